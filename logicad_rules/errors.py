@@ -1,0 +1,31 @@
+"""Every error that the package raises on purpose."""
+
+from collections.abc import Iterable
+
+from logicad_rules.language.diagnostics import Diagnostic
+
+
+class LogicadError(Exception):
+    """An input, a rule file or a service is unusable. The message is one line, fit to show a user."""
+
+
+class LoadError(LogicadError):
+    """A rule file has mistakes. The message shows each one in its place."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = tuple(diagnostics)
+        super().__init__(self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.diagnostics))
+
+
+class MissingExtra(LogicadError):
+    """A feature needs packages that a plain install leaves out."""
+
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(feature, extra)
+
+    def __str__(self) -> str:
+        feature, extra = self.args
+        return f'{feature} needs the `{extra}` extra: run `pip install ".[{extra}]"` in the project folder'

@@ -1,0 +1,1 @@
+"""The rule language: text, to a syntax tree (`parse`), to checked declarations (`resolve`)."""

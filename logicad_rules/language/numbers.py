@@ -1,0 +1,26 @@
+"""Exact numbers, as they are read and printed."""
+
+from decimal import Context, Decimal
+from fractions import Fraction
+
+Number = int | Fraction
+# A float is only ever an infinite end of a range.
+Bound = int | Fraction | float
+
+INFINITY = float("inf")
+
+_DIGITS = Context(prec=60)
+
+
+def exact(value: str | Number) -> Number:
+    """The number as an `int` where it is whole, since those are many times faster than fractions."""
+    fraction = Fraction(value)
+    return fraction.numerator if fraction.denominator == 1 else fraction
+
+
+def show(value: Bound) -> str:
+    """A decimal where one is exact, and otherwise a fraction such as `1/3`."""
+    if not isinstance(value, Fraction):
+        return str(value)
+    decimal = _DIGITS.divide(Decimal(value.numerator), Decimal(value.denominator))
+    return f"{decimal:f}" if decimal == value else str(value)

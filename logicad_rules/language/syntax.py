@@ -1,0 +1,52 @@
+"""The syntax tree of formulas. Terms and formulas share one tree, and grounding tells them apart."""
+
+from dataclasses import dataclass
+
+from logicad_rules.language.diagnostics import Span
+from logicad_rules.language.numbers import Number
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    text: str
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Numeral:
+    value: Number
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    name: Name
+    arguments: tuple["Expression", ...]
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    """`operator` is one of `not and or -> <-> = != < <= > >= in + * negative reciprocal`.
+
+    `and`, `or`, `+` and `*` take any number of operands: `a - b` is `a + negative b`.
+    """
+
+    operator: str
+    operands: tuple["Expression", ...]
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Quantified:
+    """`quantifier` is one of `forall exists exactly at_least at_most sum`. The domain is a sort or a set."""
+
+    quantifier: str
+    count: Numeral | None
+    variable: Name
+    domain: Name | tuple[Name, ...]
+    body: "Expression"
+    span: Span
+
+
+Expression = Name | Numeral | Call | Operation | Quantified

@@ -1,0 +1,1 @@
+"""Perception: photos to facts. It reports what it sees and never judges."""

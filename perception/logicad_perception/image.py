@@ -1,0 +1,50 @@
+"""The one loader of photos."""
+
+import io
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from logicad_rules import LogicadError
+
+MAX_PIXELS = 80_000_000
+
+_FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP")
+
+# Our own, lower limit refuses such a photo with a clear message.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+
+def load_photo(photo: Path | bytes) -> Image.Image:
+    """The photo as a viewer shows it: upright, 8-bit RGB, on white where it is clear, without metadata."""
+    name = "the photo" if isinstance(photo, bytes) else f"`{photo}`"
+    try:
+        with Image.open(io.BytesIO(photo) if isinstance(photo, bytes) else photo, formats=_FORMATS) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            # A phone's JPEG may hold previews as further frames; other frames would go unchecked.
+            if image.format != "MPO" and getattr(image, "is_animated", False):
+                raise LogicadError(f"{name} holds several pictures: save each as a file of its own")
+            ImageOps.exif_transpose(image, in_place=True)
+            pixels = _as_rgb(image)
+    except Image.DecompressionBombError:
+        raise LogicadError(f"{name} has over {MAX_PIXELS // 1_000_000} million pixels: scale it down") from None
+    except UnidentifiedImageError:
+        raise LogicadError(f"{name} is empty, damaged or not a PNG, JPEG, TIFF, BMP or WebP picture") from None
+    except (OSError, SyntaxError, ValueError, EOFError) as error:
+        raise LogicadError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
+    pixels.info.clear()
+    return pixels
+
+
+def _as_rgb(image: Image.Image) -> Image.Image:
+    if image.mode == "F":
+        raise ValueError("its pixels are floating-point numbers; save it with 8 or 16 bits")
+    if image.mode.startswith("I"):
+        # Pillow's own conversion clips 16-bit grey instead of scaling it.
+        image = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert("RGB")

@@ -1,0 +1,43 @@
+"""Frozen image features for each patch, from ONNX Runtime."""
+
+import os
+
+import numpy as np
+
+from logicad_perception.parts.arrays import Floats, Mask, Pixels
+from logicad_perception.parts.canvas import PATCH, patches, shrink
+
+# ONNX Runtime reports to Microsoft unless it finds this when it loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime
+
+onnxruntime.disable_telemetry_events()
+
+_GPU = "CUDAExecutionProvider"
+
+
+def has_gpu() -> bool:
+    return _GPU in onnxruntime.get_available_providers()
+
+
+class Backbone:
+    """Several threads may call it at once."""
+
+    def __init__(self, graph: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        # Idle workers would spin on the cores that other threads need for decoding the next photo.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        providers = [_GPU] * has_gpu() + ["CPUExecutionProvider"]
+        self._session = onnxruntime.InferenceSession(graph, options, providers)
+
+    def features(self, pixels: Pixels, shown: Mask) -> Floats:
+        """A row for each patch that is `shown`, in reading order. The others cost nothing."""
+        inputs = {"patches": patches(shrink(pixels, 2), PATCH // 2)[shown], "places": np.flatnonzero(shown)}
+        # The first token stands for the whole picture.
+        return unit(self._session.run(None, inputs)[0][1:])
+
+
+def unit(rows: Floats) -> Floats:
+    scaled: Floats = rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
+    return scaled

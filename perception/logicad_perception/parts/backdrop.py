@@ -1,0 +1,51 @@
+"""Plain stretches of backdrop, which the backbone need not look at."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from logicad_perception.parts.arrays import Floats, Labels, Mask, Pixels
+from logicad_perception.parts.canvas import PATCH, shrink
+
+# In grey levels: how much a plain patch varies, and how far its colour may be from the backdrop's.
+_TOLERANCE = 14
+_BLUR = 4
+
+
+@dataclass(frozen=True)
+class Backdrop:
+    """`colours` has a row for each plain colour that the references show on no part."""
+
+    colours: Floats
+
+    @classmethod
+    def of(cls, photos: Iterable[tuple[Pixels, Labels]]) -> "Backdrop":
+        free, taken = [], []
+        for pixels, labels in photos:
+            colours, plain = _survey(pixels)
+            share = shrink(np.float32(labels > 0), PATCH)
+            free.append(colours[plain & (share == 0)])
+            taken.append(colours[plain & (share > 0.2)])
+        candidates = np.unique(np.round(np.concatenate(free) / 4) * 4, axis=0)
+        return cls(candidates[~_near(candidates, np.concatenate(taken), 2 * _TOLERANCE)])
+
+    def shown(self, pixels: Pixels) -> Mask:
+        """The patches that may hold anything."""
+        colours, plain = _survey(pixels)
+        shown = ~plain
+        shown[plain] = ~_near(colours[plain], self.colours, _TOLERANCE / 2)
+        return shown
+
+
+def _survey(pixels: Pixels) -> tuple[Floats, Mask]:
+    """The colour of each patch, and whether it is plain up to a little beyond its borders."""
+    small, side = shrink(shrink(pixels, 2), _BLUR // 2), PATCH // _BLUR
+    spread = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((side + 2, side + 2), np.uint8))
+    middles = np.s_[side // 2 :: side, side // 2 :: side]
+    return small[middles].astype(np.float32), spread[middles].max(-1) <= _TOLERANCE
+
+
+def _near(colours: Floats, others: Floats, tolerance: float) -> Mask:
+    return np.any(np.abs(colours[:, None] - others).max(-1) <= tolerance, axis=1)

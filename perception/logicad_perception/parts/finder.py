@@ -1,0 +1,91 @@
+"""One photo through a lesson: the instances of each marked part, and the doubts about them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from logicad_perception.parts.arrays import Floats, Labels, Pixels
+from logicad_perception.parts.backbone import Backbone
+from logicad_perception.parts.canvas import PATCH, patches
+from logicad_perception.parts.edges import label_pixels
+from logicad_perception.parts.foreign import find_foreign
+from logicad_perception.parts.instances import Pattern, find_instances
+from logicad_perception.parts.kinds import describe
+from logicad_perception.parts.lesson import Lesson
+from logicad_perception.parts.quality import Quality
+from logicad_perception.parts.references import References
+from logicad_perception.parts.shapes import Shape
+from logicad_rules.language.measures import FOREIGN
+
+
+@dataclass(frozen=True)
+class Found:
+    """An instance on the canvas. `kinds` are those that it may be, the likeliest first."""
+
+    shape: Shape
+    kinds: tuple[str, ...] = ()
+
+
+# The ways to read one region as instances, the likeliest first.
+Readings = Sequence[Sequence[Found]]
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """`flaw` says why the photo cannot prove a product good, if it cannot."""
+
+    pixels: Pixels
+    labels: Labels
+    regions: Mapping[str, Sequence[Readings]]
+    flaw: str | None
+    distances: Floats
+
+    def doubted(self) -> set[str]:
+        """The parts whose number or kinds are in doubt."""
+        return {
+            name
+            for name, regions in self.regions.items()
+            if any(
+                len(readings) > 1 or any(len(each.kinds) > 1 for each in readings[0]) for readings in regions
+            )
+        }
+
+
+class Finder:
+    def __init__(self, lesson: Lesson, references: References) -> None:
+        self.lesson = lesson
+        self.inspected = lesson.canvas.inspected(references.inspect, references.ignore)
+        self._share = patches(self.inspected, PATCH).mean((2, 3))
+        self._backbone = Backbone(lesson.graph.tobytes())
+        self._sorts = {part.name: part.kinds.constants for part in references.parts if part.kinds}
+
+    def find(self, pixels: Pixels) -> Sighting:
+        lesson = self.lesson
+        shown = lesson.backdrop.shown(pixels) & (self._share > 0)
+        # The backbone needs something to look at.
+        shown.flat[0] |= not shown.any()
+        features = self._backbone.features(pixels, shown)
+        labels = label_pixels(pixels, lesson.head.chances(features, shown)) * self.inspected
+
+        def found(shape: Shape, pattern: Pattern) -> Found:
+            if not pattern.kinds:
+                return Found(shape)
+            visible = Shape(shape.mask & (labels[shape.window] == pattern.label), shape.left, shape.top)
+            description = describe(visible if visible.area else shape, pixels, features, shown)
+            return Found(shape, pattern.kinds.candidates(description) or self._sorts[pattern.name])
+
+        regions = {
+            pattern.name: [
+                [[found(shape, pattern) for shape in reading] for reading in readings]
+                for readings in find_instances(labels, pattern)
+            ]
+            for pattern in lesson.patterns
+        }
+        distances = np.zeros(shown.shape, np.float32)
+        distances[shown] = lesson.memory.distances(features)
+        judged = shown & (self._share > 0.5)
+        regions[FOREIGN] = [[[Found(shape)]] for shape in find_foreign(distances, judged)]
+        return Sighting(
+            pixels, labels, regions, Quality.of(pixels, self.inspected).flaw(lesson.quality), distances
+        )

@@ -1,0 +1,60 @@
+"""Fitting the head to labelled patches."""
+
+import numpy as np
+import torch
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.random import Generator
+
+from logicad_perception.parts.arrays import Floats, Labels, Mask
+from logicad_perception.parts.canvas import PATCH
+from logicad_perception.parts.head import CELLS, REACH, VOTES, Head
+from logicad_perception.parts.tracing import UNLABELLED
+
+_HIDDEN = 192
+_STEPS = 600
+_BATCH = 256
+
+
+def surroundings(labels: Labels, shown: Mask) -> Labels:
+    """For each patch that is shown, the labels of the cells that it votes on."""
+    step = PATCH // CELLS
+    cells = np.pad(labels[step // 2 :: step, step // 2 :: step], CELLS // 2, constant_values=UNLABELLED)
+    return np.asarray(sliding_window_view(cells, (REACH, REACH))[::CELLS, ::CELLS][shown])
+
+
+def fit_head(features: Floats, targets: Labels, labels: int, random: Generator) -> Head:
+    mean, deviation = features.mean(0), features.std(0) + 1e-4
+    inputs, answers = torch.from_numpy((features - mean) / deviation), torch.from_numpy(targets)
+    votes = torch.from_numpy(VOTES)
+
+    def layer(rows: int, columns: int) -> list[torch.Tensor]:
+        weights = random.normal(0, 0.5 / rows**0.5, (rows, columns)), np.zeros(columns)
+        return [torch.tensor(weight, dtype=torch.float32, requires_grad=True) for weight in weights]
+
+    weights = layer(features.shape[1], _HIDDEN) + layer(_HIDDEN, labels * REACH**2)
+    first, first_bias, second, second_bias = weights
+    optimiser = torch.optim.AdamW(weights, weight_decay=0.2, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=_STEPS, pct_start=0.1)
+    # Noise on the features keeps the head from leaning on what only these few photos share.
+    noise = torch.from_numpy(0.5 * random.standard_normal((16 * _BATCH, len(mean)), np.float32))
+    for batch in torch.from_numpy(random.choice(len(inputs), (_STEPS, _BATCH), p=_shares(targets, labels))):
+        start = random.integers(len(noise) - _BATCH)
+        hidden = torch.relu((inputs[batch] + noise[start : start + _BATCH]) @ first + first_bias)
+        scores = (hidden @ second + second_bias).view(_BATCH, labels, REACH, REACH)
+        losses = torch.nn.functional.cross_entropy(
+            scores, answers[batch].long(), ignore_index=UNLABELLED, reduction="none"
+        )
+        optimiser.zero_grad()
+        torch.autograd.backward((losses * votes).mean())
+        optimiser.step()
+        schedule.step()
+
+    fitted = [weight.detach().numpy() for weight in weights]
+    return Head(fitted[0] / deviation[:, None], fitted[1] - mean / deviation @ fitted[0], *fitted[2:])
+
+
+def _shares(targets: Labels, labels: int) -> Floats:
+    """How often to draw each patch: more often near a rare part, and on an edge."""
+    present = np.stack([np.any(targets == label, axis=(1, 2)) for label in range(labels)], axis=1)
+    shares: Floats = present @ np.maximum(present.sum(0), 1) ** -0.7
+    return np.divide(shares, shares.sum())

@@ -1,0 +1,50 @@
+"""The light classifier: from a patch's features to the parts in and around it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from logicad_perception.parts.arrays import Floats, Mask
+
+# A patch is this many cells wide. Each patch also votes on half a patch around itself.
+CELLS = 4
+REACH = 2 * CELLS
+
+_SLOPE = 1 - np.abs(np.linspace(-1, 1, 2 * REACH + 1)[1::2], dtype=np.float32)
+# The weight of a patch's vote on each cell. The four votes on a cell weigh 1 together.
+VOTES = np.outer(_SLOPE, _SLOPE)
+
+
+@dataclass(frozen=True)
+class Head:
+    """Two layers, each with its bias."""
+
+    first: Floats
+    first_bias: Floats
+    second: Floats
+    second_bias: Floats
+
+    def chances(self, features: Floats, shown: Mask) -> Floats:
+        """Labels × rows × columns of cells. A patch that is not shown votes for the background."""
+        hidden = np.maximum(features @ self.first + self.first_bias, 0)
+        scores = (hidden @ self.second + self.second_bias).reshape(len(features), -1, REACH, REACH)
+        votes = np.zeros((*shown.shape, *scores.shape[1:]), np.float32)
+        votes[:, :, 0] = 1
+        votes[shown] = softmax(scores, axis=1)
+        votes *= VOTES
+
+        rows, columns = shown.shape
+        total = np.zeros((scores.shape[1], rows + 1, CELLS, columns + 1, CELLS), np.float32)
+        quarters = votes.reshape(rows, columns, -1, 2, CELLS, 2, CELLS).transpose(3, 5, 2, 0, 4, 1, 6)
+        for down, across in np.ndindex(2, 2):
+            total[:, down : down + rows, :, across : across + columns] += quarters[down, across]
+        edge = CELLS // 2
+        cells = total.reshape(len(total), (rows + 1) * CELLS, -1)[:, edge:-edge, edge:-edge]
+        chances: Floats = cells / cells.sum(0)
+        return chances
+
+
+def softmax(scores: Floats, axis: int) -> Floats:
+    odds: Floats = np.exp(scores - scores.max(axis, keepdims=True))
+    odds /= odds.sum(axis, keepdims=True)
+    return odds

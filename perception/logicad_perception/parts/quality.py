@@ -1,0 +1,49 @@
+"""Whether a photo is fit to be measured."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from logicad_perception.parts.arrays import Mask, Pixels
+
+# Blur is a Gaussian's sigma, in pixels of the photo scaled to this longest side.
+_SIDE = 400
+_MOST_BLUR = 1.0
+_PROBE = 1.5
+_LEAST_CONTRAST = 0.25
+
+
+@dataclass(frozen=True)
+class Quality:
+    """`contrast` is the height of the strongest edges, and `blur` their width."""
+
+    contrast: float
+    blur: float
+
+    @classmethod
+    def of(cls, pixels: Pixels, inspected: Mask) -> "Quality":
+        grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+        while max(grey.shape) >= 2.8 * _SIDE:
+            grey = cv2.resize(grey, None, fx=0.5, fy=0.5)
+        scale = _SIDE / max(grey.shape)
+        # A touch of smoothing, so that a sensor's noise does not pass for detail.
+        small = cv2.GaussianBlur(cv2.resize(grey, None, fx=scale, fy=scale).astype(np.float32), (3, 3), 0.6)
+        inside = cv2.resize(inspected.view(np.uint8), small.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
+        sharp, soft = (
+            np.sum(
+                np.square(np.square(cv2.Sobel(picture, -1, 1, 0)) + np.square(cv2.Sobel(picture, -1, 0, 1))),
+                where=inside,
+            )
+            for picture in (small, cv2.GaussianBlur(small, (0, 0), _PROBE))
+        )
+        # Across an edge of width w, the fourth powers of the slope add up to a constant over w³.
+        widening = (sharp / max(soft, 1e-9)) ** (2 / 3)
+        return cls(float(soft / max(inside.sum(), 1)) ** 0.25, _PROBE / max(float(widening) - 1, 1e-3) ** 0.5)
+
+    def flaw(self, usual: "Quality") -> str | None:
+        if self.contrast < _LEAST_CONTRAST * usual.contrast and self.blur < 9:
+            return "the photo is too dark or too blank to measure"
+        if self.blur**2 > usual.blur**2 + _MOST_BLUR**2:
+            return "the photo is too blurred to measure"
+        return None

@@ -1,0 +1,142 @@
+"""The geometry of one connected region of the canvas."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from logicad_perception.parts.arrays import Floats, Mask
+
+# A region that fills this much of the smallest rectangle around it has straight sides to measure.
+_RECTANGULAR = 0.86
+# A region this many times longer than broad has a long axis.
+ELONGATED = 1.2
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """`mask`, whose first pixel lies at `left`, `top`. A pixel reaches from its index to the next."""
+
+    mask: Mask
+    left: int = 0
+    top: int = 0
+
+    @classmethod
+    def of(cls, mask: Mask, left: int = 0, top: int = 0) -> "Shape":
+        """The shape cut down to its own box."""
+        x, y, width, height = cv2.boundingRect(mask.astype(np.uint8))
+        return cls(mask[y : y + height, x : x + width].astype(bool), left + x, top + y)
+
+    @property
+    def window(self) -> tuple[slice, slice]:
+        return np.s_[self.top : self.bottom, self.left : self.right]
+
+    @property
+    def right(self) -> int:
+        return self.left + int(self.mask.shape[1])
+
+    @property
+    def bottom(self) -> int:
+        return self.top + int(self.mask.shape[0])
+
+    @cached_property
+    def area(self) -> int:
+        return int(np.count_nonzero(self.mask))
+
+    @cached_property
+    def filled(self) -> Mask:
+        """The mask without its holes."""
+        return fill(self.mask)
+
+    @cached_property
+    def outline(self) -> Floats:
+        """The middles of the outermost pixels, as x and y."""
+        longest = max(_outlines(self.mask), key=len)
+        return np.add(longest[:, 0], (self.left + 0.5, self.top + 0.5), dtype=np.float32)
+
+    @cached_property
+    def center(self) -> Floats:
+        moments = self._moments
+        return np.array([moments["m10"], moments["m01"]]) / moments["m00"] + (self.left + 0.5, self.top + 0.5)
+
+    @cached_property
+    def angle(self) -> float:
+        """The direction of the long axis, in degrees clockwise from the right, from 0 to 180."""
+        if not self.rectangular:
+            moments = self._moments
+            return math.degrees(math.atan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2) % 180
+        _, (first, second), angle = self._rectangle
+        return (angle + self._lean(angle) + 90 * (second > first)) % 180
+
+    @property
+    def rectangular(self) -> bool:
+        first, second = self._rectangle[1]
+        return self._moments["m00"] >= _RECTANGULAR * (first + 1) * (second + 1)
+
+    @cached_property
+    def extent(self) -> tuple[float, float]:
+        """Its length along `angle` and its breadth across it."""
+        spans = np.ptp(self.outline @ axes(self.angle).T, axis=0) + 1
+        return float(spans.max()), float(spans.min())
+
+    @cached_property
+    def _moments(self) -> dict[str, float]:
+        return cv2.moments(self.filled.astype(np.uint8), binaryImage=True)
+
+    @cached_property
+    def _rectangle(self) -> cv2.typing.RotatedRect:
+        return cv2.minAreaRect(self.outline)
+
+    def _lean(self, angle: float) -> float:
+        """How far the four sides lean from `angle`. One stray pixel can turn the smallest rectangle."""
+        middle, sides, _ = self._rectangle
+        points = (self.outline - middle) @ axes(angle).T / (np.maximum(sides, 1) / 2)
+        slopes, weights = [], []
+        for along, across, sense in ((0, 1, 1), (1, 0, -1)):
+            for side in (-1, 1):
+                edge = points[(np.abs(points[:, along]) < 0.85) & (points[:, across] * side > 0.5)]
+                if len(edge) > 4:
+                    scaled = (edge * sides / 2)[:, [along, across]].astype(np.float32)
+                    run, rise, *_ = cv2.fitLine(scaled, cv2.DIST_HUBER, 0.5, 0.01, 0.001).ravel()
+                    scatter = np.var(scaled @ (-rise, run))
+                    slopes.append(sense * ((math.degrees(math.atan2(rise, run)) + 90) % 180 - 90))
+                    weights.append(sides[along] ** 3 / (scatter + 0.25))
+        return float(np.average(slopes, weights=weights)) if slopes else 0.0
+
+
+def axes(angle: float) -> Floats:
+    """Two rows: the direction of `angle`, and the one a quarter turn clockwise from it."""
+    cosine, sine = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+    return np.array([[cosine, sine], [-sine, cosine]])
+
+
+def fill(mask: Mask) -> Mask:
+    return cv2.drawContours(mask.astype(np.uint8), _outlines(mask), -1, (1,), cv2.FILLED).astype(bool)
+
+
+def regions(mask: Mask, smallest: float = 0) -> list[Shape]:
+    """The connected regions of at least `smallest` pixels."""
+    whole = Shape.of(mask)
+    if not whole.mask.size:
+        return []
+    _, numbers, boxes, _ = cv2.connectedComponentsWithStats(whole.mask.astype(np.uint8), connectivity=4)
+    return [
+        Shape(numbers[y : y + height, x : x + width] == number, whole.left + x, whole.top + y)
+        for number, (x, y, width, height, area) in enumerate(boxes.tolist())
+        if number and area >= smallest
+    ]
+
+
+def disc(radius: int) -> Mask:
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1, 2 * radius + 1))
+
+
+def thickness(mask: Mask) -> float:
+    """The diameter of the largest disc that fits inside."""
+    return 2 * float(cv2.distanceTransform(np.pad(mask, 1).astype(np.uint8), cv2.DIST_L2, 3).max())
+
+
+def _outlines(mask: Mask) -> list[Floats]:
+    return list(cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0])

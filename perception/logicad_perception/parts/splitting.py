@@ -1,0 +1,124 @@
+"""Telling touching instances apart, by laying the marked shapes over the region that they form."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from logicad_perception.parts.arrays import Floats, Mask
+from logicad_perception.parts.shapes import Shape, regions
+
+# How much of a marked shape must be left to explain, for one more instance to be sure, and to be possible.
+_SURE = 0.58
+_POSSIBLE = 0.45
+# A region this convex has no neck: it may as well be one larger thing.
+_CONVEX = 0.95
+_MOST_TOUCHING = 16
+_SKETCH_AREA = 220
+_TURNS = range(0, 360, 10)
+
+
+class _Placement(NamedTuple):
+    cover: Mask
+    share: float
+
+
+def split(region: Shape, marked: Sequence[Mask]) -> list[list[Shape]]:
+    """The ways to read `region` as instances, the likeliest first. `marked` runs from small to large."""
+    area, smallest, largest = region.filled.sum(), marked[0].sum(), marked[-1].sum()
+    if area < (1 + _POSSIBLE) * smallest:
+        return [[region]]
+    if area > _MOST_TOUCHING * largest:
+        return [_heap(region, round(area / largest * share)) for share in (1, 0.8, 1.25)]
+
+    scale = min(1, math.sqrt(_SKETCH_AREA / smallest))
+    stencils = [stencil for mask in marked for stencil in _turned(_sketch(mask, scale))]
+    margin = max(max(stencil.shape) for stencil in stencils) // 3 + 1
+    sketch = _sketch(region.filled, scale)
+    room = np.pad(sketch, [(margin, max(margin, 3 * margin - side)) for side in sketch.shape])
+    placed = sorted(_cover(room, stencils), key=lambda placement: -placement.share)
+    window = np.s_[margin : margin + sketch.shape[0], margin : margin + sketch.shape[1]]
+
+    sure = max(1, sum(placement.share >= _SURE for placement in placed))
+    counts = [*range(sure, max(sure, len(placed)) + 1)]
+    if sure > 1 and cv2.contourArea(region.outline) > _CONVEX * cv2.contourArea(
+        cv2.convexHull(region.outline)
+    ):
+        counts.append(1)
+    return [
+        _share_out(region, [_depth(placement.cover)[window] for placement in placed[:count]])
+        if count > 1
+        else [region]
+        for count in counts
+    ]
+
+
+def _sketch(mask: Mask, scale: float) -> Floats:
+    size = [max(1, round(side * scale)) for side in mask.shape[::-1]]
+    return cv2.resize(mask.astype(np.float32), size, interpolation=cv2.INTER_AREA)
+
+
+def _turned(stencil: Floats) -> list[Floats]:
+    padded = np.pad(stencil, max(stencil.shape) // 2 + 1)
+    height, width = padded.shape
+    motions = (cv2.getRotationMatrix2D((width / 2, height / 2), turn, 1) for turn in _TURNS)
+    turned = (cv2.warpAffine(padded, motion, (width, height)) for motion in motions)
+    return [picture[Shape.of(picture > 0.1).window] for picture in turned]
+
+
+def _cover(room: Floats, stencils: Sequence[Floats]) -> list[_Placement]:
+    """Lays one shape after another, and lets the earlier ones make way for each newcomer."""
+    placed: list[_Placement] = []
+    while len(placed) < 2 * _MOST_TOUCHING:
+        trial = [*placed, _best(room, stencils, placed)]
+        if trial[-1].share < _POSSIBLE / 2:
+            break
+        near = [i for i, old in enumerate(trial) if _depth(trial[-1].cover)[old.cover].max(initial=-9) > -2]
+        for index in near * 2 * (len(near) > 1):
+            trial[index] = _best(room, stencils, trial[:index] + trial[index + 1 :])
+        if min(placement.share for placement in trial) < _POSSIBLE:
+            break
+        placed = trial
+    return placed
+
+
+def _best(room: Floats, stencils: Sequence[Floats], others: Sequence[_Placement]) -> _Placement:
+    """The placement that explains most of what `others` leave, and spills over least."""
+    worth = 1.5 * room - 0.5
+    for other in others:
+        np.minimum(worth, 0, out=worth, where=other.cover)
+    fits = [cv2.minMaxLoc(cv2.matchTemplate(worth, stencil, cv2.TM_CCORR)) for stencil in stencils]
+    index = max(range(len(fits)), key=lambda index: fits[index][1])
+    (_, gain, _, (left, top)), stencil = fits[index], stencils[index]
+    cover = np.zeros(room.shape, bool)
+    cover[top : top + stencil.shape[0], left : left + stencil.shape[1]] = stencil > 0.3
+    return _Placement(cover, gain / float(stencil.sum()))
+
+
+def _depth(mask: Mask) -> Floats:
+    """How far inside each pixel lies; negative outside."""
+    inside, outside = (cv2.distanceTransform(side.astype(np.uint8), cv2.DIST_L2, 3) for side in (mask, ~mask))
+    return np.subtract(inside, outside)
+
+
+def _share_out(region: Shape, depths: Sequence[Floats]) -> list[Shape]:
+    return _pieces(
+        region, np.argmax([cv2.resize(depth, region.mask.shape[::-1]) for depth in depths], axis=0)
+    )
+
+
+def _heap(region: Shape, count: int) -> list[Shape]:
+    """Too many to lay out one by one: the region in `count` slices, which only their number gives meaning."""
+    order = np.cumsum(region.mask).reshape(region.mask.shape) - 1
+    slices = order * count // region.area
+    return [Shape.of(region.mask & (slices == index), region.left, region.top) for index in range(count)]
+
+
+def _pieces(region: Shape, owners: Floats) -> list[Shape]:
+    pieces = []
+    for owner in np.unique(owners[region.mask]):
+        piece = max(regions(region.mask & (owners == owner)), key=lambda shape: shape.area)
+        pieces.append(Shape(piece.mask, region.left + piece.left, region.top + piece.top))
+    return pieces

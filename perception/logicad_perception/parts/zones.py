@@ -1,0 +1,65 @@
+"""Where a zone lies on a photo."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from logicad_perception.parts.arrays import Floats, Mask
+from logicad_perception.parts.shapes import Shape, axes
+from logicad_rules.language.declarations import Box
+
+
+@dataclass(frozen=True)
+class Pose:
+    """The center and angle of an instance. The angle repeats after `period`, and means nothing if that is 0."""
+
+    x: float
+    y: float
+    angle: float
+    period: int
+
+    @classmethod
+    def of(cls, shape: Shape, period: int) -> "Pose":
+        x, y = shape.center.tolist()
+        return cls(x, y, shape.angle, period)
+
+
+def wrap(angle: float, period: int, around: float = 0) -> float:
+    """The angle that means the same, nearest to `around`."""
+    return (angle - around + period / 2) % period - period / 2 + around
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A `box` on the canvas, turned clockwise about the origin by `turn` and then moved by `shift`."""
+
+    box: Floats
+    turn: float = 0
+    shift: Floats | float = 0
+
+    @classmethod
+    def at(cls, box: Box, scale: float) -> "Placed":
+        return cls(np.array(box, float) * scale)
+
+    def following(self, before: Pose, now: Pose) -> "Placed":
+        turn = wrap(now.angle - before.angle, now.period) if now.period else 0
+        return Placed(self.box, turn, np.subtract((now.x, now.y), (before.x, before.y) @ axes(turn)))
+
+    @property
+    def corners(self) -> Floats:
+        """Clockwise from the top left."""
+        return np.add(self.box[[[0, 1], [2, 1], [2, 3], [0, 3]]] @ axes(self.turn), self.shift)
+
+    def holds(self, points: Floats) -> Mask:
+        """A point on the line between two cells belongs to the later one only."""
+        x, y = np.moveaxis((points - self.shift) @ axes(self.turn).T, -1, 0)
+        left, top, right, bottom = self.box
+        return np.asarray((left <= x) & (x < right) & (top <= y) & (y < bottom))
+
+    def shape(self, inspected: Mask) -> Shape:
+        """Its pixels, as far as they are inspected."""
+        limit = inspected.shape[::-1]
+        left, top = np.clip(np.floor(self.corners.min(0)), 0, limit).astype(int).tolist()
+        right, bottom = np.clip(np.ceil(self.corners.max(0)), 0, limit).astype(int).tolist()
+        points = np.stack(np.meshgrid(np.arange(left, right), np.arange(top, bottom)), axis=-1) + 0.5
+        return Shape(self.holds(points) & inspected[top:bottom, left:right], left, top)

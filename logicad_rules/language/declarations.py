@@ -30,6 +30,9 @@ class Sort:
     def index(self) -> Mapping[str, int]:
         return {constant: index for index, constant in enumerate(self.constants)}
 
+    def admits(self, value: Number) -> bool:
+        return self.low <= value <= self.high and (isinstance(value, int) or not self.whole)
+
 
 NUMBER = Sort("number", 0, INFINITY)
 REAL = Sort("real", -INFINITY, INFINITY, whole=False)
@@ -146,3 +149,4 @@ class Example:
     facts: str | None
     photo: str | None
     span: Span = field(repr=False)
+    body: Span = field(repr=False)

@@ -61,5 +61,7 @@ MEASURES = {
 
 # What `where` can ask of one instance: the measures of a single part that give a real number.
 INSTANCE_MEASURES = tuple(
-    name for name, measure in MEASURES.items() if len(measure.arguments) == 1 and measure.value in (REAL, SIZE)
+    name
+    for name, measure in MEASURES.items()
+    if len(measure.arguments) == 1 and measure.value in (REAL, SIZE)
 )

@@ -14,6 +14,8 @@ _DIGITS = Context(prec=60)
 
 def exact(value: str | Number) -> Number:
     """The number as an `int` where it is whole, since those are many times faster than fractions."""
+    if isinstance(value, int):
+        return value
     fraction = Fraction(value)
     return fraction.numerator if fraction.denominator == 1 else fraction
 
@@ -23,4 +25,5 @@ def show(value: Bound) -> str:
     if not isinstance(value, Fraction):
         return str(value)
     decimal = _DIGITS.divide(Decimal(value.numerator), Decimal(value.denominator))
-    return f"{decimal:f}" if decimal == value else str(value)
+    text = f"{decimal:f}"
+    return text if decimal == value and len(text.partition(".")[2]) <= 30 else str(value)

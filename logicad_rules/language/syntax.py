@@ -1,6 +1,7 @@
-"""The syntax tree of formulas. Terms and formulas share one tree, and grounding tells them apart."""
+"""The syntax tree of a rule file. Terms and formulas share one tree, and grounding tells them apart."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from logicad_rules.language.diagnostics import Span
 from logicad_rules.language.numbers import Number
@@ -50,3 +51,21 @@ class Quantified:
 
 
 Expression = Name | Numeral | Call | Operation | Quantified
+
+
+@dataclass(frozen=True, slots=True)
+class String:
+    text: str
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """A declaration, or a piece of one. `kind` and `items` are those of its rule in `rules.lark`.
+
+    Keywords are left out of `items`, and an optional item that is absent is None.
+    """
+
+    kind: str
+    items: tuple[Any, ...]
+    span: Span

@@ -1,0 +1,3 @@
+from logicad_rules.cli import main
+
+raise SystemExit(main())

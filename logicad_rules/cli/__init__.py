@@ -1,0 +1,96 @@
+"""The command line. Each verb is a module with `add_arguments(parser)` and `run(arguments) -> exit code`."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from logicad_rules.errors import LoadError, LogicadError
+from logicad_rules.language.diagnostics import printable
+
+VERBS = {
+    "demo": "teach a drawn example product and check a few pictures of it",
+    "check": "check photos or facts against a rule file",
+    "compile": "write a rule file as Prover9 input",
+    "lint": "find contradictory, idle and missing rules, by proof",
+    "test": "run a rule file's examples and prove its properties",
+    "diff": "prove two rule files equivalent, or show where they differ",
+    "measure": "write the raw measures of photos as CSV",
+    "learn": "write the rules that good photos obey",
+    "prepare": "teach a rule file's parts, so that checks work offline",
+    "draft": "have a language model write a rule file",
+    "eval": "score a rule file on labelled photos or facts",
+    "serve": "check photos over HTTP, and mark parts in a browser",
+}
+
+_FAILED = 2
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Exit codes 0 and 1 are verdicts, so no failure of the program may end with either."""
+    try:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        code = _run(sys.argv[1:] if arguments is None else list(arguments))
+        sys.stdout.flush()
+        return code
+    except KeyboardInterrupt:
+        return _stop("interrupted", _INTERRUPTED)
+    except BrokenPipeError:
+        return _stop("", _PIPE_CLOSED)
+    except LoadError as error:
+        return _stop(str(error), _FAILED)
+    except LogicadError as error:
+        return _stop(f"error: {printable(str(error))}", _FAILED)
+    except OSError as error:
+        place = f"`{error.filename}`: " if error.filename else ""
+        return _stop(printable(f"error: {place}{error.strerror or error}"), _FAILED)
+    except Exception as error:
+        if os.environ.get("LOGICAD_DEBUG"):
+            sys.excepthook(type(error), error, error.__traceback__)
+        message = f"error: a fault in logicad-rules, {error!r}; set LOGICAD_DEBUG=1 to see where"
+        return _stop(printable(message), _FAILED)
+
+
+def _run(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="logicad-rules", description="Explainable visual inspection by rules."
+    )
+    parser.add_argument("--version", action="store_true", help="show the version")
+    verbs = parser.add_subparsers(dest="verb", metavar="VERB")
+    for name, summary in VERBS.items():
+        verb = verbs.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        # Only the verb in use is imported, which keeps the start quick.
+        if arguments[:1] == [name]:
+            module = import_module(f"{__name__}.{name}")
+            module.add_arguments(verb)
+            verb.set_defaults(run=module.run)
+    try:
+        parsed = parser.parse_args(arguments)
+    except SystemExit as stop:
+        return _FAILED if stop.code else 0
+    if parsed.version:
+        from importlib.metadata import version
+
+        print(f"logicad-rules {version('logicad-rules')}")
+        return 0
+    if "run" not in parsed:
+        parser.print_help(sys.stderr)
+        return _FAILED
+    return int(parsed.run(parsed))
+
+
+def _stop(message: str, code: int) -> int:
+    for stream, text in ((sys.stdout, ""), (sys.stderr, message and f"{message}\n")):
+        try:
+            stream.write(text)
+            stream.flush()
+        except OSError:
+            # Python would flush the stream again on its way out, fail again, and change the exit code.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    return code

@@ -1,0 +1,116 @@
+"""Minimal explanations: which facts refute which rules. Written once, for every prover."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+from logicad_rules.facts.readings import Fact
+from logicad_rules.provers import Prover
+from logicad_rules.theory.claims import Claim, Links
+from logicad_rules.theory.theory import Clause, by_rule
+
+T = TypeVar("T")
+
+# How far the search for further explanations goes, for each one that is asked for.
+_TRIES_AN_EXPLANATION = 200
+
+
+class Explanation(NamedTuple):
+    rules: tuple[str, ...]
+    facts: tuple[Fact, ...]
+
+
+def minimal(prover: Prover, items: Sequence[T], claims: Callable[[T], Iterable[Claim]]) -> list[T]:
+    """Items that the prover refutes, none of which can be dropped. It must refute all of them, and not none.
+
+    Whole halves are dropped while that works, then quarters, and so on down to one item at a time.
+    Earlier items are kept in preference to later ones.
+    """
+    if len(items) <= 1:
+        return list(items)
+
+    def assuming(some: Sequence[T]) -> Prover:
+        return prover.given(claim for item in some for claim in claims(item))
+
+    first, second = items[: len(items) // 2], items[len(items) // 2 :]
+    with_first = assuming(first)
+    if with_first.consistent() is False:
+        return minimal(prover, first, claims)
+    needed = minimal(with_first, second, claims)
+    with_needed = assuming(needed)
+    return needed if with_needed.consistent() is False else minimal(with_needed, first, claims) + needed
+
+
+def minimal_facts(prover: Prover, against: Sequence[Claim], facts: Iterable[Fact]) -> tuple[Fact, ...]:
+    """The order makes the answer independent of the input's, and prefers what was seen to what was not."""
+    ordered = sorted(facts, key=lambda fact: (fact.is_default, fact.lines))
+    if len(ordered) <= 1:
+        return tuple(ordered)
+    return tuple(minimal(prover.given(against), ordered, lambda fact: (fact,)))
+
+
+class Explainer:
+    """Explains why consistent facts refute consistent rules."""
+
+    def __init__(self, prover: Prover, facts: Sequence[Fact], clauses: Sequence[Clause]) -> None:
+        self._prover = prover
+        self._facts = Links(facts)
+        self._clauses = clauses
+        self._rules: dict[str, list[Clause]] = {}
+        self._rule_links: dict[str, Links[Claim]] = {}
+        self._all_facts = facts
+
+    def of_clause(self, clause: Clause) -> Explanation:
+        facts = minimal_facts(self._prover, [clause], self._facts.reach(clause.entries))
+        name = clause.rule.name
+        if len(facts) > 1 and len(self._rule(name)) > 1:
+            # Fewer facts may do against the rule's other clauses.
+            if name not in self._rule_links:
+                self._rule_links[name] = Links([*self._rule(name), *self._all_facts])
+            linked = self._rule_links[name].reach(clause.entries)
+            facts = minimal_facts(self._prover, [each for each in linked if isinstance(each, Clause)], facts)
+        return Explanation((name,), facts)
+
+    def of_rules(self, names: Sequence[str]) -> Explanation:
+        clauses, facts = self._against(names)
+        return Explanation(tuple(names), minimal_facts(self._prover, clauses, facts))
+
+    def further(self, found: Sequence[Explanation], most: int) -> tuple[list[Explanation], bool]:
+        """More explanations against the same rules, up to `most` in all, and whether those are all there are.
+
+        Every other explanation lacks some fact of each one found, so facts are left out in turn.
+        """
+        names = found[0].rules
+        clauses, facts = self._against(names)
+        against = self._prover.given(clauses)
+        known = [explanation.facts for explanation in found]
+        pending: deque[frozenset[Fact]] = deque([frozenset()])
+        tried = set(pending)
+        complete = True
+        for _ in range(most * _TRIES_AN_EXPLANATION):
+            if not pending:
+                break
+            without = pending.popleft()
+            avoiding = next((each for each in known if without.isdisjoint(each)), None)
+            if avoiding is None:
+                kept = [fact for fact in facts if fact not in without]
+                possible = against.given(kept).consistent()
+                if possible is not False:
+                    complete &= possible is True
+                    continue
+                if len(known) >= most:
+                    complete = False
+                    break
+                known.append(avoiding := minimal_facts(self._prover, clauses, kept))
+            new = [each for fact in avoiding if (each := without | {fact}) not in tried]
+            tried.update(new)
+            pending += new
+        return [Explanation(names, each) for each in known[len(found) :]], complete and not pending
+
+    def _rule(self, name: str) -> list[Clause]:
+        self._rules = self._rules or by_rule(self._clauses)
+        return self._rules[name]
+
+    def _against(self, names: Sequence[str]) -> tuple[list[Clause], list[Fact]]:
+        clauses = [clause for name in names for clause in self._rule(name)]
+        return clauses, self._facts.reach(entry for clause in clauses for entry in clause.entries)

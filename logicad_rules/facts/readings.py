@@ -1,0 +1,193 @@
+"""Statements, to the members of F: readings, and counts of one entry under different words."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from logicad_rules.facts.statements import Both, Either, Literal, Nothing, Statement, join
+from logicad_rules.language.declarations import NUMBER, Sort
+from logicad_rules.language.numbers import Number
+from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.theory.claims import Claim, Links
+from logicad_rules.theory.entries import default_of, defined
+from logicad_rules.theory.formulas import (
+    Entry,
+    Formula,
+    Within,
+    add,
+    all_of,
+    any_of,
+    at_most,
+    equals,
+    implies,
+    negate,
+    within,
+)
+from logicad_rules.theory.printing import show_fact
+
+# The predicates of the solver's own unknowns: which alternative is the case, and the count under one word.
+READING = "$reading"
+COUNTED = "$counted"
+
+
+@dataclass(frozen=True, eq=False)
+class Fact(Claim):
+    """A member of F: what an explanation keeps or drops as a whole."""
+
+    lines: tuple[str, ...]
+    is_default: bool = False
+
+
+def is_observable(entry: Entry) -> bool:
+    return entry.predicate not in (READING, COUNTED)
+
+
+def value_fact(file: RuleFile, entry: Entry, value: Number) -> Fact:
+    return _plain(file, Literal(entry, value, value, True, None))
+
+
+def to_facts(file: RuleFile, statements: Sequence[Statement], *, defaults: bool) -> list[Fact]:
+    """The statements must be all of the scene's that mention any of their entries."""
+    if len(statements) == 1 and isinstance(statements[0], Literal):
+        return [_plain(file, replace(statements[0], words=None))]
+    whole = join(Both, statements)
+    recounted: set[Entry] = set()
+    _words(whole, recounted)
+    whole = _forget_words(whole, keep=recounted)
+    parts = whole.parts if isinstance(whole, Both) else (whole,)
+    in_readings = {entry for part in parts if isinstance(part, Either) for entry in part.entries}
+
+    facts: list[Fact] = []
+    joint: list[Literal | Either] = []
+    counts: dict[Entry, list[Literal]] = defaultdict(list)
+    for part in parts:
+        match part:
+            case Literal(words=None):
+                facts.append(_plain(file, part))
+            case Literal(entry) if entry not in in_readings:
+                counts[entry].append(part)
+            case Literal() | Either():
+                joint.append(part)
+    for counted in counts.values():
+        facts += _recounted(file, counted)
+    stated = {part.entry for part in parts if isinstance(part, Literal)}
+    defaulted = in_readings - stated if defaults else set()
+    facts += (_Readings(file).fact(group, defaulted) for group in Links(joint).groups())
+    return facts
+
+
+def _words(statement: Statement, recounted: set[Entry]) -> dict[Entry, set[tuple[str, ...]]]:
+    """The words for each counted entry. Those that one reading may count under two go into `recounted`."""
+    found: dict[Entry, set[tuple[str, ...]]] = {}
+    match statement:
+        case Literal(entry, words=words) if words is not None:
+            found[entry] = {words}
+        case Both(parts) | Either(parts):
+            for part in parts:
+                for entry, spellings in _words(part, recounted).items():
+                    if isinstance(statement, Both) and entry in found and len(found[entry] | spellings) > 1:
+                        recounted.add(entry)
+                    found.setdefault(entry, set()).update(spellings)
+    return found
+
+
+def _forget_words(statement: Statement, keep: set[Entry]) -> Statement:
+    match statement:
+        case Literal(entry) if entry not in keep:
+            return replace(statement, words=None)
+        case Both(parts) | Either(parts):
+            return join(type(statement), (_forget_words(part, keep) for part in parts))
+    return statement
+
+
+def _holds(file: RuleFile, literal: Literal) -> Formula:
+    inside = within(literal.entry, literal.low, literal.high)
+    return all_of([defined(file, literal.entry), inside if literal.positive else negate(inside)])
+
+
+def _plain(file: RuleFile, literal: Literal) -> Fact:
+    return Fact(_holds(file, literal), (_show(literal),))
+
+
+def _recounted(file: RuleFile, counts: list[Literal]) -> list[Fact]:
+    """The entry lies between the largest count and their sum."""
+    lows, highs = [], []
+    for words in dict.fromkeys(count.words for count in counts):
+        same = [count for count in counts if count.words == words]
+        low, high = max(count.low for count in same), min(count.high for count in same)
+        allowed = within(same[0].entry, low, high)
+        if not isinstance(allowed, Within):
+            # The counts under this word contradict each other, and are left for the prover to name.
+            return [_plain(file, replace(count, words=None)) for count in same]
+        lows.append(allowed.low)
+        highs.append(allowed.high)
+    return [_plain(file, Literal(counts[0].entry, max(lows), sum(highs), True, None))]
+
+
+class _Readings:
+    """One formula for all the readings of some statements. An unknown for each `or` picks its alternative."""
+
+    def __init__(self, file: RuleFile) -> None:
+        self._file = file
+        self._choices = 0
+
+    def fact(self, statements: Sequence[Statement], defaulted: set[Entry]) -> Fact:
+        statements = sorted(statements, key=_show)
+        mentions: dict[Entry, list[tuple[Formula, Literal]]] = defaultdict(list)
+        for statement in statements:
+            for chosen, literal in self._guarded(statement, True):
+                mentions[literal.entry].append((chosen, literal))
+        formulas: list[Formula] = []
+        for entry, guarded in mentions.items():
+            formulas += (
+                implies(chosen, _holds(self._file, each)) for chosen, each in guarded if each.words is None
+            )
+            formulas += self._counts(
+                entry, [(chosen, each) for chosen, each in guarded if each.words is not None]
+            )
+            default = default_of(self._file, entry)
+            if entry in defaulted and default is not None:
+                formulas.append(any_of([*(chosen for chosen, _ in guarded), equals(entry, default)]))
+        return Fact(all_of(formulas), tuple(map(_show, statements)))
+
+    def _guarded(self, statement: Statement, chosen: Formula) -> Iterator[tuple[Formula, Literal]]:
+        """Each literal, with the condition under which the reading includes it."""
+        match statement:
+            case Literal():
+                yield chosen, statement
+            case Both(parts):
+                for part in parts:
+                    yield from self._guarded(part, chosen)
+            case Either(parts):
+                self._choices += 1
+                alternatives = Sort.of("reading", tuple(str(n + 1) for n in range(len(parts))))
+                choice = Entry(READING, (str(statement.entries[0]), str(self._choices)), alternatives)
+                for index, part in enumerate(parts):
+                    yield from self._guarded(part, all_of([chosen, equals(choice, index)]))
+
+    def _counts(self, entry: Entry, guarded: list[tuple[Formula, Literal]]) -> Iterator[Formula]:
+        counts = {
+            each.words: Entry(COUNTED, (str(entry), *(each.words or ())), NUMBER) for _, each in guarded
+        }
+        for words, count in counts.items():
+            same = [(chosen, each) for chosen, each in guarded if each.words == words]
+            yield from (implies(chosen, within(count, each.low, each.high)) for chosen, each in same)
+            yield any_of([*(chosen for chosen, _ in same), equals(count, 0)])
+            yield at_most(count, entry)
+        at_most_sum = at_most(entry, add((1, count) for count in counts.values()))
+        yield implies(
+            any_of(chosen for chosen, _ in guarded), all_of([defined(self._file, entry), at_most_sum])
+        )
+
+
+def _show(statement: Statement) -> str:
+    """With declared names, but for a count whose word tells it from another count of the same entry."""
+    match statement:
+        case Literal(entry, low, high, positive, words):
+            text = show_fact(entry._replace(arguments=words) if words else entry, low, high)
+            return text if positive else f"not {text}"
+        case Nothing():
+            return "nothing"
+        case Both(parts) | Either(parts):
+            shown = (f"({_show(part)})" if isinstance(part, Both | Either) else _show(part) for part in parts)
+            return (" and " if isinstance(statement, Both) else " or ").join(shown)

@@ -1,0 +1,129 @@
+"""A scene's text, to F: its facts, completed with defaults."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from logicad_rules import limits
+from logicad_rules.errors import LogicadError
+from logicad_rules.facts.readings import Fact, to_facts, value_fact
+from logicad_rules.facts.statements import Both, Nothing, Statement, Unreadable, read_statement
+from logicad_rules.language.diagnostics import printable
+from logicad_rules.theory.claims import Links
+from logicad_rules.theory.entries import default_of
+from logicad_rules.theory.formulas import Entry, Formula, all_of, equals
+from logicad_rules.theory.theory import Clause, Theory
+
+GAP = "..."
+
+_END_OF_FACT = re.compile(r"#[^\n\r\x0b\x0c\x85\u2028\u2029]*|[;\n\r\x0b\x0c\x85\u2028\u2029\ufeff]")
+_REMEMBERED_FACTS = 20_000
+_REMEMBERED_LENGTH = 300
+
+
+def incomplete(reason: str) -> str:
+    """A line for a scene that may lack facts, such as a cut-off answer. With it the verdict is never `normal`."""
+    return f"{GAP} {printable(reason).replace(';', ',').replace('#', 'no. ')}"
+
+
+def split_facts(text: str) -> list[str]:
+    return [fact for piece in _END_OF_FACT.split(text) if (fact := piece.strip())]
+
+
+class Gap(NamedTuple):
+    """A line that might have said anything."""
+
+    text: str
+    reason: str
+
+
+class Scene(NamedTuple):
+    stated: list[Fact]
+    defaults: list[Fact]
+    gaps: list[Gap]
+    # N, with Σ_dca for the entries that only the facts mention.
+    clauses: tuple[Clause, ...]
+
+    @property
+    def facts(self) -> list[Fact]:
+        return self.stated + self.defaults
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        lines = [line for fact in self.stated for line in fact.lines]
+        return (*lines, *(gap.text for gap in self.gaps if gap.text))
+
+
+@dataclass(eq=False)
+class _Line:
+    statement: Statement
+    entries: tuple[Entry, ...]
+    says_nothing: bool
+    # Its facts where no other line mentions its entries, without and with defaults.
+    alone: dict[bool, list[Fact]] = field(default_factory=dict)
+
+
+class SceneReader:
+    """Scenes differ but their lines recur, so what each line says is remembered."""
+
+    def __init__(self, theory: Theory) -> None:
+        self._theory = theory
+        self._file = theory.file
+        self._remembered = lru_cache(_REMEMBERED_FACTS)(self._read_line)
+        self._defaults = {
+            entry: replace(value_fact(self._file, entry, default), is_default=True)
+            for entry in theory.entries
+            if (default := default_of(self._file, entry)) is not None
+        }
+
+    def read(self, text: str) -> Scene:
+        if len(text) > limits.SCENE_CHARACTERS:
+            raise LogicadError(f"the facts are over the limit of {limits.SCENE_CHARACTERS:,} characters")
+        pieces = dict.fromkeys(split_facts(text))
+        if len(pieces) > limits.SCENE_FACTS:
+            raise LogicadError(f"the scene is over the limit of {limits.SCENE_FACTS:,} facts")
+        lines: list[_Line] = []
+        gaps = [] if pieces else [Gap("", "there are no facts; write `nothing` for an empty scene")]
+        for piece in pieces:
+            line = self._remembered(piece) if len(piece) < _REMEMBERED_LENGTH else self._read_line(piece)
+            if isinstance(line, Gap):
+                gaps.append(line)
+            else:
+                lines.append(line)
+
+        mentions = [entry for line in lines for entry in line.entries]
+        mentioned = dict.fromkeys(mentions)
+        groups = [[line] for line in lines] if len(mentioned) == len(mentions) else Links(lines).groups()
+        stated = [fact for group in groups for fact in self._facts(group, defaults=not gaps)]
+        if any(line.says_nothing for line in lines):
+            stated.append(Fact(all_of(self._at_default(mentioned)), ("nothing",)))
+        defaults = [] if gaps else [fact for entry, fact in self._defaults.items() if entry not in mentioned]
+        unheard_of = [entry for entry in mentioned if entry not in self._theory.entries]
+        return Scene(stated, defaults, gaps, self._theory.clauses + tuple(self._theory.closure(unheard_of)))
+
+    def _read_line(self, text: str) -> _Line | Gap:
+        if text.startswith((GAP, "…")):
+            return Gap(text, text.lstrip(".… ") or "some facts are left out")
+        try:
+            statement = read_statement(self._file, text)
+        except Unreadable as error:
+            shown = text if len(text) <= 100 else text[:100] + "…"
+            return Gap(text, f"cannot read `{shown}`: {str(error)[:200]}")
+        parts = statement.parts if isinstance(statement, Both) else (statement,)
+        return _Line(statement, statement.entries, any(isinstance(part, Nothing) for part in parts))
+
+    def _facts(self, lines: list[_Line], *, defaults: bool) -> list[Fact]:
+        if len(lines) > 1:
+            return to_facts(self._file, [line.statement for line in lines], defaults=defaults)
+        (line,) = lines
+        if defaults not in line.alone:
+            line.alone[defaults] = to_facts(self._file, [line.statement], defaults=defaults)
+        return line.alone[defaults]
+
+    def _at_default(self, entries: Iterable[Entry]) -> Iterator[Formula]:
+        """What `nothing` says against any other fact of the scene."""
+        for entry in entries:
+            if (default := default_of(self._file, entry)) is not None:
+                yield equals(entry, default)

@@ -1,0 +1,177 @@
+"""The text of one fact, to literals about entries."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+from lark import Tree, UnexpectedInput
+
+from logicad_rules import limits
+from logicad_rules.language.declarations import NUMBER, Predicate, Sort
+from logicad_rules.language.grammar import parser
+from logicad_rules.language.numbers import INFINITY, Bound, Number, exact
+from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.language.words import normalise
+from logicad_rules.theory.entries import NoSuchMeasure, entry_of
+from logicad_rules.theory.formulas import Entry
+
+# A decimal, or a fraction such as `1/3`. The lengths keep arithmetic quick.
+_NUMBER = re.compile(
+    r"[-+−]?(?:(?:\d{1,200}(?:\.\d{0,60})?|\.\d{1,60})(?:[eE][+-]?\d{1,2})?|\d{1,200}/[1-9]\d{0,200})", re.A
+)
+_MOST_MEANINGS = 1_000
+
+
+class Unreadable(Exception):
+    """The argument says why."""
+
+
+@dataclass(frozen=True)
+class Literal:
+    """The entry lies in a range, or does not. `words` are the synonyms that it was counted under, if that matters."""
+
+    entry: Entry
+    low: Bound
+    high: Bound
+    positive: bool
+    words: tuple[str, ...] | None
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return (self.entry,)
+
+
+@dataclass(frozen=True)
+class Nothing:
+    entries: tuple[Entry, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Compound:
+    parts: tuple["Statement", ...]
+
+    @cached_property
+    def entries(self) -> tuple[Entry, ...]:
+        return tuple(dict.fromkeys(entry for part in self.parts for entry in part.entries))
+
+
+class Both(_Compound):
+    pass
+
+
+class Either(_Compound):
+    pass
+
+
+Statement = Literal | Nothing | Both | Either
+
+
+def join(connective: type[Both] | type[Either], statements: Iterable[Statement]) -> Statement:
+    parts = dict.fromkeys(
+        part for each in statements for part in (each.parts if isinstance(each, connective) else (each,))
+    )
+    return next(iter(parts)) if len(parts) == 1 else connective(tuple(parts))
+
+
+def parse_fact(text: str) -> Tree[Any]:
+    if len(text) > limits.FACT_CHARACTERS:
+        raise Unreadable(f"it is longer than {limits.FACT_CHARACTERS:,} characters")
+    try:
+        return parser("facts").parse(text)
+    except UnexpectedInput:
+        if re.search(r"\bin\b.*\d,\d", text):
+            raise Unreadable("decimals take a point, not a comma") from None
+        raise Unreadable("a fact looks like `left(apple, 1)`, and ends at a line break or `;`") from None
+
+
+def read_statement(file: RuleFile, text: str) -> Statement:
+    return _statement(file, parse_fact(text), positive=True, depth=0)
+
+
+def _statement(file: RuleFile, tree: Tree[Any], *, positive: bool, depth: int) -> Statement:
+    if depth > limits.NESTING:
+        raise Unreadable(f"it is nested more than {limits.NESTING} deep")
+    if tree.data == "atom":
+        name, arguments, low, high = tree.children
+        words = [word.strip() for word in arguments.split(",")] if arguments and arguments.strip() else []
+        return _atom(file, " ".join(name.children), words, low and (low, high), positive=positive)
+    if tree.data == "negated":
+        return _statement(file, tree.children[0], positive=not positive, depth=depth + 1)
+    parts = (_statement(file, child, positive=positive, depth=depth + 1) for child in tree.children)
+    return join(Both if (tree.data == "conjunction") == positive else Either, parts)
+
+
+def _atom(
+    file: RuleFile, name: str, words: list[str], ends: tuple[str, str] | None, *, positive: bool
+) -> Statement:
+    predicate = file.vocabulary.predicate(name)
+    if predicate is None:
+        if normalise(name) == "nothing" and positive and not words and not ends:
+            return Nothing()
+        raise Unreadable(f"unknown predicate `{name}`")
+    arity = len(predicate.arguments) + (predicate.functional and not ends)
+    if len(words) != arity:
+        split_decimal = len(words) == arity + 1 > 1 and words[-1].isdigit() and _NUMBER.fullmatch(words[-2])
+        cause = "; decimals take a point, not a comma" if split_decimal else ""
+        raise Unreadable(
+            f"`{predicate.name}` takes {arity} argument{'s' * (arity != 1)}, not {len(words)}{cause}"
+        )
+    named = list(zip(words, predicate.arguments, strict=False))
+    spellings = tuple(_spelling(file, word, sort) for word, sort in named)
+    alternatives = []
+    for constants in product(*(_constants(file, word, sort, predicate) for word, sort in named)):
+        try:
+            entry = entry_of(file, predicate, constants)
+        except NoSuchMeasure as error:
+            raise Unreadable(error.args[0]) from None
+        counted_as = spellings if positive and entry.sort is NUMBER else None
+        for low, high in _ranges(file, predicate, entry.sort, words[-1:], ends):
+            alternatives.append(Literal(entry, low, high, positive, counted_as))
+        if len(alternatives) > _MOST_MEANINGS:
+            raise Unreadable(f"its words may mean more than {_MOST_MEANINGS:,} things")
+    return join(Either, alternatives)
+
+
+def _spelling(file: RuleFile, word: str, sort: Sort) -> str:
+    return (file.vocabulary.meanings(word, sort) and file.vocabulary.spelling(word)) or normalise(word)
+
+
+def _constants(file: RuleFile, word: str, sort: Sort, predicate: Predicate) -> Sequence[str]:
+    meanings = file.vocabulary.meanings(word, sort)
+    if not meanings and (predicate.closed is None or normalise(word) in ("", "irrel")):
+        raise Unreadable(f"unknown {sort.name} `{word}`")
+    return meanings or [normalise(word)]
+
+
+def _ranges(
+    file: RuleFile, predicate: Predicate, sort: Sort, last: list[str], ends: tuple[str, str] | None
+) -> list[tuple[Bound, Bound]]:
+    if ends:
+        if sort.constants or not predicate.functional:
+            raise Unreadable(f"`{predicate.name}` has no number for a value")
+        low, high = map(_number, ends)
+        if low > high:
+            raise Unreadable("its range is empty")
+        return [(low, high)]
+    if not predicate.functional:
+        return [(1, 1)]
+    (word,) = last
+    if sort.constants:
+        if meanings := file.vocabulary.meanings(word, sort):
+            return [(sort.index[constant], sort.index[constant]) for constant in meanings]
+        raise Unreadable(f"unknown {sort.name} `{word}`")
+    if sort is NUMBER and word.casefold() == "irrel":
+        return [(1, INFINITY)]
+    value = _number(word)
+    if not sort.admits(value):
+        raise Unreadable(f"`{word}` is not a {'whole number from 0' if sort.whole else sort.name}")
+    return [(value, value)]
+
+
+def _number(word: str) -> Number:
+    if not _NUMBER.fullmatch(word):
+        raise Unreadable(f"`{word}` is not a number")
+    return exact(word.replace("−", "-"))

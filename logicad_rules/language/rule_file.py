@@ -1,0 +1,37 @@
+"""All that a rule file and its includes declare."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from logicad_rules.language.declarations import Box, Example, Part, Reference, Rule, Zone
+from logicad_rules.language.diagnostics import Source
+from logicad_rules.language.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, eq=False)
+class RuleFile:
+    product: str
+    # The file itself, then those that it includes.
+    sources: tuple[Source, ...]
+    # Of the bytes of all the sources, one after another.
+    sha256: str
+    vocabulary: Vocabulary
+    # The written rules, then those that `closed` and `foreign` imply.
+    rules: tuple[Rule, ...]
+    properties: tuple[Rule, ...]
+    examples: tuple[Example, ...]
+    asks: tuple[str, ...]
+    focuses: tuple[str, ...]
+    # Without the built-in `foreign`.
+    parts: Mapping[str, Part]
+    zones: Mapping[str, Zone]
+    references: tuple[Reference, ...]
+    millimetres_per_pixel: float | None
+    inspect: tuple[Box, ...]
+    ignore: tuple[Box, ...]
+    allow_foreign: bool
+
+    @property
+    def path(self) -> Path:
+        return self.sources[0].path

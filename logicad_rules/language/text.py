@@ -1,0 +1,33 @@
+"""Users' files as text."""
+
+import unicodedata
+from pathlib import Path
+
+from logicad_rules.errors import LogicadError
+
+
+def read_bytes(path: Path, most: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(most + 1)
+    except (OSError, ValueError) as error:
+        raise LogicadError(f"cannot read `{path}`: {getattr(error, 'strerror', error)}") from None
+    if len(content) > most:
+        raise LogicadError(f"`{path}` is larger than the limit of {most:,} bytes")
+    return content
+
+
+def decode(content: bytes, name: object) -> str:
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = None
+    # UTF-16 without a byte-order mark decodes, with a NUL in every other place.
+    if text is None or "\0" in text:
+        raise LogicadError(f"`{name}` is not UTF-8 text: save it with the encoding UTF-8")
+    return text
+
+
+def tidy(text: str) -> str:
+    """One form for accents, and one for line ends."""
+    return unicodedata.normalize("NFC", text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

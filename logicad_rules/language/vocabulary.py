@@ -1,0 +1,55 @@
+"""The names that a rule file declares, and what a word in a rule or a fact refers to."""
+
+from logicad_rules.language.declarations import Predicate, Sort
+from logicad_rules.language.words import Words, normalise
+
+
+class Vocabulary:
+    """Filled while a file is resolved, and only read after that."""
+
+    def __init__(self) -> None:
+        self.sorts: dict[str, Sort] = {}
+        # The declared ones, which a language model is asked about.
+        self.predicates: dict[str, Predicate] = {}
+        # The built-in ones of a file that has parts.
+        self.measures: dict[str, Predicate] = {}
+        self.synonyms: dict[str, list[str]] = {}
+        self._sorts_by_word: dict[str, Sort] = {}
+        self._predicate_words = Words()
+        self._constant_words = Words()
+        self._meanings: dict[str, list[str]] = {}
+
+    def add_sort(self, sort: Sort) -> None:
+        self.sorts[sort.name] = self._sorts_by_word[normalise(sort.name)] = sort
+
+    def add_predicate(self, predicate: Predicate, *, measured: bool = False) -> None:
+        self._predicate_words.add(predicate.name)
+        (self.measures if measured else self.predicates)[predicate.name] = predicate
+
+    def add_constant(self, word: str) -> str:
+        """Returns the constant's declared spelling, which is an earlier one if that is the same word."""
+        constant = self._constant_words.add(word)
+        self._meanings.setdefault(constant, [constant])
+        return constant
+
+    def add_synonym(self, word: str, constant: str) -> None:
+        meanings = self._meanings.setdefault(self._constant_words.add(word), [])
+        if constant not in meanings:
+            meanings.append(constant)
+            self.synonyms.setdefault(constant, []).append(word)
+
+    def sort(self, word: str) -> Sort | None:
+        return self._sorts_by_word.get(normalise(word))
+
+    def predicate(self, word: str) -> Predicate | None:
+        name = self._predicate_words.find(word)
+        return None if name is None else self.predicates.get(name) or self.measures[name]
+
+    def spelling(self, word: str) -> str | None:
+        """The constant or synonym, as it is declared, that is the same word."""
+        return self._constant_words.find(word)
+
+    def meanings(self, word: str, sort: Sort | None = None) -> list[str]:
+        """The constants, of `sort` if one is given, that the word may stand for."""
+        meanings = self._meanings.get(self.spelling(word) or "", [])
+        return [constant for constant in meanings if sort is None or constant in sort.index]

@@ -1,0 +1,16 @@
+"""How much the engine takes on. Each limit is far above real use; past one comes a quick refusal."""
+
+RULE_FILE_BYTES = 2_000_000
+INCLUDED_FILES = 100
+NESTING = 100
+GRID_CELLS = 10_000
+# Steps of grounding, and nodes in the ground formulas.
+GROUND_SIZE = 500_000
+REPORTED_ERRORS = 50
+
+SCENE_CHARACTERS = 2_000_000
+SCENE_FACTS = 50_000
+FACT_CHARACTERS = 100_000
+
+# For all the queries about one scene together.
+SOLVER_SECONDS = 20.0

@@ -1,0 +1,65 @@
+"""The scenes nearest to the facts that keep the rules, by Z3's optimiser."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import z3
+
+from logicad_rules.language.numbers import Number, exact
+from logicad_rules.provers.smt import Smt
+from logicad_rules.provers.z3_session import context, milliseconds
+from logicad_rules.theory.claims import Claim
+from logicad_rules.theory.formulas import Entry
+
+Values = dict[Entry, Number]
+
+_MOST_OPTIONS = 3
+
+
+def nearest(facts: Sequence[Claim], rules: Sequence[Claim], seconds: float) -> list[tuple[Values, Values]]:
+    """Pairs of a scene that the facts allow and one that the rules allow, which differ in the fewest entries.
+
+    Each pair changes other entries, by as little as it can. There is none if the solver gives up.
+    """
+    deadline = time.monotonic() + seconds
+    before, after = Smt("before"), Smt("after")
+    script = before.script((each.formula for each in facts), {}) + after.script(
+        (each.formula for each in rules), {}
+    )
+    shared = [entry for entry in after.names if entry in before.names]
+    pairs = {entry: (before.names[entry], after.names[entry]) for entry in shared}
+    changes = "(+ 0 " + " ".join(f"(ite (= {old} {new}) 0 1)" for old, new in pairs.values()) + ")"
+    distances = (f"(abs (- {old} {new}))" for entry, (old, new) in pairs.items() if not entry.sort.constants)
+    optimiser = z3.Optimize(ctx=context())
+    optimiser.from_string(f"{script}(minimize {changes})(minimize (+ 0 {' '.join(distances)}))")
+
+    found: list[tuple[Values, Values]] = []
+    fewest = len(shared)
+    while len(found) < _MOST_OPTIONS:
+        optimiser.set(timeout=milliseconds(deadline - time.monotonic()))
+        if optimiser.check() != z3.sat:
+            break
+        old, new = (values(optimiser.model(), smt) for smt in (before, after))
+        if old is None or new is None:
+            break
+        changed = [entry for entry in shared if old[entry] != new[entry]]
+        if len(changed) > fewest:
+            break
+        fewest = len(changed)
+        found.append((old, new))
+        spared = (_constant(optimiser, before, each) == _constant(optimiser, after, each) for each in changed)
+        optimiser.add(z3.Or(*spared, optimiser.ctx))
+    return found
+
+
+def values(model: Any, smt: Smt) -> Values | None:
+    """What a Z3 model gives each entry. None if some value is irrational, which no fact can state."""
+    found = {entry: model.eval(_constant(model, smt, entry), model_completion=True) for entry in smt.names}
+    if any(z3.is_algebraic_value(value) for value in found.values()):
+        return None
+    return {entry: exact(value.as_string()) for entry, value in found.items()}
+
+
+def _constant(owner: Any, smt: Smt, entry: Entry) -> Any:
+    return (z3.Int if entry.sort.whole else z3.Real)(smt.names[entry], owner.ctx)

@@ -1,0 +1,97 @@
+"""The smallest repair: change the fewest entries, and those by the least."""
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from logicad_rules.explain import minimal
+from logicad_rules.facts.readings import Fact, is_observable, value_fact
+from logicad_rules.facts.scene import Scene
+from logicad_rules.language.declarations import NUMBER, TRUTH
+from logicad_rules.language.numbers import Number, show
+from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.provers.nearest import Values, nearest
+from logicad_rules.provers.z3_prover import Z3Prover
+from logicad_rules.result import Repair
+from logicad_rules.theory.claims import Claim, Links, narrow
+from logicad_rules.theory.entries import defined, is_measure
+from logicad_rules.theory.evaluate import Range, simplify
+from logicad_rules.theory.formulas import Entry, all_of, equals, negate
+from logicad_rules.theory.printing import show_fact, show_value
+from logicad_rules.theory.theory import Clause
+
+_SIDES = ("left", "right", "top", "bottom")
+
+
+class _Option(NamedTuple):
+    words: str
+    lines: list[str]
+
+
+def repair(file: RuleFile, scene: Scene, unproved: Sequence[Clause], deadline: float) -> Repair | None:
+    """None if the solver gives up. The scene must have consistent facts and no gaps."""
+    steps: list[str] = []
+    lines: list[str] = []
+    failing = set(unproved)
+    for group in Links[Claim]([*scene.clauses, *scene.facts]).groups():
+        facts = [claim for claim in group if isinstance(claim, Fact)]
+        if failing.isdisjoint(group):
+            lines += (line for fact in facts if fact.entries and not fact.is_default for line in fact.lines)
+            continue
+        clauses = [claim for claim in group if isinstance(claim, Clause)]
+        pairs = nearest(facts, clauses, deadline - time.monotonic())
+        if not pairs:
+            return None
+        options = sorted(_option(file, facts, clauses, *pair, deadline) for pair in pairs)
+        steps.append(", or ".join(dict.fromkeys(option.words for option in options)))
+        lines += options[0].lines
+    return Repair(tuple(steps), tuple(lines))
+
+
+def _option(
+    file: RuleFile, facts: list[Fact], clauses: list[Clause], before: Values, after: Values, deadline: float
+) -> _Option:
+    after = {entry: value for entry, value in {**before, **after}.items() if is_observable(entry)}
+    exactly: dict[Entry, Range] = {entry: (value, value) for entry, value in after.items()}
+    observed: dict[Entry, Range] = {}
+    narrow(observed, facts)
+    changed = [entry for entry in after if before.get(entry, after[entry]) != after[entry]]
+    words = [_change(file, entry, before[entry], after[entry]) for entry in changed]
+
+    # The nearest scene starts from one reading and from a guess at each open entry. Say where that matters.
+    sure = {entry for entry in after if entry in changed or observed.get(entry) == exactly[entry]}
+    failure = Z3Prover(deadline).given(
+        [
+            Claim(negate(all_of(clause.formula for clause in clauses))),
+            *(Claim(equals(entry, after[entry])) for entry in sure),
+            *(fact for fact in facts if set(changed).isdisjoint(fact.entries)),
+        ]
+    )
+    if failure.consistent() is not False:
+        guessed = [entry for entry in after if entry not in sure]
+        needed = minimal(failure, guessed, lambda entry: [Claim(equals(entry, after[entry]))])
+        words += (f"make sure of {show_fact(entry, *exactly[entry])}" for entry in needed)
+
+    lines = [
+        value_fact(file, e, value).lines[0]
+        for e, value in after.items()
+        if simplify(defined(file, e), exactly)
+    ]
+    return _Option(" and ".join(words), lines)
+
+
+def _change(file: RuleFile, entry: Entry, before: Number, after: Number) -> str:
+    if entry.sort is TRUTH:
+        return f"make {entry} {'true' if after else 'false'}"
+    if entry.sort.constants:
+        return f"change {entry} from {show_value(entry, before)} to {show_value(entry, after)}"
+    if entry.sort is NUMBER:
+        amount = f"{'add' if after > before else 'remove'} {abs(after - before)}"
+        match entry.predicate, entry.arguments:
+            case "count", [thing]:
+                return f"{amount} {thing}"
+            case "count_in", [thing, zone] if is_measure(file, entry):
+                return f"{amount} {thing} in {zone}"
+            case side, [thing] if side in _SIDES:
+                return f"{amount} {thing} on the {side}"
+    return f"{'raise' if after > before else 'lower'} {entry} from {show(before)} to {show(after)}"

@@ -1,0 +1,66 @@
+"""What a check gives back."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from logicad_rules.theory.formulas import Entry
+
+
+class Verdict(StrEnum):
+    """From best to worst."""
+
+    NORMAL = "normal"
+    ANOMALOUS = "anomalous"
+    UNKNOWN = "unknown"
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """A measured value beside the limit that a rule sets on it. `low` and `high` are None where it has no such end."""
+
+    rule: str
+    term: str
+    value: float
+    limit: str
+    low: float | None
+    high: float | None
+    ok: bool
+    entries: tuple[Entry, ...] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Violation:
+    """Facts that refute the rules, of which none can be left out. `not_seen` are the defaults among them."""
+
+    rules: tuple[str, ...]
+    facts: tuple[str, ...]
+    not_seen: tuple[str, ...]
+    entries: tuple[Entry, ...] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Repair:
+    """The fewest changes that make the product normal, in words, and the facts of the scene after them."""
+
+    steps: tuple[str, ...]
+    facts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Result:
+    verdict: Verdict
+    facts: tuple[str, ...] = ()
+    violations: tuple[Violation, ...] = ()
+    # Why the verdict is `unknown` or `error`.
+    reason: str | None = None
+    # It only ranks: normal below 1, unknown from 1 and anomalous from 2. An error has none.
+    score: float | None = None
+    measurements: tuple[Measurement, ...] = ()
+    # For `unknown`: the entries whose values would settle the verdict.
+    observe: tuple[str, ...] = ()
+    # Why each line that could not be read was left out.
+    unreadable: tuple[str, ...] = ()
+    repair: Repair | None = None
+    # Whether the search for further explanations stopped before it had them all.
+    truncated: bool = False

@@ -1,0 +1,1 @@
+"""The rules as ground formulas over entries, with no names, quantifiers or undefined values left."""

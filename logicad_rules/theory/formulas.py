@@ -1,0 +1,244 @@
+"""Ground terms and two-valued formulas. Build them with the functions here, which fold constants.
+
+Every entry holds a number: a constant is its index in its sort, and a relation is 0 or 1.
+So one kind of atom, `Within`, serves for all of them.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from math import ceil, floor
+from typing import NamedTuple
+
+from logicad_rules.language.declarations import Sort
+from logicad_rules.language.numbers import INFINITY, Bound, Number, exact
+
+
+class Entry(NamedTuple):
+    """One thing that can be observed, such as `left(apple)`. `sort` is that of its value."""
+
+    predicate: str
+    arguments: tuple[str, ...]
+    sort: Sort
+
+    def __str__(self) -> str:
+        return f"{self.predicate}({', '.join(self.arguments)})" if self.arguments else self.predicate
+
+
+@dataclass(frozen=True)
+class Sum:
+    """`constant`, plus each term times its coefficient."""
+
+    terms: tuple[tuple[Number, "Term"], ...]
+    constant: Number
+
+
+@dataclass(frozen=True)
+class Product:
+    left: "Term"
+    right: "Term"
+
+
+@dataclass(frozen=True)
+class Reciprocal:
+    """Its value at zero never matters: the formula around it also says that the term is not zero."""
+
+    term: "Term"
+
+
+@dataclass(frozen=True)
+class Choice:
+    condition: "Formula"
+    then: "Term"
+    otherwise: "Term"
+
+
+@dataclass(frozen=True)
+class Abs:
+    term: "Term"
+
+
+@dataclass(frozen=True)
+class Within:
+    term: "Term"
+    low: Bound
+    high: Bound
+
+
+@dataclass(frozen=True)
+class Not:
+    operand: "Formula"
+
+
+@dataclass(frozen=True)
+class And:
+    operands: tuple["Formula", ...]
+
+
+@dataclass(frozen=True)
+class Or:
+    operands: tuple["Formula", ...]
+
+
+@dataclass(frozen=True)
+class AtLeast:
+    count: int
+    operands: tuple["Formula", ...]
+
+
+Term = Number | Entry | Sum | Product | Reciprocal | Choice | Abs
+Formula = bool | Within | Not | And | Or | AtLeast
+
+
+def add(terms: Iterable[tuple[Number, Term]], constant: Number = 0) -> Term:
+    """The sum of terms, each times its coefficient."""
+    merged: dict[Term, Number] = {}
+    for coefficient, term in terms:
+        match term:
+            case int() | Fraction():
+                constant += coefficient * term
+            case Sum(inner, offset):
+                constant += coefficient * offset
+                for factor, each in inner:
+                    merged[each] = merged.get(each, 0) + coefficient * factor
+            case _:
+                merged[term] = merged.get(term, 0) + coefficient
+    kept = tuple((exact(coefficient), term) for term, coefficient in merged.items() if coefficient)
+    if not kept:
+        return exact(constant)
+    return kept[0][1] if len(kept) == 1 and kept[0][0] == 1 and not constant else Sum(kept, exact(constant))
+
+
+def multiply(left: Term, right: Term) -> Term:
+    if isinstance(left, Number):
+        return add([(left, right)])
+    return add([(right, left)]) if isinstance(right, Number) else Product(left, right)
+
+
+def reciprocal(term: Term) -> Term:
+    return (term and exact(1 / Fraction(term))) if isinstance(term, Number) else Reciprocal(term)
+
+
+def absolute(term: Term) -> Term:
+    return abs(term) if isinstance(term, Number) else Abs(term)
+
+
+def choose(condition: Formula, then: Term, otherwise: Term) -> Term:
+    if isinstance(condition, bool):
+        return then if condition else otherwise
+    return Choice(condition, then, otherwise)
+
+
+def within(term: Term, low: Bound, high: Bound) -> Formula:
+    """`low <= term <= high`. On an entry, both ends are then values of its sort, or infinite."""
+    match term:
+        case Entry(sort=sort):
+            low, high = max(low, sort.low), min(high, sort.high)
+            if sort.whole:
+                low = ceil(low) if isinstance(low, Fraction) else low
+                high = floor(high) if isinstance(high, Fraction) else high
+            if low == sort.low and high == sort.high:
+                return True
+        case int() | Fraction():
+            return low <= term <= high
+        case Sum(((coefficient, inner),), constant):
+            ends = (
+                _solve(end, coefficient, constant) for end in (low, high)[:: 1 if coefficient > 0 else -1]
+            )
+            return within(inner, *ends)
+        case Sum(terms, constant) if constant:
+            return within(Sum(terms, 0), _solve(low, 1, constant), _solve(high, 1, constant))
+    return low <= high and Within(term, low, high)
+
+
+def _solve(end: Bound, coefficient: Number, constant: Number) -> Bound:
+    if isinstance(end, float):
+        return end if coefficient > 0 else -end
+    return exact(Fraction(end - constant, coefficient))
+
+
+def equals(term: Term, value: Number) -> Formula:
+    return within(term, value, value)
+
+
+def at_most(left: Term, right: Term) -> Formula:
+    return within(add([(1, left), (-1, right)]), -INFINITY, 0)
+
+
+def negate(formula: Formula) -> Formula:
+    match formula:
+        case bool():
+            return not formula
+        case Not(operand):
+            return operand
+        case Within(Entry(sort=sort) as entry, low, high) if sort.whole and not sort.constants:
+            if low == sort.low:
+                return within(entry, high + 1, INFINITY)
+            if high == sort.high:
+                return within(entry, -INFINITY, low - 1)
+    return Not(formula)
+
+
+def all_of(formulas: Iterable[Formula]) -> Formula:
+    return _connect(And, formulas, decisive=False)
+
+
+def any_of(formulas: Iterable[Formula]) -> Formula:
+    return _connect(Or, formulas, decisive=True)
+
+
+def _connect(connective: type[And] | type[Or], formulas: Iterable[Formula], *, decisive: bool) -> Formula:
+    operands: list[Formula] = []
+    for formula in formulas:
+        if formula is decisive:
+            return decisive
+        if isinstance(formula, connective):
+            operands += formula.operands
+        elif not isinstance(formula, bool):
+            operands.append(formula)
+    if len(operands) > 1:
+        return connective(tuple(operands))
+    return operands[0] if operands else not decisive
+
+
+def implies(condition: Formula, consequence: Formula) -> Formula:
+    return any_of([negate(condition), consequence])
+
+
+def at_least(count: int, formulas: Iterable[Formula]) -> Formula:
+    formulas = list(formulas)
+    count -= sum(formula is True for formula in formulas)
+    operands = tuple(formula for formula in formulas if not isinstance(formula, bool))
+    if not 0 < count <= len(operands):
+        return count <= 0
+    if count == 1:
+        return any_of(operands)
+    return all_of(operands) if count == len(operands) else AtLeast(count, operands)
+
+
+def conjuncts(formula: Formula) -> tuple[Formula, ...]:
+    return formula.operands if isinstance(formula, And) else () if formula is True else (formula,)
+
+
+def walk(root: Formula | Term) -> Iterator[Formula | Term]:
+    """Every node, from left to right."""
+    pending = [root]
+    while pending:
+        yield (node := pending.pop())
+        match node:
+            case Entry():
+                pass
+            case Within(term=inner) | Not(inner) | Abs(inner) | Reciprocal(inner):
+                pending.append(inner)
+            case And(operands) | Or(operands) | AtLeast(_, operands):
+                pending += reversed(operands)
+            case Sum(terms):
+                pending += (term for _, term in reversed(terms))
+            case Product(left, right):
+                pending += (right, left)
+            case Choice(condition, then, otherwise):
+                pending += (otherwise, then, condition)
+
+
+def entries_of(root: Formula | Term) -> tuple[Entry, ...]:
+    return tuple(dict.fromkeys(node for node in walk(root) if isinstance(node, Entry)))

@@ -1,0 +1,42 @@
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from logicad_rules.cli import main
+
+
+class Run(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(tmp_path_factory):
+    """No test sees the user's cache, key or endpoint."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LOGICAD_CACHE", str(tmp_path_factory.mktemp("cache")))
+        for name in [name for name in os.environ if name.startswith("OPENAI_")]:
+            patch.delenv(name)
+        yield
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = os.environ.get("LOGICAD_DATA")
+    if not folder:
+        pytest.skip("LOGICAD_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the command line in this process."""
+
+    def run(*arguments):
+        code = main([str(argument) for argument in arguments])
+        return Run(code, *capsys.readouterr())
+
+    return run

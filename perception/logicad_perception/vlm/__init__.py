@@ -1,0 +1,1 @@
+"""Facts from a vision-language model."""

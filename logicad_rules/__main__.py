@@ -1,3 +1,3 @@
-from logicad_rules.cli import main
+from logicad_rules.cli import script
 
-raise SystemExit(main())
+script()

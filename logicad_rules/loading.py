@@ -1,11 +1,11 @@
 """A rule file, to its theory, with every mistake in it found in one run."""
 
-import os
 import time
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 
-from logicad_rules import limits, rulesets
+from logicad_rules import limits
 from logicad_rules.errors import LoadError, LogicadError
 from logicad_rules.explain import minimal
 from logicad_rules.facts.scene import GAP, split_facts
@@ -24,7 +24,7 @@ from logicad_rules.theory.theory import Theory, by_rule
 
 def bundled() -> dict[str, Path]:
     """The bundled rule sets, by names such as `breakfast_box` and `measured/pushpins`."""
-    folder = Path(rulesets.__file__).parent
+    folder = Path(str(import_module("logicad_rules.rulesets").__file__)).parent
     return {
         path.relative_to(folder).with_suffix("").as_posix(): path for path in sorted(folder.rglob("*.logic"))
     }
@@ -32,14 +32,14 @@ def bundled() -> dict[str, Path]:
 
 def locate(name: str | Path) -> Path:
     """The file at that path or, failing that, the bundled rule set of that name."""
-    if os.path.exists(name) and not os.path.isdir(name):
+    if Path(name).exists() and not Path(name).is_dir():
         return Path(name)
     known = bundled()
     # `./breakfast_box.logic` is a path and nothing else, so a user's missing file is never silently replaced.
     found = known.get(portable(str(name)).removesuffix(".logic"))
     if found is None:
         problem = (
-            "is a folder, not a rule file" if os.path.isdir(name) else "is not a file or a bundled rule set"
+            "is a folder, not a rule file" if Path(name).is_dir() else "is not a file or a bundled rule set"
         )
         raise LogicadError(
             f"`{name}` {problem}; {suggest(str(name), known, f'bundled are {listing(known, 20)}')}"

@@ -23,7 +23,7 @@ def score(verdict: Verdict, clauses: Sequence[Clause], known: Ranges) -> float:
 
 
 def _margin(formula: Formula, known: Ranges) -> float:
-    """Positive by how safely the formula holds and negative by how far it fails, relative to the limit's size."""
+    """How safely the formula holds or, below zero, how far it fails, relative to the size of the limit."""
     match formula:
         case Within(term, low, high):
             least, most = range_of(term, known)

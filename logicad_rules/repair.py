@@ -12,13 +12,13 @@ from logicad_rules.language.numbers import Number, show
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.provers.nearest import Values, nearest
 from logicad_rules.provers.z3_prover import Z3Prover
-from logicad_rules.result import Repair
+from logicad_rules.result import Repair, Step
 from logicad_rules.theory.claims import Claim, Links, narrow
 from logicad_rules.theory.entries import defined, is_measure
 from logicad_rules.theory.evaluate import Range, simplify
 from logicad_rules.theory.formulas import Entry, all_of, equals, negate
 from logicad_rules.theory.printing import show_fact, show_value
-from logicad_rules.theory.theory import Clause
+from logicad_rules.theory.theory import Clause, by_rule
 
 _SIDES = ("left", "right", "top", "bottom")
 
@@ -30,7 +30,7 @@ class _Option(NamedTuple):
 
 def repair(file: RuleFile, scene: Scene, unproved: Sequence[Clause], deadline: float) -> Repair | None:
     """None if the solver gives up. The scene must have consistent facts and no gaps."""
-    steps: list[str] = []
+    steps: list[Step] = []
     lines: list[str] = []
     failing = set(unproved)
     for group in Links[Claim]([*scene.clauses, *scene.facts]).groups():
@@ -43,7 +43,8 @@ def repair(file: RuleFile, scene: Scene, unproved: Sequence[Clause], deadline: f
         if not pairs:
             return None
         options = sorted(_option(file, facts, clauses, *pair, deadline) for pair in pairs)
-        steps.append(", or ".join(dict.fromkeys(option.words for option in options)))
+        mended = tuple(by_rule(clause for clause in clauses if clause in failing))
+        steps.append(Step(mended, ", or ".join(dict.fromkeys(option.words for option in options))))
         lines += options[0].lines
     return Repair(tuple(steps), tuple(lines))
 
@@ -70,7 +71,8 @@ def _option(
     if failure.consistent() is not False:
         guessed = [entry for entry in after if entry not in sure]
         needed = minimal(failure, guessed, lambda entry: [Claim(equals(entry, after[entry]))])
-        words += (f"make sure of {show_fact(entry, *exactly[entry])}" for entry in needed)
+        if needed:
+            words.append("make sure of " + ", ".join(show_fact(entry, *exactly[entry]) for entry in needed))
 
     lines = [
         value_fact(file, e, value).lines[0]

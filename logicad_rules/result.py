@@ -17,7 +17,7 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Measurement:
-    """A measured value beside the limit that a rule sets on it. `low` and `high` are None where it has no such end."""
+    """A measured value beside the limit that a rule sets. `low` or `high` is None where that end is open."""
 
     rule: str
     term: str
@@ -40,10 +40,18 @@ class Violation:
 
 
 @dataclass(frozen=True)
-class Repair:
-    """The fewest changes that make the product normal, in words, and the facts of the scene after them."""
+class Step:
+    """What to change, in words, so that these rules hold."""
 
-    steps: tuple[str, ...]
+    rules: tuple[str, ...]
+    text: str
+
+
+@dataclass(frozen=True)
+class Repair:
+    """The fewest changes that make the product normal, and the facts of the scene after them."""
+
+    steps: tuple[Step, ...]
     facts: tuple[str, ...]
 
 

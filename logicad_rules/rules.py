@@ -28,7 +28,7 @@ Facts = str | Iterable[str]
 
 
 def load(rules: str | Path) -> "Rules":
-    """Load the rule file at a path, or a bundled rule set by its name. Raises `LoadError` for mistakes in it."""
+    """Load the rule file at a path, or a bundled rule set by its name. Mistakes in it raise `LoadError`."""
     path = locate(rules)
     return Rules(load_theory(path, read_bytes(path, limits.RULE_FILE_BYTES)))
 

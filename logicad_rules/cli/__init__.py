@@ -30,6 +30,14 @@ _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 
+def script() -> None:
+    code = main()
+    if code in (_INTERRUPTED, _PIPE_CLOSED):
+        # An ordinary exit would wait for the threads that still have photos in hand.
+        os._exit(code)
+    sys.exit(code)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit codes 0 and 1 are verdicts, so no failure of the program may end with either."""
     try:

@@ -24,7 +24,7 @@ _REMEMBERED_LENGTH = 300
 
 
 def incomplete(reason: str) -> str:
-    """A line for a scene that may lack facts, such as a cut-off answer. With it the verdict is never `normal`."""
+    """A line for a scene that may lack facts, as a cut-off answer does. Such a scene is never `normal`."""
     return f"{GAP} {printable(reason).replace(';', ',').replace('#', 'no. ')}"
 
 

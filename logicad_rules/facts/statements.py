@@ -31,7 +31,7 @@ class Unreadable(Exception):
 
 @dataclass(frozen=True)
 class Literal:
-    """The entry lies in a range, or does not. `words` are the synonyms that it was counted under, if that matters."""
+    """The entry lies in a range, or does not. `words` are those that it was counted under, if that matters."""
 
     entry: Entry
     low: Bound
@@ -91,7 +91,7 @@ def read_statement(file: RuleFile, text: str) -> Statement:
     return _statement(file, parse_fact(text), positive=True, depth=0)
 
 
-def _statement(file: RuleFile, tree: Tree[Any], *, positive: bool, depth: int) -> Statement:
+def _statement(file: RuleFile, tree: Any, *, positive: bool, depth: int) -> Statement:
     if depth > limits.NESTING:
         raise Unreadable(f"it is nested more than {limits.NESTING} deep")
     if tree.data == "atom":

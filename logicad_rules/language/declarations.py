@@ -13,7 +13,7 @@ from logicad_rules.language.syntax import Expression
 
 @dataclass(frozen=True, eq=False)
 class Sort:
-    """The numbers from `low` to `high`. In a sort of constants, each number stands for the one at that index."""
+    """The numbers from `low` to `high`. In a sort of constants, each stands for the one at that index."""
 
     name: str
     low: Bound
@@ -130,7 +130,7 @@ class Reference:
 
 @dataclass(frozen=True)
 class Rule:
-    """A rule or a property. Its `span` is its name. A rule that `closed` implies has no formula of its own."""
+    """A rule or a property. Its `span` is its name. A rule that `closed` implies has no formula."""
 
     name: str
     text: str

@@ -13,7 +13,6 @@ from logicad_rules.language.grammar import parser
 from logicad_rules.language.numbers import exact
 from logicad_rules.language.syntax import (
     Call,
-    Expression,
     Name,
     Numeral,
     Operation,
@@ -99,7 +98,7 @@ def _is_keyword(item: object) -> bool:
     return isinstance(item, Phrase) and item.kind.isupper()
 
 
-def _branch(kind: str, items: list[Any], span: Span) -> Expression | Phrase:
+def _branch(kind: str, items: list[Any], span: Span) -> Any:
     operands = tuple(item for item in items if not _is_keyword(item))
     match kind, items:
         case "group", [_, inner, _]:

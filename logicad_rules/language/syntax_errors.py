@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Any
 
 from lark import UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
@@ -50,7 +51,8 @@ def explain_syntax_error(error: UnexpectedInput, within: Span) -> Diagnostic:
     text = within.source.text
     start = within.start + (error.pos_in_stream or 0)
     assert isinstance(error, UnexpectedToken | UnexpectedCharacters)
-    expected = error.interactive_parser.accepts()
+    state: Any = error.interactive_parser
+    expected = state.accepts()
     if isinstance(error, UnexpectedToken) and error.token.type == "$END":
         last = Span(within.source, start, within.start + (error.token.end_pos or 0))
         return Diagnostic(f"the declaration stops short after `{last.text}`", last, _expectation(expected))

@@ -20,7 +20,7 @@ _MOST_OPTIONS = 3
 def nearest(facts: Sequence[Claim], rules: Sequence[Claim], seconds: float) -> list[tuple[Values, Values]]:
     """Pairs of a scene that the facts allow and one that the rules allow, which differ in the fewest entries.
 
-    Each pair changes other entries, by as little as it can. There is none if the solver gives up.
+    Where one entry is enough, a few such entries get a pair each. There is no pair if the solver gives up.
     """
     deadline = time.monotonic() + seconds
     before, after = Smt("before"), Smt("after")
@@ -35,7 +35,6 @@ def nearest(facts: Sequence[Claim], rules: Sequence[Claim], seconds: float) -> l
     optimiser.from_string(f"{script}(minimize {changes})(minimize (+ 0 {' '.join(distances)}))")
 
     found: list[tuple[Values, Values]] = []
-    fewest = len(shared)
     while len(found) < _MOST_OPTIONS:
         optimiser.set(timeout=milliseconds(deadline - time.monotonic()))
         if optimiser.check() != z3.sat:
@@ -44,12 +43,11 @@ def nearest(facts: Sequence[Claim], rules: Sequence[Claim], seconds: float) -> l
         if old is None or new is None:
             break
         changed = [entry for entry in shared if old[entry] != new[entry]]
-        if len(changed) > fewest:
+        if len(changed) == 1 or not found:
+            found.append((old, new))
+        if len(changed) != 1 or len(shared) == 1:
             break
-        fewest = len(changed)
-        found.append((old, new))
-        spared = (_constant(optimiser, before, each) == _constant(optimiser, after, each) for each in changed)
-        optimiser.add(z3.Or(*spared, optimiser.ctx))
+        optimiser.add(_constant(optimiser, before, changed[0]) == _constant(optimiser, after, changed[0]))
     return found
 
 

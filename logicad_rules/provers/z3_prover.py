@@ -26,7 +26,7 @@ class Z3Prover:
     def __init__(
         self, deadline: float, known: dict[Entry, Range] | None = None, rest: Formula = True
     ) -> None:
-        """It assumes that the entries lie in their `known` ranges, and `rest`, which is simplified by them."""
+        """It assumes the `known` ranges, and `rest`, which is simplified by them."""
         self._deadline = deadline
         self._known = known or {}
         self._rest = rest
@@ -72,7 +72,7 @@ class Z3Prover:
 
 
 def _plainly_possible(formula: Formula) -> bool:
-    """Whether a simplified formula can hold, by its shape alone. False means that it takes a search to tell."""
+    """Whether a simplified formula can hold, by its shape alone. False means that it takes a search."""
     match formula:
         case Within() | Not(Within()):
             return _reaches_every_value(formula.operand if isinstance(formula, Not) else formula)

@@ -1,4 +1,4 @@
-"""What the declarations say of one entry: its sort, its default, when it is defined and whether it is closed."""
+"""What the declarations say of one entry: its sort and default, and whether it is defined or closed."""
 
 from logicad_rules.language.declarations import NUMBER, SIZE, TRUTH, Predicate
 from logicad_rules.language.measures import MEASURES, Defined

@@ -120,7 +120,7 @@ def reciprocal(term: Term) -> Term:
 
 
 def absolute(term: Term) -> Term:
-    return abs(term) if isinstance(term, Number) else Abs(term)
+    return max(term, -term) if isinstance(term, Number) else Abs(term)
 
 
 def choose(condition: Formula, then: Term, otherwise: Term) -> Term:

@@ -141,7 +141,7 @@ class Grounder:
             case last, _Quantity():
                 other = self._quantity(last, bindings)
                 if isinstance(other.term, Number) and not predicate.value.admits(other.term):
-                    hint = "a `number` is 0, 1, 2, …, a `size` is not negative, and a `real` is anything"
+                    hint = "a `number` is 0, 1, 2 and so on, and a `size` is not negative"
                     raise Mistake(
                         f"`{last.span.text}` is not of the sort `{predicate.value.name}`", last.span, hint
                     )

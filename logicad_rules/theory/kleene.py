@@ -1,4 +1,4 @@
-"""Strong Kleene logic, as pairs of two-valued formulas. Where neither of a pair is true, the value is undefined."""
+"""Strong Kleene logic, as pairs of two-valued formulas. Where neither is true, the value is undefined."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

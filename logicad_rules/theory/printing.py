@@ -55,9 +55,10 @@ def show_term(term: Term) -> str:
             return show(term)
         case Sum(terms, constant):
             signed = [
-                (k < 0, show_term(t) if abs(k) == 1 else f"{show(abs(k))} * {_factor(t)}") for k, t in terms
+                (k < 0, show_term(t) if abs(k) == 1 else f"{show(max(k, -k))} * {_factor(t)}")
+                for k, t in terms
             ]
-            signed += [(constant < 0, show(abs(constant)))] if constant else []
+            signed += [(constant < 0, show(max(constant, -constant)))] if constant else []
             text = " ".join(f"{'-' if negative else '+'} {each}" for negative, each in signed)
             return text.removeprefix("+ ") if text[0] == "+" else "-" + text[2:]
         case Product(left, Reciprocal(right)):

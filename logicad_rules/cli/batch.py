@@ -1,0 +1,54 @@
+"""Many inputs, inspected side by side and handed back in their order, in flat memory."""
+
+import sys
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from typing import TypeVar
+
+from logicad_rules.cli.inputs import Input
+from logicad_rules.cli.inspector import Inspector
+from logicad_rules.report.inspection import Inspection
+
+T = TypeVar("T")
+
+
+def inspect_all(inspector: Inspector, inputs: Iterable[Input]) -> Iterator[Inspection]:
+    inputs = iter(inputs)
+    for product in inputs:
+        if product.photo is None and product.description is None:
+            # Facts take less time than handing them to a thread does.
+            yield inspector.inspect(product)
+        else:
+            yield from _in_threads(inspector, product, inputs)
+
+
+def _in_threads(inspector: Inspector, first: Input, rest: Iterator[Input]) -> Iterator[Inspection]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(inspector.photos_at_once)
+    try:
+        pending = deque([pool.submit(inspector.inspect, first)])
+        for product in rest:
+            pending.append(pool.submit(inspector.inspect, product))
+            if len(pending) > 2 * inspector.photos_at_once:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def with_progress(
+    items: Iterable[T], count: Callable[[], int | None], doing: str = "checking"
+) -> Generator[T, None, None]:
+    """Shows a bar on standard error, if that is a terminal. Only then is `count` called."""
+    if not sys.stderr.isatty():
+        yield from items
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = (doing, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    console = Console(stderr=True, soft_wrap=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as progress:
+        yield from progress.track(items, total=count())

@@ -1,0 +1,19 @@
+"""`logicad-rules compile`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from logicad_rules import load
+from logicad_rules.cli.inputs import read_facts
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("rules", metavar="FILE", help="a rule file, or the name of a bundled rule set")
+    parser.add_argument("--facts", type=Path, metavar="FILE", help="a scene, whose negation becomes the goal")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    rules = load(arguments.rules)
+    sys.stdout.write(rules.compile(read_facts(arguments.facts) if arguments.facts else None))
+    return 0

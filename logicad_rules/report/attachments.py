@@ -1,0 +1,13 @@
+"""Files that go with a result, such as overlays and proofs."""
+
+import re
+import zlib
+from pathlib import Path
+
+
+def attach(folder: Path, input_name: str, ending: str, content: bytes) -> Path:
+    """Save under the input's own name. A checksum keeps apart inputs of one name from different folders."""
+    stem = re.sub(r"[^\w-]+", "_", Path(input_name.replace("\\", "/")).stem).strip("_-")[:50] or "input"
+    path = folder / f"{stem}-{zlib.crc32(input_name.encode(errors='backslashreplace')):08x}{ending}"
+    path.write_bytes(content)
+    return path

@@ -1,0 +1,261 @@
+"""A photo with its parts and zones drawn on it, beside a panel of each value and its limit."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import cycle
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from logicad_perception.parts.observed import Instance, PartsObservation, Polygon
+from logicad_rules import Measurement, Result, Verdict
+from logicad_rules.language.declarations import Box
+from logicad_rules.language.diagnostics import printable
+from logicad_rules.language.measures import FOREIGN
+from logicad_rules.theory.formulas import Entry
+
+Colour = tuple[int, int, int]
+
+_RED, _AMBER, _GREEN = (255, 69, 58), (255, 184, 28), (52, 199, 110)
+_INK, _DIM, _TRACK, _PANEL = (238, 240, 244), (150, 157, 170), (62, 68, 80), (24, 27, 33)
+_VERDICTS = {Verdict.NORMAL: _GREEN, Verdict.ANOMALOUS: _RED, Verdict.UNKNOWN: _AMBER, Verdict.ERROR: _DIM}
+# None is near red or amber, which mean a fault and a doubt.
+_PARTS = ((64, 200, 255), (150, 240, 130), (190, 150, 255), (70, 235, 205), (110, 140, 255), (225, 240, 170))
+
+_PHOTO_SIZE = (1200, 900)
+_PANEL_WIDTH, _PANEL_HEIGHTS, _MARGIN = 500, (420, 2400), 22
+# The axis along which each measure is a place, and that place on a box.
+_PLACES = {
+    "left_edge": (0, lambda found: min(each.box.left for each in found)),
+    "right_edge": (0, lambda found: max(each.box.right for each in found)),
+    "top_edge": (1, lambda found: min(each.box.top for each in found)),
+    "bottom_edge": (1, lambda found: max(each.box.bottom for each in found)),
+    "center_x": (0, lambda found: found[0].center[0]),
+    "center_y": (1, lambda found: found[0].center[1]),
+}
+
+
+def draw_overlay(photo: Image.Image, measured: PartsObservation | None, result: Result) -> Image.Image:
+    """The photo, scaled to a size at which the text reads well, with the panel on its right."""
+    measured = measured or PartsObservation("", {})
+    scale = min(_PHOTO_SIZE[0] / photo.width, _PHOTO_SIZE[1] / photo.height)
+    size = (max(1, round(photo.width * scale)), max(1, round(photo.height * scale)))
+    picture = photo.convert("RGB").resize(size, Image.Resampling.BICUBIC)
+    colours = dict(zip(measured.instances, cycle(_PARTS), strict=False)) | {FOREIGN: _AMBER}
+    _Markup(picture, scale, measured).draw(result, colours)
+    panel = _panel(measured, result, colours, picture.height)
+    whole = Image.new("RGB", (picture.width + panel.width, panel.height), _PANEL)
+    whole.paste(picture)
+    whole.paste(panel, (picture.width, 0))
+    return whole
+
+
+@cache
+def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    # Names are Unicode, and Pillow's own font has little beyond ASCII.
+    for name in ("DejaVuSans.ttf", "Arial Unicode.ttf", "arial.ttf"):
+        with suppress(OSError):
+            return ImageFont.truetype(name, size)
+    return ImageFont.load_default(size + 1)
+
+
+def _beside_limit(measurement: Measurement) -> str:
+    return f"{measurement.value:.8g}, must be {measurement.limit.removeprefix('= ')}"
+
+
+def _missed(result: Result, rules: Sequence[str]) -> list[Measurement]:
+    return [each for each in result.measurements if not each.ok and each.rule in rules]
+
+
+class _Markup:
+    """What is drawn on the photo itself."""
+
+    def __init__(self, picture: Image.Image, scale: float, measured: PartsObservation) -> None:
+        self._pen = ImageDraw.Draw(picture, "RGBA")
+        self._size = picture.size
+        self._scale = scale
+        self._measured = measured
+        self._tags: list[Box] = []
+
+    def draw(self, result: Result, colours: Mapping[str, Colour]) -> None:
+        for corners in self._measured.zones.values():
+            self._outline(corners, (*_INK, 130), 1)
+        for name, found in self._measured.instances.items():
+            for instance in found:
+                self._outline(instance.outline, (*colours[name], 255), 2)
+        if result.verdict is Verdict.UNKNOWN:
+            self._highlight(sorted(self._measured.doubtful, key=str), _AMBER)
+        offending = list(dict.fromkeys(entry for each in result.violations for entry in each.entries))
+        missed = _missed(result, [rule for each in result.violations for rule in each.rules])
+        self._highlight(offending, _RED)
+        for measurement in missed:
+            self._allowed_band(measurement)
+        for measurement in missed:
+            self._tag(f"{measurement.term} is {_beside_limit(measurement)}", measurement.entries[0])
+        for entry in offending:
+            if entry.predicate == "kind" and entry in self._measured.values:
+                self._tag(f"{entry} is {self._measured.values[entry]}", entry)
+
+    def _subjects(self, entry: Entry) -> list[Polygon]:
+        """The outlines that a measure is about: its zone first, and then only the instances inside that."""
+        measured = self._measured
+        zones = [measured.zones[name] for name in entry.arguments if name in measured.zones]
+        found = [each for name in entry.arguments for each in measured.instances.get(name, ())]
+        return zones + [each.outline for each in found if all(_holds(zone, each) for zone in zones)]
+
+    def _highlight(self, entries: Sequence[Entry], colour: Colour) -> None:
+        for outline in dict.fromkeys(outline for entry in entries for outline in self._subjects(entry)):
+            self._outline(outline, (*_PANEL, 160), 6, (*colour, 30))
+            self._outline(outline, (*colour, 255), 3)
+
+    def _outline(
+        self, outline: Polygon, colour: tuple[int, ...], width: int, fill: tuple[int, ...] | None = None
+    ) -> None:
+        points = [(x * self._scale, y * self._scale) for x, y in outline]
+        if fill and len(points) > 2:
+            self._pen.polygon(points, fill)
+        self._pen.line(points + points[:2], colour, width, "curve")
+
+    def _allowed_band(self, measurement: Measurement) -> None:
+        """Where an edge or a centre should lie, if the limit is on it or on its distance from another."""
+        entry, low, high = measurement.entries[0], measurement.low, measurement.high
+        plain = measurement.term == " - ".join(map(str, measurement.entries[:2]))
+        found, value = self._measured.instances.get(entry.arguments[0]), self._measured.values.get(entry)
+        if not (plain and entry.predicate in _PLACES and found and isinstance(value, float) and value):
+            return
+        if low is None or high is None:
+            return
+        axis, place_of = _PLACES[entry.predicate]
+        place = place_of(found)
+        # The same place is known in pixels and in the rule file's units, which gives their ratio.
+        first, last = (place + (end - measurement.value) * place / value for end in (low, high))
+        across = [point[1 - axis] for each in found for point in each.outline]
+        start, stop = min(across) - 14 / self._scale, max(across) + 14 / self._scale
+        band = ((first, start), (last, start), (last, stop), (first, stop))
+        line = ((place, start), (place, stop))
+        if axis:
+            band, line = tuple(point[::-1] for point in band), tuple(point[::-1] for point in line)  # type: ignore[assignment]
+        self._outline(band, (*_GREEN, 255), 1, (*_GREEN, 90))
+        self._outline(line, (*_RED, 255), 2)
+
+    def _tag(self, text: str, entry: Entry) -> None:
+        """Above what it is about, or else at the first free place further down."""
+        subjects = self._subjects(entry)
+        if not subjects or not subjects[0]:
+            return
+        (left, top), (right, bottom) = (
+            end(np.array(subjects[0]) * self._scale, axis=0).tolist() for end in (np.min, np.max)
+        )
+        lines = _wrapped(text, 14, min(self._size[0], max(right - left, 330)) - 16)
+        width, height = max(_font(14).getlength(line) for line in lines) + 12, 18 * len(lines) + 6
+        x = max(0, min((left + right - width) / 2, self._size[0] - width))
+        first = top + 6 if entry.arguments[-1] in self._measured.zones else top - height - 18
+        for y in (first, *np.arange(bottom + 18, bottom + 150, 6).tolist(), first - height - 4):
+            tag = Box(x, y, x + width, y + height)
+            if 0 <= y <= self._size[1] - height and not any(_overlap(tag, other) for other in self._tags):
+                self._tags.append(tag)
+                self._pen.rounded_rectangle(tag, 4, (190, 30, 24, 235))
+                for row, line in enumerate(lines):
+                    self._pen.text((x + 6, y + 3 + 18 * row), line, "white", _font(14))
+                return
+
+
+def _holds(zone: Polygon, instance: Instance) -> bool:
+    return cv2.pointPolygonTest(np.array(zone, np.float32), instance.center, False) >= 0
+
+
+def _overlap(one: Box, other: Box) -> bool:
+    return (
+        one.left < other.right
+        and other.left < one.right
+        and one.top < other.bottom
+        and other.top < one.bottom
+    )
+
+
+def _wrapped(text: str, size: int, width: float) -> list[str]:
+    lines: list[str] = []
+    for word in printable(text)[:600].split():
+        if lines and _font(size).getlength(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
+
+
+class _Row(NamedTuple):
+    """A paragraph of the panel, which may have a colour key before it or a gauge under it."""
+
+    text: str
+    colour: Colour = _INK
+    size: int = 15
+    space: int = 2
+    key: Colour | None = None
+    gauge: Measurement | None = None
+
+
+def _rows(measured: PartsObservation, result: Result, colours: Mapping[str, Colour]) -> Iterator[_Row]:
+    yield _Row(result.verdict.upper(), _VERDICTS[result.verdict], 30, 0)
+    if result.reason:
+        yield _Row(result.reason, _AMBER, space=8)
+    for violation in result.violations:
+        yield _Row(", ".join(violation.rules), _RED, 18, 16)
+        missed = _missed(result, violation.rules)
+        for each in missed:
+            yield _Row(f"{each.term} is {_beside_limit(each)}", gauge=each)
+        if not missed:
+            yield _Row(" and ".join(violation.facts))
+    space = 22
+    for name, found in measured.instances.items():
+        if found or name != FOREIGN:
+            kinds = ", ".join(dict.fromkeys(each.kind for each in found if each.kind))
+            yield _Row(f"{name}: {len(found)} found{kinds and f', {kinds}'}", space=space, key=colours[name])
+            space = 2
+    space = 22
+    for each in result.measurements:
+        if each.ok:
+            yield _Row(f"{each.term} is {_beside_limit(each)}", _DIM, 13, space, gauge=each)
+            space = 2
+
+
+def _panel(
+    measured: PartsObservation, result: Result, colours: Mapping[str, Colour], photo_height: int
+) -> Image.Image:
+    """It grows past the photo for faults, but not for limits that are kept."""
+    least, most = max(photo_height, _PANEL_HEIGHTS[0]), _PANEL_HEIGHTS[1]
+    panel = Image.new("RGB", (_PANEL_WIDTH, most), _PANEL)
+    pen, y = ImageDraw.Draw(panel), _MARGIN
+    rows = list(_rows(measured, result, colours))
+    for index, row in enumerate(rows):
+        lines = _wrapped(row.text, row.size, _PANEL_WIDTH - 2 * _MARGIN)
+        kept, step = bool(row.gauge and row.gauge.ok), round(row.size * 1.35)
+        if y + row.space + step * len(lines) + 60 > (least if kept else most):
+            more = f"and {len(rows) - index} more {'within their limits' if kept else 'lines'}"
+            pen.text((_MARGIN, y + 4), more, _DIM, _font(13))
+            y += 20
+            break
+        y += row.space
+        if row.key:
+            pen.rounded_rectangle((_MARGIN, y + 3, _MARGIN + 12, y + 15), 3, row.key)
+        for line in lines:
+            pen.text((_MARGIN + 20 * bool(row.key), y), line, row.colour, _font(row.size))
+            y += step
+        if row.gauge:
+            y += _gauge(pen, row.gauge, y)
+    return panel.crop((0, 0, _PANEL_WIDTH, max(least, y + _MARGIN)))
+
+
+def _gauge(pen: ImageDraw.ImageDraw, measurement: Measurement, y: int) -> int:
+    """A track with the allowed range in green and the value as a dot. Returns the height that it took."""
+    low, high, value = measurement.low, measurement.high, measurement.value
+    if low is None or high is None or not 0 < high - low < 1e300:
+        return 0
+    first, last = min(low - (high - low) / 2, value), max(high + (high - low) / 2, value)
+    left, right, dot = np.interp([low, high, value], [first, last], [_MARGIN + 5, _PANEL_WIDTH - _MARGIN - 5])
+    pen.rectangle((_MARGIN, y + 5, _PANEL_WIDTH - _MARGIN, y + 7), _TRACK)
+    pen.rectangle((left, y + 4, right, y + 8), _GREEN)
+    pen.ellipse((dot - 5, y + 1, dot + 5, y + 11), _INK if measurement.ok else _RED)
+    return 16

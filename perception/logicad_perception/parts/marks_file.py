@@ -1,0 +1,198 @@
+"""A reference's boxes, from the LabelMe or COCO file that an annotation tool saved."""
+
+import json
+import math
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from logicad_perception.image import load_photo
+from logicad_rules import LogicadError
+from logicad_rules.language.declarations import Box, Mark, Reference
+from logicad_rules.language.diagnostics import listing, suggest
+from logicad_rules.language.includes import portable
+from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.language.text import decode, read_bytes
+from logicad_rules.language.words import normalise
+
+_MOST_BYTES = 200_000_000
+# LabelMe's own labels for what is no object.
+_NOT_PARTS = ("_background_", "__ignore__")
+# What Label Studio puts before a photo's name when it exports, and Roboflow after it.
+_ADDED_TO_NAME = re.compile(r"^[0-9a-f]{8}-|_[a-z]{3,4}\.rf\.\w+$")
+
+
+class _Shape(NamedTuple):
+    label: str
+    points: Sequence[Sequence[float]]
+    # It covers several instances at once.
+    crowd: bool = False
+
+
+def marks_path(reference: Reference, references: Path | None) -> Path | None:
+    """Where the file of marks is: with the photos under `references`, or else beside the rule file."""
+    if reference.marks_file is None:
+        return None
+    if references and (references / reference.marks_file).exists():
+        return references / reference.marks_file
+    return reference.span.source.path.parent / reference.marks_file
+
+
+def marks_of(reference: Reference, file: RuleFile, references: Path | None) -> tuple[Mark, ...]:
+    """The marks in the reference's file, in the pixels of its photo, and then those written under it."""
+    path = marks_path(reference, references)
+    if path is None:
+        return reference.marks
+    text = decode(read_bytes(path, _MOST_BYTES), path)
+    size = load_photo(reference.path(references)).size
+    try:
+        shapes, drawn_on = _shapes(json.loads(text), reference.photo)
+        if not shapes:
+            raise LogicadError(f"nothing is marked on `{reference.photo}`")
+        scale = _scale(drawn_on, size, reference.photo)
+        marks = [Mark(*_look(shape, file), _box(shape, scale, size), reference.span) for shape in shapes]
+    except LogicadError as error:
+        raise LogicadError(f"in `{path}`, {error}") from None
+    except json.JSONDecodeError as error:
+        raise LogicadError(f"`{path}` is not JSON: {error.msg.lower()} on line {error.lineno}") from None
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
+        fault = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise LogicadError(f"`{path}` is not a whole LabelMe or COCO file: {fault}") from None
+    # A later mark lies on top, but people draw in any order, and a part inside another's box must show.
+    on_top = sorted(marks, key=lambda mark: sum(_encloses(other.box, mark.box) for other in marks))
+    return (*on_top, *reference.marks)
+
+
+def _shapes(document: object, photo: str) -> tuple[list[_Shape], tuple[Any, Any]]:
+    """With the width and height of the picture that they were drawn on, where the file gives them."""
+    match document:
+        case {"shapes": list(shapes), **rest}:
+            _picture_of(photo, [rest.get("imagePath") or photo])
+            return list(_labelme(shapes)), (rest.get("imageWidth"), rest.get("imageHeight"))
+        case {"images": list(images), "annotations": list(annotations), "categories": list(categories)}:
+            image = images[_picture_of(photo, [each["file_name"] for each in images])]
+            labels = {str(category["id"]): category["name"] for category in categories}
+            own = (each for each in annotations if str(each["image_id"]) == str(image["id"]))
+            shapes = [_coco(each, labels[str(each["category_id"])]) for each in own]
+            return shapes, (image.get("width"), image.get("height"))
+    raise LogicadError(
+        "there are neither LabelMe's `shapes` nor COCO's `images`, `annotations` and `categories`"
+    )
+
+
+def _picture_of(photo: str, names: Sequence[str]) -> int:
+    """Which name is the photo's. Folders get moved and formats converted, so the longest common tail wins."""
+
+    def steps(name: str) -> list[str]:
+        path = PurePosixPath(portable(name))
+        return [*(normalise(step) for step in (path.stem, *reversed(path.parent.parts))), path.suffix.lower()]
+
+    def likeness(name: str) -> tuple[int, bool]:
+        (stem, *folders, ending), (own_stem, *own_folders, own_ending) = steps(name), steps(photo)
+        if stem != own_stem:
+            return normalise(_ADDED_TO_NAME.sub("", PurePosixPath(portable(name)).stem)) == own_stem, False
+        same = [one == other for one, other in zip(folders, own_folders, strict=False)]
+        return 2 + [*same, False].index(False), ending == own_ending
+
+    scores = [likeness(name) for name in names]
+    most = max(scores, default=None)
+    best = [index for index, score in enumerate(scores) if score[0] and score == most]
+    if not best:
+        raise LogicadError(f"the marks are for {listing(names, 3) or 'no photo'}, not for `{photo}`")
+    if len(best) > 1:
+        raise LogicadError(
+            f"`{photo}` could be any of {listing([names[i] for i in best], 3)}; add its folder"
+        )
+    return best[0]
+
+
+def _labelme(shapes: Sequence[Any]) -> Iterator[_Shape]:
+    # The pieces of one instance share a label and a group.
+    instances: dict[tuple[str, object], list[Sequence[float]]] = {}
+    for shape in shapes:
+        label, points, form = shape["label"], shape["points"], shape.get("shape_type")
+        if label in _NOT_PARTS:
+            continue
+        if form in ("point", "points", "line", "linestrip"):
+            raise LogicadError(f"`{label}` is a {form}; draw it as a rectangle, a polygon or a circle")
+        if form == "circle":
+            (x, y), radius = points[0], math.dist(*points)
+            points = [(x - radius, y - radius), (x + radius, y + radius)]
+        group = shape.get("group_id")
+        instances.setdefault((label, object() if group is None else group), []).extend(points)
+    return (_Shape(label, points) for (label, _), points in instances.items())
+
+
+def _coco(annotation: Any, label: str) -> _Shape:
+    if annotation.get("bbox"):
+        left, top, width, height = map(float, annotation["bbox"])
+        # CVAT saves a turned box upright, with its angle beside it.
+        angle = math.radians(annotation.get("attributes", {}).get("rotation", 0))
+        cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
+        across, down = (abs(width) * cos + abs(height) * sin) / 2, (abs(width) * sin + abs(height) * cos) / 2
+        x, y = left + width / 2, top + height / 2
+        points = [(x - across, y - down), (x + across, y + down)]
+    else:
+        points = [
+            xy for piece in annotation["segmentation"] for xy in zip(piece[::2], piece[1::2], strict=True)
+        ]
+    # CVAT, which writes `attributes`, also sets `iscrowd` on one instance that is drawn with a brush.
+    return _Shape(label, points, crowd=bool(annotation.get("iscrowd")) and "attributes" not in annotation)
+
+
+def _scale(drawn_on: tuple[Any, Any], size: tuple[int, int], photo: str) -> float:
+    if not all(drawn_on):
+        return 1
+    width, height = map(float, drawn_on)
+    if not math.isclose(size[0] / width, size[1] / height, rel_tol=0.01):
+        raise LogicadError(
+            f"the picture is {width:g} by {height:g} pixels, but `{photo}` is {size[0]} by {size[1]}; "
+            "mark the photo as it is, not turned, cropped or stretched"
+        )
+    return size[0] / width
+
+
+def _look(shape: _Shape, file: RuleFile) -> tuple[str, str | None]:
+    """A label is a part, a part and its kind in either order, or a kind that only one part has."""
+    parts = [part for part in file.parts.values() if not part.selection]
+    looks = [(part, kind) for part in parts for kind in (part.kinds.constants if part.kinds else [None])]
+    words = normalise(re.sub(r"[:/.,()]", " ", shape.label)).split("_")
+
+    def meanings(some: Sequence[str]) -> list[str]:
+        return file.vocabulary.meanings("_".join(some))
+
+    splits = [(meanings(words[:cut]), meanings(words[cut:])) for cut in range(1, len(words))]
+    found = (
+        [(part, kind) for part, kind in looks if part.name in meanings(words)]
+        or [
+            (part, kind)
+            for part, kind in looks
+            if any((part.name in a and kind in b) or (part.name in b and kind in a) for a, b in splits)
+        ]
+        or [(part, kind) for part, kind in looks if kind in meanings(words)]
+    )
+    labels = [f"{part.name} {kind}" if kind else part.name for part, kind in found or looks]
+    if not found:
+        hint = suggest(shape.label, labels, f"declare it, or use one of {listing(labels)}")
+        raise LogicadError(f"the label `{shape.label}` is not a part to mark; {hint}")
+    if len(found) > 1:
+        raise LogicadError(f"the label `{shape.label}` may mean {listing(labels)}; use one of those")
+    part, kind = found[0]
+    if shape.crowd and not part.bulk:
+        raise LogicadError(f"one box covers a crowd of `{part.name}`; mark each by itself")
+    return part.name, kind
+
+
+def _box(shape: _Shape, scale: float, size: tuple[int, int]) -> Box:
+    xs, ys = ([round(float(value) * scale, 2) for value in axis] for axis in zip(*shape.points, strict=True))
+    box = Box(max(min(xs), 0), max(min(ys), 0), min(max(xs), size[0]), min(max(ys), size[1]))
+    if not (all(map(math.isfinite, xs + ys)) and min(box.right - box.left, box.bottom - box.top) > 1):
+        raise LogicadError(
+            f"a box of `{shape.label}` is empty or off the photo; its corners must be in pixels"
+        )
+    return box
+
+
+def _encloses(outer: Box, inner: Box) -> bool:
+    return outer[0] <= inner[0] and outer[1] <= inner[1] and inner[2] <= outer[2] and inner[3] <= outer[3]

@@ -78,13 +78,15 @@ class Inspector:
         try:
             result, details, overlay = self._judge(product)
             proof = self._proof(result) if self.options.proof else None
+            if self.options.proof and proof is None and result.verdict is not Verdict.UNKNOWN:
+                details["notes"] = [*details.get("notes", ()), "Prover9 found no proof to save"]
         except Exception as error:
             reason = str(error) if isinstance(error, LogicadError) else f"a fault in logicad-rules, {error!r}"
             result, details, overlay, proof = Result(Verdict.ERROR, reason=reason), {}, None, None
         seconds = time.perf_counter() - started
         return Inspection(product.name, result, self.rules.sha256, seconds, details, overlay, proof)
 
-    def _judge(self, product: Input) -> tuple[Result, dict[str, object], bytes | None]:
+    def _judge(self, product: Input) -> tuple[Result, dict[str, Any], bytes | None]:
         if product.facts is not None:
             return self._check(product.facts), {}, None
         if product.photo is not None:
@@ -94,7 +96,7 @@ class Inspector:
             return self._check(observation.facts), dict(observation.details), None
         raise LogicadError(product.error)
 
-    def _judge_photo(self, source: Path | bytes) -> tuple[Result, dict[str, object], bytes | None]:
+    def _judge_photo(self, source: Path | bytes) -> tuple[Result, dict[str, Any], bytes | None]:
         with needing("reading photos", "vlm" if self._uses_model and not self.rules.measures else "vision"):
             from logicad_perception.image import load_photo
         photo = load_photo(source)

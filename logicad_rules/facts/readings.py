@@ -160,14 +160,15 @@ class _Readings:
                     yield from self._guarded(part, chosen)
             case Either(parts):
                 self._choices += 1
-                alternatives = Sort.of("reading", tuple(str(n + 1) for n in range(len(parts))))
-                choice = Entry(READING, (str(statement.entries[0]), str(self._choices)), alternatives)
+                alternatives = Sort.of("reading", tuple(f"alternative_{n + 1}" for n in range(len(parts))))
+                choice = Entry(READING, (f"{statement.entries[0]} {self._choices}",), alternatives)
                 for index, part in enumerate(parts):
                     yield from self._guarded(part, all_of([chosen, equals(choice, index)]))
 
     def _counts(self, entry: Entry, guarded: list[tuple[Formula, Literal]]) -> Iterator[Formula]:
         counts = {
-            each.words: Entry(COUNTED, (str(entry), *(each.words or ())), NUMBER) for _, each in guarded
+            each.words: Entry(COUNTED, (f"{entry} as {', '.join(each.words or ())}",), NUMBER)
+            for _, each in guarded
         }
         for words, count in counts.items():
             same = [(chosen, each) for chosen, each in guarded if each.words == words]

@@ -1,9 +1,36 @@
-"""How the language model is used."""
+"""What a user may choose about the language model. The endpoint and its key come from the environment alone."""
 
 from dataclasses import dataclass
+from pathlib import Path
+
+DETECTOR = "IDEA-Research/grounding-dino-tiny"
+LOCAL = "local"
 
 
 @dataclass(frozen=True)
 class Settings:
     model: str = "gpt-4o"
+    # The endpoint's embedding model, or `LOCAL`.
+    embeddings: str = "text-embedding-3-large"
+    detector: str = DETECTOR
+    # Stands in for the rule file's reference with no marks.
+    good_photo: Path | None = None
+    samples: int = 3
+
+    guidance: bool = True
+    regions: bool = True
+    propose_focus: bool = False
+    outlier_filter: bool = True
+    shots: bool = True
+    agreement: bool = True
+    synonyms: bool = True
+    format_embedding: bool = True
+
+    # Requests in flight at once, over all photos.
     concurrency: int = 8
+    request_timeout: float = 120.0
+    retries: int = 2
+    max_tokens: int = 2048
+    max_side: int = 1536
+    one_image: bool = False
+    reply_cache: bool = True

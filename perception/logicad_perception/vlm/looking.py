@@ -1,0 +1,95 @@
+"""A photo, to sampled descriptions of it."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from threading import Lock
+from typing import NamedTuple
+
+from PIL import Image
+
+from logicad_perception.image import load_photo
+from logicad_perception.observation import Observation
+from logicad_perception.vlm import prompts
+from logicad_perception.vlm.background import start
+from logicad_perception.vlm.detector import Detector
+from logicad_perception.vlm.endpoint import Endpoint
+from logicad_perception.vlm.pictures import Picture
+from logicad_perception.vlm.regions import Region, Zones, crop
+from logicad_perception.vlm.reply import Reply
+from logicad_perception.vlm.settings import DETECTOR, Settings
+from logicad_perception.vlm.tokens import Tokens
+from logicad_rules import LogicadError
+from logicad_rules.language.rule_file import RuleFile
+
+_KEYWORD = re.compile(r"^[-*•\d.) ]*([^\W\d][\w -]{1,40})\.?$", re.M)
+_MOST_KEYWORDS = 5
+
+
+class Look(NamedTuple):
+    descriptions: list[Reply]
+    regions: list[Region]
+    notes: list[str]
+
+
+class Looker:
+    def __init__(
+        self, file: RuleFile, endpoint: Endpoint, settings: Settings, references: Path | None
+    ) -> None:
+        self._file = file
+        self._endpoint = endpoint
+        self._settings = settings
+        self._zones = Zones(file, references) if settings.regions else None
+        self._detector = Detector(settings.detector, endpoint.cache)
+        self._proposes = settings.regions and settings.propose_focus and not file.focuses
+        self._proposed: list[str] | None = None
+        self._lock = Lock()
+
+        unmarked = (each.path(references) for each in file.references if not (each.marks or each.marks_file))
+        path = settings.good_photo or next(unmarked, None)
+        self.good_photo = load_photo(path) if path and (self._proposes or settings.format_embedding) else None
+        if self._proposes and self.good_photo is None:
+            raise LogicadError(
+                "`--propose-focus` needs a good photo: give `--good-photo`, or a `reference` with no marks"
+            )
+
+    def look(self, photo: Image.Image, measured: Observation | None, samples: int, tokens: Tokens) -> Look:
+        notes: list[str] = []
+        regions = (
+            [*self._zones.on(photo, measured), *self._found(photo, tokens, notes)] if self._zones else []
+        )
+        crops = {region: picture for region in regions if (picture := crop(photo, region.box))}
+        prompt = prompts.describe(self._file, [each.label for each in crops], guided=self._settings.guidance)
+        pictures = [Picture(photo, self._settings.max_side), *crops.values()]
+        asked = [start(self._endpoint.chat, prompt, tokens, pictures, sample=n) for n in range(samples)]
+        return Look([each.result() for each in asked], list(crops), notes)
+
+    def _found(self, photo: Image.Image, tokens: Tokens, notes: list[str]) -> list[Region]:
+        phrases: Sequence[str] = self._file.focuses
+        if self._proposes:
+            phrases = self._keywords(tokens)
+            quoted = ", ".join(f'"{phrase}"' for phrase in phrases)
+            notes.append(
+                f"to keep the model's keywords, add: focus {quoted}"
+                if phrases
+                else "the model proposed no keywords"
+            )
+        try:
+            boxes = self._detector.boxes(photo, phrases) if phrases else []
+        except LogicadError as error:
+            # The whole photo still shows everything, so only a detector that the user chose is worth stopping for.
+            if self._settings.detector != DETECTOR:
+                raise
+            notes.append(f"`focus` gave no crops: {error}")
+            return []
+        # The phrase that found a box is left out, or the model would see the thing because it was told to.
+        return [Region("a detail", box) for box in boxes]
+
+    def _keywords(self, tokens: Tokens) -> list[str]:
+        with self._lock:
+            if self._proposed is None and self.good_photo:
+                picture = Picture(self.good_photo, self._settings.max_side)
+                reply = self._endpoint.chat(prompts.keywords(), tokens, [picture])
+                found = (keyword.strip().lower() for keyword in _KEYWORD.findall(reply.text))
+                self._proposed = list(dict.fromkeys(found))[:_MOST_KEYWORDS]
+            return self._proposed or []

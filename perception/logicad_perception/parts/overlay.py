@@ -78,7 +78,7 @@ class _Markup:
         self._size = picture.size
         self._scale = scale
         self._measured = measured
-        self._tags: list[Box] = []
+        self._taken: list[Box] = []
 
     def draw(self, result: Result, colours: Mapping[str, Colour]) -> None:
         for corners in self._measured.zones.values():
@@ -94,7 +94,8 @@ class _Markup:
         for measurement in missed:
             self._allowed_band(measurement)
         for measurement in missed:
-            self._tag(f"{measurement.term} is {_beside_limit(measurement)}", measurement.entries[0])
+            entry = measurement.entries[0]
+            self._tag(f"{entry.predicate} {_beside_limit(measurement)}", entry)
         for entry in offending:
             if entry.predicate == "kind" and entry in self._measured.values:
                 self._tag(f"{entry} is {self._measured.values[entry]}", entry)
@@ -134,29 +135,33 @@ class _Markup:
         first, last = (place + (end - measurement.value) * place / value for end in (low, high))
         across = [point[1 - axis] for each in found for point in each.outline]
         start, stop = min(across) - 14 / self._scale, max(across) + 14 / self._scale
-        band = ((first, start), (last, start), (last, stop), (first, stop))
-        line = ((place, start), (place, stop))
-        if axis:
-            band, line = tuple(point[::-1] for point in band), tuple(point[::-1] for point in line)  # type: ignore[assignment]
+        order = -1 if axis else 1
+        band = np.array([(first, start), (last, start), (last, stop), (first, stop)])[:, ::order].tolist()
+        line = np.array([(place, start), (place, stop)])[:, ::order].tolist()
         self._outline(band, (*_GREEN, 255), 1, (*_GREEN, 90))
         self._outline(line, (*_RED, 255), 2)
+        self._taken.append(self._bounds(band + line))
+
+    def _bounds(self, outline: Polygon) -> Box:
+        points = np.array(outline) * self._scale
+        return Box(*points.min(0).tolist(), *points.max(0).tolist())
 
     def _tag(self, text: str, entry: Entry) -> None:
-        """Above what it is about, or else at the first free place further down."""
+        """Above what it is about, or as near to there as leaves that and all earlier marks in view."""
         subjects = self._subjects(entry)
         if not subjects or not subjects[0]:
             return
-        (left, top), (right, bottom) = (
-            end(np.array(subjects[0]) * self._scale, axis=0).tolist() for end in (np.min, np.max)
-        )
-        lines = _wrapped(text, 14, min(self._size[0], max(right - left, 330)) - 16)
+        left, top, right, bottom = self._bounds(subjects[0])
+        lines = _wrapped(text, 14, self._size[0] - 16)
         width, height = max(_font(14).getlength(line) for line in lines) + 12, 18 * len(lines) + 6
         x = max(0, min((left + right - width) / 2, self._size[0] - width))
-        first = top + 6 if entry.arguments[-1] in self._measured.zones else top - height - 18
-        for y in (first, *np.arange(bottom + 18, bottom + 150, 6).tolist(), first - height - 4):
+        first = top + 6 if entry.arguments[-1] in self._measured.zones else top - height - 8
+        if first < top and bottom - top < self._size[1] / 3:
+            self._taken.append(Box(left, top, right, bottom))
+        for y in (first + away * side for away in range(0, self._size[1], 4) for side in (-1, 1)):
             tag = Box(x, y, x + width, y + height)
-            if 0 <= y <= self._size[1] - height and not any(_overlap(tag, other) for other in self._tags):
-                self._tags.append(tag)
+            if 0 <= y <= self._size[1] - height and not any(_overlap(tag, other) for other in self._taken):
+                self._taken.append(tag)
                 self._pen.rounded_rectangle(tag, 4, (190, 30, 24, 235))
                 for row, line in enumerate(lines):
                     self._pen.text((x + 6, y + 3 + 18 * row), line, "white", _font(14))

@@ -1,0 +1,128 @@
+"""`logicad-rules demo`."""
+
+import argparse
+import io
+import shlex
+import sys
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.text import Text
+
+from logicad_perception.learning.saving import create
+from logicad_rules import LogicadError, Result, Verdict, load
+from logicad_rules.cli.batch import inspect_all
+from logicad_rules.cli.inputs import Input
+from logicad_rules.cli.inspector import Inspector, Options, needing
+from logicad_rules.language.diagnostics import printable
+from logicad_rules.report.attachments import attach
+from logicad_rules.report.text import TextReport, wants_colour
+
+if TYPE_CHECKING:
+    from logicad_perception.demo.product import Picture
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Exit code: 0 if each picture gets the verdict that it was drawn for, 1 if not, 2 error."
+    parser.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        default=Path("logicad-demo"),
+        metavar="DIR",
+        help="where to leave the rule file, pictures and overlays (default: %(default)s)",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with needing("the demo", "vision"):
+        from logicad_perception.demo.product import CHECKED, GOOD, REFERENCE, RULE_FILE, rule_text
+
+    folder: Path = arguments.folder
+    _heading("1. Drawing a fuse board", "The pictures are drawn, with noise and varied light and position.")
+    contents: dict[Path, Callable[[], bytes]] = {folder / RULE_FILE: rule_text().encode}
+    contents |= {folder / each.path: partial(_jpeg, each) for each in (REFERENCE, *CHECKED)}
+    edited = [path for path, content in contents.items() if not _leave(path, content())]
+    for picture in GOOD:
+        if not (folder / picture.path).exists():
+            _leave(folder / picture.path, _jpeg(picture))
+    for path in edited:
+        _say(f"Keeping your version of `{path}`.")
+
+    _heading(
+        "2. Teaching its parts", "One marked picture is enough. The first run downloads two small models."
+    )
+    inspector = Inspector(load(folder.resolve() / RULE_FILE), Options(repair=True, overlay=True))
+    with Console(stderr=True).status("teaching"):
+        _ = inspector.parts
+
+    _heading(f"3. Checking {len(CHECKED)} pictures against {RULE_FILE}", "")
+    surprises = list(_check(inspector, folder, CHECKED))
+    if surprises:
+        for surprise in surprises:
+            _say(surprise)
+        if edited:
+            _say("Your edits may be why. To start afresh, name a new folder: `logicad-rules demo DIR`.")
+    else:
+        _say("Each picture got the verdict that it was drawn for.")
+
+    _heading("4. Your turn", f"See the faults in `{folder / 'overlays'}`. Then edit {RULE_FILE} and try:")
+    print(
+        f"\n  cd {printable(shlex.quote(str(folder)))}\n"
+        f"  logicad-rules check pictures --rules {RULE_FILE} --overlay overlays\n"
+        f"  logicad-rules measure {RULE_FILE} good > measures.csv\n"
+        f"  logicad-rules learn {RULE_FILE} good -o learned.logic"
+    )
+    return 1 if surprises else 0
+
+
+def _check(inspector: Inspector, folder: Path, pictures: Iterable["Picture"]) -> Iterable[str]:
+    """Prints the results and saves their overlays. Yields a line for each that is not as it was drawn."""
+    report = TextReport(inspector.rules, colour=wants_colour(sys.stdout))
+    by_path = {picture.path: picture for picture in pictures}
+    overlays = folder / "overlays"
+    overlays.mkdir(exist_ok=True)
+    print()
+    for inspection in inspect_all(inspector, (Input(path, photo=folder / path) for path in by_path)):
+        result, picture = inspection.result, by_path[inspection.input]
+        if not inspection.overlay:
+            raise LogicadError(result.reason)
+        attach(overlays, inspection.input, ".jpg", inspection.overlay)
+        print(report.lines(inspection), flush=True)
+        if (result.verdict, _violated(result)) != (picture.verdict, set(picture.violates)):
+            drawn = _outcome(picture.verdict, picture.violates)
+            yield f"`{picture.path}` was drawn to be {drawn}, but is {_outcome(result.verdict, _violated(result))}."
+
+
+def _violated(result: Result) -> set[str]:
+    return {rule for violation in result.violations for rule in violation.rules}
+
+
+def _outcome(verdict: Verdict, rules: Iterable[str]) -> str:
+    return f"{verdict} ({', '.join(sorted(rules))})" if rules else verdict
+
+
+def _jpeg(picture: "Picture") -> bytes:
+    file = io.BytesIO()
+    picture.draw().save(file, "JPEG", quality=92)
+    return file.getvalue()
+
+
+def _leave(path: Path, content: bytes) -> bool:
+    """Writes the file unless there is one. Returns whether it now has this content."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return create(path, content) or path.read_bytes() == content
+
+
+def _heading(title: str, text: str) -> None:
+    console = Console(force_terminal=wants_colour(sys.stdout), soft_wrap=True)
+    console.print(Text(title if title.startswith("1.") else f"\n{title}", "bold"))
+    if text:
+        _say(text)
+
+
+def _say(text: str) -> None:
+    print(printable(text), flush=True)

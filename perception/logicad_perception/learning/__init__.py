@@ -1,0 +1,1 @@
+"""Rules from the measures of good photos."""

@@ -3,6 +3,7 @@
 import os
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from logicad_perception.parts.arrays import Floats, Mask, Pixels
 from logicad_perception.parts.canvas import PATCH, patches, shrink
@@ -25,6 +26,8 @@ class Backbone:
     """Several threads may call it at once."""
 
     def __init__(self, graph: bytes) -> None:
+        # NumPy's products are small here. Its threads would only spin, on cores that the backbone needs.
+        threadpool_limits(1, "blas")
         options = onnxruntime.SessionOptions()
         # Idle workers would spin on the cores that other threads need for decoding the next photo.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")

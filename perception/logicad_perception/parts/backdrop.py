@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from logicad_perception.parts.arrays import Floats, Labels, Mask, Pixels
-from logicad_perception.parts.canvas import PATCH, shrink
+from logicad_perception.parts.canvas import PATCH, patches, shrink
 
 # In grey levels: how much a plain patch varies, and how far its colour may be from the backdrop's.
 _TOLERANCE = 14
@@ -25,17 +25,19 @@ class Backdrop:
         free, taken = [], []
         for pixels, labels in photos:
             colours, plain = _survey(pixels)
-            share = shrink(np.float32(labels > 0), PATCH)
+            share = patches(labels > 0, PATCH).mean((2, 3))
             free.append(colours[plain & (share == 0)])
             taken.append(colours[plain & (share > 0.2)])
         candidates = np.unique(np.round(np.concatenate(free) / 4) * 4, axis=0)
         return cls(candidates[~_near(candidates, np.concatenate(taken), 2 * _TOLERANCE)])
 
-    def shown(self, pixels: Pixels) -> Mask:
-        """The patches that may hold anything."""
+    def shown(self, pixels: Pixels, inspected: Mask) -> Mask:
+        """The patches that may hold anything, and never none at all."""
         colours, plain = _survey(pixels)
         shown = ~plain
         shown[plain] = ~_near(colours[plain], self.colours, _TOLERANCE / 2)
+        shown &= patches(inspected[2::4, 2::4], PATCH // 4).any((2, 3))
+        shown.flat[0] |= not shown.any()
         return shown
 
 

@@ -5,20 +5,36 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from logicad_perception.parts.arrays import Floats
-from logicad_perception.parts.canvas import PATCH, shrink
-from logicad_perception.parts.tracing import UNLABELLED, TracedPhoto
+from logicad_perception.parts.arrays import Floats, Mask
+from logicad_perception.parts.backbone import Backbone
+from logicad_perception.parts.canvas import PATCH, patches
+from logicad_perception.parts.references import References
+from logicad_perception.parts.traces import UNLABELLED, TracedPhoto
 
 
-def spare_bulk(photo: TracedPhoto, features: Floats, samples: Floats) -> TracedPhoto:
-    """Takes the background label off every patch that is more like the `samples` than like the rest."""
-    unmarked = shrink((photo.looks == 0).astype(np.float32), PATCH) > 0.5
-    own = features[unmarked.ravel()]
-    if len(own) < 2:
-        return photo
-    likeness = np.sort(own @ samples.T, axis=1)[:, -3:].mean(1)
-    threshold, _ = cv2.threshold((likeness.clip(0, 1) * 255).astype(np.uint8), 0, 1, cv2.THRESH_OTSU)
-    alike = np.zeros(unmarked.shape, np.uint8)
-    alike[unmarked] = likeness * 255 > threshold
-    spared = cv2.resize(alike, photo.looks.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
-    return replace(photo, looks=np.where(spared & (photo.looks == 0), np.uint8(UNLABELLED), photo.looks))
+def spare_bulk(references: References, photos: list[TracedPhoto], backbone: Backbone) -> list[TracedPhoto]:
+    """Takes the background label off every patch that is more like the samples than like the rest."""
+    bulk = {part.name for part in references.parts if part.bulk}
+    looks = [look for look, (part, _) in enumerate(references.looks, 1) if part in bulk]
+    if not looks:
+        return photos
+    everything = np.ones_like(_shares(photos[0].looks), bool)
+    features = np.concatenate([backbone.features(photo.pixels, everything) for photo in photos])
+    labels = np.concatenate([photo.looks for photo in photos])
+    unmarked = _shares(labels == 0) > 0.5
+    if unmarked.sum() < 2:
+        return photos
+
+    samples = [(shares := _shares(labels == look).ravel()) >= 0.9 * shares.max() for look in looks]
+    closest = np.sort(features[unmarked.ravel()] @ features[np.any(samples, axis=0)].T, axis=1)[:, -3:]
+    likeness = (closest.mean(1).clip(0, 1) * 255).astype(np.uint8)
+    alike = np.zeros(unmarked.shape, bool)
+    alike[unmarked] = likeness > cv2.threshold(likeness, 0, 1, cv2.THRESH_OTSU)[0]
+    labels[(labels == 0) & alike.repeat(PATCH, 0).repeat(PATCH, 1)] = UNLABELLED
+    return [
+        replace(photo, looks=own) for photo, own in zip(photos, np.split(labels, len(photos)), strict=True)
+    ]
+
+
+def _shares(mask: Mask) -> Floats:
+    return np.asarray(patches(mask, PATCH).mean((2, 3)))

@@ -12,7 +12,7 @@ from logicad_perception.parts.references import References
 from logicad_rules.cache import cache_folder
 
 # Raise this with any change that makes an older lesson wrong.
-_FORMAT = 1
+_FORMAT = 2
 
 
 def lesson_key(references: References, *, int8: bool) -> str:

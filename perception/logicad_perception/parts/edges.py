@@ -9,10 +9,9 @@ import numpy as np
 
 from logicad_perception.parts.arrays import Floats, Labels, Pixels
 from logicad_perception.parts.canvas import PATCH, patches
-from logicad_perception.parts.head import CELLS, softmax
+from logicad_perception.parts.head import CELLS
 
 _SURE = 0.9
-_ROUNDS = 2
 # In grey levels, the least spread that a colour is taken to have.
 _NOISE = 4 / 255
 _FREEDOM = 4
@@ -32,16 +31,13 @@ def label_pixels(pixels: Pixels, chances: Floats) -> Labels:
     # The colours are gathered from every fourth pixel each way, which is plenty.
     side = PATCH // 4
     samples = _products(patches(pixels[2::4, 2::4], side)[near])
-    prior = _spread(chances, near, side)
-    belief = prior
-    for _ in range(_ROUNDS):
-        forms, offsets = _colours(samples, belief, near)
-        belief = softmax(np.log(prior + 1e-4) + _fit(forms[near], offsets[near], samples), axis=1)
+    forms, offsets = _colours(samples, _spread(chances, near, side), near)
 
     scores = _fit(forms[open_], offsets[open_], _products(patches(pixels, PATCH)[open_]))
     scores += np.log(_spread(chances, open_, PATCH) + 1e-4)
     patches(labels, PATCH)[open_] = scores.argmax(1).reshape(-1, PATCH, PATCH)
-    return cv2.medianBlur(labels, 3)
+    # A printed line or a glint fits neither side, and would cut the part that it lies on.
+    return cv2.medianBlur(labels, 5)
 
 
 def _spread(chances: Floats, chosen: Floats, side: int) -> Floats:

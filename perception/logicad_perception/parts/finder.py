@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logicad_perception.parts.arrays import Floats, Labels, Pixels
+from logicad_perception.parts.arrays import Labels, Pixels
 from logicad_perception.parts.backbone import Backbone
 from logicad_perception.parts.canvas import PATCH, patches
 from logicad_perception.parts.edges import label_pixels
-from logicad_perception.parts.foreign import find_foreign
-from logicad_perception.parts.instances import Pattern, find_instances
+from logicad_perception.parts.foreign import find_foreign, is_other_product
+from logicad_perception.parts.instances import find_instances
 from logicad_perception.parts.kinds import describe
 from logicad_perception.parts.lesson import Lesson
+from logicad_perception.parts.patterns import Pattern
 from logicad_perception.parts.quality import Quality
 from logicad_perception.parts.references import References
 from logicad_perception.parts.shapes import Shape
@@ -39,7 +40,6 @@ class Sighting:
     labels: Labels
     regions: Mapping[str, Sequence[Readings]]
     flaw: str | None
-    distances: Floats
 
     def doubted(self) -> set[str]:
         """The parts whose number or kinds are in doubt."""
@@ -56,22 +56,23 @@ class Finder:
     def __init__(self, lesson: Lesson, references: References) -> None:
         self.lesson = lesson
         self.inspected = lesson.canvas.inspected(references.inspect, references.ignore)
-        self._share = patches(self.inspected, PATCH).mean((2, 3))
+        self._mostly_inspected = patches(self.inspected, PATCH).mean((2, 3)) > 0.7
         self._backbone = Backbone(lesson.graph.tobytes())
         self._sorts = {part.name: part.kinds.constants for part in references.parts if part.kinds}
 
     def find(self, pixels: Pixels) -> Sighting:
         lesson = self.lesson
-        shown = lesson.backdrop.shown(pixels) & (self._share > 0)
-        # The backbone needs something to look at.
-        shown.flat[0] |= not shown.any()
+        shown = lesson.backdrop.shown(pixels, self.inspected)
         features = self._backbone.features(pixels, shown)
-        labels = label_pixels(pixels, lesson.head.chances(features, shown)) * self.inspected
+        chances = lesson.head.chances(features, shown)
+        # Whether a stray is foreign is judged below. Here every pixel goes to a part or to the background.
+        known = chances[:-1] + 1e-6
+        labels = label_pixels(pixels, known / known.sum(0)) * self.inspected
 
         def found(shape: Shape, pattern: Pattern) -> Found:
             if not pattern.kinds:
                 return Found(shape)
-            visible = Shape(shape.mask & (labels[shape.window] == pattern.label), shape.left, shape.top)
+            visible = shape.where(labels[shape.window] == pattern.label)
             description = describe(visible if visible.area else shape, pixels, features, shown)
             return Found(shape, pattern.kinds.candidates(description) or self._sorts[pattern.name])
 
@@ -84,8 +85,9 @@ class Finder:
         }
         distances = np.zeros(shown.shape, np.float32)
         distances[shown] = lesson.memory.distances(features)
-        judged = shown & (self._share > 0.5)
-        regions[FOREIGN] = [[[Found(shape)]] for shape in find_foreign(distances, judged)]
-        return Sighting(
-            pixels, labels, regions, Quality.of(pixels, self.inspected).flaw(lesson.quality), distances
-        )
+        judged = shown & self._mostly_inspected
+        regions[FOREIGN] = [[[Found(shape)]] for shape in find_foreign(distances, judged, chances[-1])]
+        flaw = Quality.of(pixels, self.inspected).flaw(lesson.quality)
+        if not flaw and is_other_product(distances, judged):
+            flaw = "the photo is unlike the references"
+        return Sighting(pixels, labels, regions, flaw)

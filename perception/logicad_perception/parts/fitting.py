@@ -8,10 +8,10 @@ from numpy.random import Generator
 from logicad_perception.parts.arrays import Floats, Labels, Mask
 from logicad_perception.parts.canvas import PATCH
 from logicad_perception.parts.head import CELLS, REACH, VOTES, Head
-from logicad_perception.parts.tracing import UNLABELLED
+from logicad_perception.parts.traces import UNLABELLED
 
 _HIDDEN = 192
-_STEPS = 600
+_STEPS = 800
 _BATCH = 256
 
 
@@ -22,7 +22,17 @@ def surroundings(labels: Labels, shown: Mask) -> Labels:
     return np.asarray(sliding_window_view(cells, (REACH, REACH))[::CELLS, ::CELLS][shown])
 
 
-def fit_head(features: Floats, targets: Labels, labels: int, random: Generator) -> Head:
+def fit_head(features: Floats, targets: Labels, labels: int) -> Head:
+    # The steps are so small that several threads mostly wait for each other, ten times over on a busy machine.
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        return _fit(features, targets, labels, np.random.default_rng(0))
+    finally:
+        torch.set_num_threads(threads)
+
+
+def _fit(features: Floats, targets: Labels, labels: int, random: Generator) -> Head:
     mean, deviation = features.mean(0), features.std(0) + 1e-4
     inputs, answers = torch.from_numpy((features - mean) / deviation), torch.from_numpy(targets)
     votes = torch.from_numpy(VOTES)

@@ -1,15 +1,30 @@
-"""What resembles nothing on the references."""
+"""What resembles nothing on the references.
+
+Two signs are read together: how far a patch's features are from all that the references show, and the head's
+chance for a stray. Either can be wrong alone, on a good part's natural variety or on a trick of the light.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from logicad_perception.parts.arrays import Floats, Mask
 from logicad_perception.parts.canvas import PATCH
+from logicad_perception.parts.head import CELLS
 from logicad_perception.parts.shapes import Shape, regions
 
-_KEPT = 2500
+_KEPT = 1600
+
+# Cosine distances. The usual one is the photo's own median, since other light moves every patch at once.
+_LEAST_USUAL = 0.15
+_OTHER_PRODUCT = 0.39
+# How far beyond the usual a patch must be: when the head sees a stray in it, and when it does not.
+_ODD = 0.14
+_UNHEARD_OF = 0.32
+_STRAY = 0.3
+_FEWEST_CELLS = 4
 
 
 @dataclass(frozen=True)
@@ -30,9 +45,27 @@ class Memory:
         return np.subtract(1, (features @ self.features.T).max(1))
 
 
-def find_foreign(distances: Floats, judged: Mask) -> list[Shape]:
-    """`distances` has a value for each patch, which counts where the patch is `judged`."""
-    if not judged.any():
-        return []
-    odd = judged & (distances > np.median(distances[judged]) + 0.27)
-    return regions(odd.repeat(PATCH, 0).repeat(PATCH, 1), 2 * PATCH**2)
+def is_other_product(distances: Floats, judged: Mask) -> bool:
+    return _usual(distances, judged) > _OTHER_PRODUCT
+
+
+def find_foreign(distances: Floats, judged: Mask, strays: Floats) -> list[Shape]:
+    """`distances` count for the patches that are `judged`. `strays` is the head's chance in each cell."""
+    excess = np.where(judged, distances - _usual(distances, judged), 0)
+    found = np.zeros(strays.shape, bool)
+    for region in regions(excess > _UNHEARD_OF, 2):
+        cells = _enlarged(region, CELLS)
+        found[cells.window] |= cells.mask
+    excess = excess.repeat(CELLS, 0).repeat(CELLS, 1)
+    for region in regions((strays > _STRAY) & (excess != 0), _FEWEST_CELLS):
+        found[region.window] |= region.mask & (excess[region.window][region.mask].max() > _ODD)
+    joined = cv2.morphologyEx(found.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    return [_enlarged(region, PATCH // CELLS) for region in regions(joined)]
+
+
+def _usual(distances: Floats, judged: Mask) -> float:
+    return max(_LEAST_USUAL, float(np.median(distances[judged])) if judged.any() else 0)
+
+
+def _enlarged(shape: Shape, factor: int) -> Shape:
+    return Shape(shape.mask.repeat(factor, 0).repeat(factor, 1), shape.left * factor, shape.top * factor)

@@ -1,13 +1,11 @@
 """From labelled pixels to the instances of a part."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
 from logicad_perception.parts.arrays import Labels, Mask
 from logicad_perception.parts.canvas import PATCH
-from logicad_perception.parts.kinds import Kinds
+from logicad_perception.parts.patterns import Pattern
 from logicad_perception.parts.shapes import Shape, disc, regions
 from logicad_perception.parts.splitting import split
 
@@ -15,28 +13,6 @@ from logicad_perception.parts.splitting import split
 _SPECK = 0.03
 _POSSIBLE = 0.2
 _SURE = 0.3
-
-
-@dataclass(frozen=True)
-class Pattern:
-    """What the marks say of a part.
-
-    `covering` are the labels of the parts that lie on top of it. `smallest` is the least area that a mark
-    showed and `thickness` its usual thickness. `shapes` are a few marks without holes, from small to large.
-    `period` is the turn that makes its angle repeat: 180 for a long part, 90 for a square one, 0 for a round
-    one. `axis` is 90 if it was marked upright, and otherwise 0.
-    """
-
-    name: str
-    label: int
-    bulk: bool
-    covering: tuple[int, ...]
-    smallest: float
-    thickness: float
-    shapes: tuple[Mask, ...]
-    period: int
-    axis: int
-    kinds: Kinds | None
 
 
 def find_instances(labels: Labels, pattern: Pattern) -> list[list[list[Shape]]]:
@@ -48,9 +24,7 @@ def find_instances(labels: Labels, pattern: Pattern) -> list[list[list[Shape]]]:
     brush = disc(int(np.clip(pattern.thickness / 12, 1, 4)))
     opened = cv2.morphologyEx(np.pad(own.mask, 1).astype(np.uint8), cv2.MORPH_OPEN, brush)[1:-1, 1:-1]
     if pattern.bulk:
-        return [
-            [[_shift(region, own)]] for region in regions(opened, min(_SURE * pattern.smallest, PATCH**2))
-        ]
+        return [[[region.inside(own)]] for region in regions(opened, min(_SURE * pattern.smallest, PATCH**2))]
 
     visible = np.zeros(opened.shape, bool)
     for region in regions(opened, _SPECK * pattern.smallest):
@@ -59,9 +33,9 @@ def find_instances(labels: Labels, pattern: Pattern) -> list[list[list[Shape]]]:
     for region in _with_cover(visible, labels[own.window], pattern):
         share = np.count_nonzero(visible[region.window] & region.mask) / pattern.smallest
         if share >= _SURE:
-            readings.append(split(_shift(region, own), pattern.shapes))
+            readings.append(split(region.inside(own), pattern.shapes))
         elif share >= _POSSIBLE:
-            readings.append([[], [_shift(region, own)]])
+            readings.append([[], [region.inside(own)]])
     return readings
 
 
@@ -82,9 +56,5 @@ def _with_cover(visible: Mask, labels: Labels, pattern: Pattern) -> list[Shape]:
             ends = np.c_[np.r_[first, last] + seen.left, np.r_[rows, rows] + seen.top].astype(np.int32)
             hull = cv2.fillConvexPoly(np.zeros(region.mask.shape, np.uint8), cv2.convexHull(ends), (1,))
             whole = visible[region.window] | hull.astype(bool)
-            found.append(Shape.of(region.mask & whole, region.left, region.top))
+            found.append(region.where(whole))
     return found
-
-
-def _shift(region: Shape, origin: Shape) -> Shape:
-    return Shape(region.mask, origin.left + region.left, origin.top + region.top)

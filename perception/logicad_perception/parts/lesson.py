@@ -13,9 +13,10 @@ from logicad_perception.parts.backdrop import Backdrop
 from logicad_perception.parts.canvas import Canvas
 from logicad_perception.parts.foreign import Memory
 from logicad_perception.parts.head import Head
-from logicad_perception.parts.instances import Pattern
 from logicad_perception.parts.kinds import Kinds
+from logicad_perception.parts.patterns import Pattern
 from logicad_perception.parts.quality import Quality
+from logicad_perception.parts.shapes import Shape
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,9 @@ class Lesson:
     quality: Quality
 
 
-_RECORDS = {kind.__name__: kind for kind in (Lesson, Canvas, Backdrop, Head, Pattern, Kinds, Memory, Quality)}
+_RECORDS = {
+    kind.__name__: kind for kind in (Lesson, Canvas, Backdrop, Head, Pattern, Shape, Kinds, Memory, Quality)
+}
 
 
 def save_lesson(lesson: Lesson, path: Path) -> None:

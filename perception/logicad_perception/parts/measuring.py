@@ -9,7 +9,7 @@ import numpy as np
 
 from logicad_perception.parts.arrays import Floats
 from logicad_perception.parts.finder import Finder, Found, Sighting
-from logicad_perception.parts.instances import Pattern
+from logicad_perception.parts.patterns import Pattern
 from logicad_perception.parts.shapes import Shape, axes
 from logicad_perception.parts.zones import Placed, Pose, wrap
 from logicad_rules.language.declarations import Part, Selection, Zone
@@ -170,9 +170,7 @@ class Reading:
         pattern = self.setting.pattern(name)
         if not pattern:
             return shape
-        return Shape(
-            shape.mask & (self.sighting.labels[shape.window] == pattern.label), shape.left, shape.top
-        )
+        return shape.where(self.sighting.labels[shape.window] == pattern.label)
 
     def _colour(self, measure: str, shapes: Sequence[Shape]) -> float:
         pixels = np.concatenate([self.sighting.pixels[shape.window][shape.mask] for shape in shapes])

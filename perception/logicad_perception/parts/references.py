@@ -8,11 +8,14 @@ from pathlib import Path
 from PIL import Image
 
 from logicad_perception.image import load_photo
+from logicad_perception.parts.marks_file import marks_of
 from logicad_rules import LogicadError, Rules
 from logicad_rules.language.declarations import Box, Mark, Part
 
 # Labels are bytes, and each kind of each part takes one.
 _MOST_LOOKS = 100
+_MOST_REFERENCES = 40
+_MOST_MARKS = 2000
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,9 @@ class References:
         for reference in file.references:
             if reference.marks or reference.marks_file:
                 path = reference.path(folder)
-                photos.append(MarkedPhoto(reference.photo, path, _sha256(path), reference.marks))
+                photos.append(
+                    MarkedPhoto(reference.photo, path, _sha256(path), marks_of(reference, file, folder))
+                )
         parts = tuple(part for part in file.parts.values() if not part.selection)
         references = cls(tuple(photos), parts, tuple(file.inspect), tuple(file.ignore))
         marked = {part for part, _ in references.looks}
@@ -53,6 +58,10 @@ class References:
             raise LogicadError("the rule file has no `part` to measure")
         if len(references.looks) > _MOST_LOOKS:
             raise LogicadError(f"the references mark over {_MOST_LOOKS} parts and kinds")
+        if len(photos) > _MOST_REFERENCES or sum(len(photo.marks) for photo in photos) > _MOST_MARKS:
+            raise LogicadError(
+                f"there are over {_MOST_REFERENCES} marked references or {_MOST_MARKS} marks: a few photos suffice"
+            )
         return references
 
     @cached_property

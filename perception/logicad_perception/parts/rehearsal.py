@@ -4,7 +4,7 @@ import numpy as np
 
 from logicad_perception.parts.finder import Finder, Found
 from logicad_perception.parts.shapes import Shape
-from logicad_perception.parts.tracing import Trace, TracedPhoto, describe
+from logicad_perception.parts.traces import Trace, TracedPhoto, describe_mark
 from logicad_rules import LogicadError
 
 
@@ -15,7 +15,7 @@ def rehearse(finder: Finder, photo: TracedPhoto) -> None:
         traces = [trace for trace in photo.traces if trace.mark.part == pattern.name]
         for trace in traces:
             if fault := _fault(trace, found, pattern.bulk):
-                raise LogicadError(f"cannot teach {describe(trace.mark, photo.name)}: {fault}")
+                raise LogicadError(f"cannot teach {describe_mark(trace.mark, photo.name)}: {fault}")
             if not pattern.bulk:
                 found.remove(_match(trace, found))
         if found and not pattern.bulk:

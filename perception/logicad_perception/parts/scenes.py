@@ -7,9 +7,14 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from logicad_perception.parts.arrays import Labels, Pixels
+from logicad_perception.parts.arrays import Floats, Labels, Pixels
+from logicad_perception.parts.canvas import PATCH
 from logicad_perception.parts.shapes import Shape
-from logicad_perception.parts.tracing import TracedPhoto
+from logicad_perception.parts.strays import make_stray, mean_colour, stands_out
+from logicad_perception.parts.traces import TracedPhoto
+
+# The look of a made-up foreign thing.
+STRAY = 254
 
 # A part that takes more of the photo than this stays where it is.
 _MOVABLE = 0.12
@@ -37,6 +42,10 @@ def vary(photo: TracedPhoto, donors: Sequence[TracedPhoto], random: Generator) -
             room = 0.2 * photo.looks.size / len(movable) / choices[0][1].area
             for _ in range(min(int(room * random.random() + random.random()), 8)):
                 _paste(scene, *choices[random.integers(len(choices))], random)
+        for _ in range(random.poisson(1 + photo.looks.size / PATCH**2 / 80)):
+            _strew(
+                scene, photo, np.array([trace.colour for donor in donors for trace in donor.traces]), random
+            )
     moved = _move(scene, random)
     return Scene(_relight(moved.pixels, random), moved.looks)
 
@@ -70,10 +79,30 @@ def _paste(scene: Scene, donor: TracedPhoto, shape: Shape, random: Generator) ->
             picture, motion, scene.looks[window].shape[::-1], flags=flags, borderMode=border
         )
 
-    opacity = cv2.blur(warp(shape.mask.astype(np.float32), border=cv2.BORDER_CONSTANT), (3, 3))
-    pixels = warp(donor.pixels[shape.window])
-    scene.pixels[window] = cv2.blendLinear(pixels, scene.pixels[window], opacity, 1 - opacity)
+    opacity = warp(shape.mask.astype(np.float32), border=cv2.BORDER_CONSTANT)
+    _blend(scene.pixels[window], warp(donor.pixels[shape.window]), opacity)
     np.copyto(scene.looks[window], warp(donor.looks[shape.window], cv2.INTER_NEAREST), where=opacity > 0.5)
+
+
+def _strew(scene: Scene, photo: TracedPhoto, colours: Floats, random: Generator) -> None:
+    pixels, mask = make_stray(random)
+    room = np.subtract(scene.looks.shape, mask.shape)
+    if room.min() < 0:
+        return
+    top, left = random.integers(room + 1)
+    if random.random() < 0.6:
+        host = photo.traces[random.integers(len(photo.traces))].shape
+        place = random.integers((host.top, host.left), (host.bottom, host.right))
+        top, left = np.clip(place - len(mask) // 2, 0, room)
+    window = Shape(mask, left, top).window
+    if stands_out(mean_colour(pixels, mask), np.vstack([colours, mean_colour(scene.pixels[window], mask)])):
+        _blend(scene.pixels[window], pixels, mask.astype(np.float32))
+        scene.looks[window][mask] = STRAY
+
+
+def _blend(under: Pixels, over: Pixels, opacity: Floats) -> None:
+    soft = cv2.blur(opacity, (3, 3))
+    under[:] = cv2.blendLinear(over, under, soft, 1 - soft)
 
 
 def _move(scene: Scene, random: Generator) -> Scene:
@@ -84,6 +113,8 @@ def _move(scene: Scene, random: Generator) -> Scene:
     motion[:, 2] += random.uniform(-0.06, 0.06, 2) * size
     if random.random() < 0.3:
         motion[0] = (0, 0, size[0]) - motion[0]
+    if random.random() < 0.15:
+        motion[1] = (0, 0, size[1]) - motion[1]
     # What comes into view at the border is the photo drawn out, mirrored, or a plain bar.
     border = random.choice([cv2.BORDER_REPLICATE, cv2.BORDER_REFLECT, cv2.BORDER_CONSTANT])
     pixels = cv2.warpAffine(scene.pixels, motion, size, borderMode=border)

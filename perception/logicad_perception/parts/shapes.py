@@ -26,8 +26,16 @@ class Shape:
     @classmethod
     def of(cls, mask: Mask, left: int = 0, top: int = 0) -> "Shape":
         """The shape cut down to its own box."""
-        x, y, width, height = cv2.boundingRect(mask.astype(np.uint8))
+        x, y, width, height = cv2.boundingRect(mask.astype(np.uint8)) if mask.size else (0, 0, 0, 0)
         return cls(mask[y : y + height, x : x + width].astype(bool), left + x, top + y)
+
+    def where(self, mask: Mask) -> "Shape":
+        """What is left of it under a `mask` of its own size."""
+        return Shape.of(self.mask & mask, self.left, self.top)
+
+    def inside(self, outer: "Shape") -> "Shape":
+        """A shape that was found in the mask of `outer`, placed on the canvas."""
+        return Shape(self.mask, outer.left + self.left, outer.top + self.top)
 
     @property
     def window(self) -> tuple[slice, slice]:
@@ -64,10 +72,10 @@ class Shape:
     @cached_property
     def angle(self) -> float:
         """The direction of the long axis, in degrees clockwise from the right, from 0 to 180."""
-        if not self.rectangular:
+        _, (first, second), angle = self._rectangle
+        if not self.rectangular and max(first, second) > ELONGATED * min(first, second):
             moments = self._moments
             return math.degrees(math.atan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2) % 180
-        _, (first, second), angle = self._rectangle
         return (angle + self._lean(angle) + 90 * (second > first)) % 180
 
     @property
@@ -121,7 +129,11 @@ def regions(mask: Mask, smallest: float = 0) -> list[Shape]:
     whole = Shape.of(mask)
     if not whole.mask.size:
         return []
-    _, numbers, boxes, _ = cv2.connectedComponentsWithStats(whole.mask.astype(np.uint8), connectivity=4)
+    count, _ = cv2.connectedComponents(whole.mask.view(np.uint8), connectivity=4)
+    # Most parts are one region, and its box is known.
+    if count == 2:
+        return [whole] if whole.area >= smallest else []
+    _, numbers, boxes, _ = cv2.connectedComponentsWithStats(whole.mask.view(np.uint8), connectivity=4)
     return [
         Shape(numbers[y : y + height, x : x + width] == number, whole.left + x, whole.top + y)
         for number, (x, y, width, height, area) in enumerate(boxes.tolist())

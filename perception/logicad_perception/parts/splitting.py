@@ -25,16 +25,16 @@ class _Placement(NamedTuple):
     share: float
 
 
-def split(region: Shape, marked: Sequence[Mask]) -> list[list[Shape]]:
+def split(region: Shape, marked: Sequence[Shape]) -> list[list[Shape]]:
     """The ways to read `region` as instances, the likeliest first. `marked` runs from small to large."""
-    area, smallest, largest = region.filled.sum(), marked[0].sum(), marked[-1].sum()
-    if area < (1 + _POSSIBLE) * smallest:
+    area, smallest, largest = region.filled.sum(), marked[0].area, marked[-1].area
+    if area < (1 + _POSSIBLE) * smallest or any(_fits(region, shape) for shape in marked):
         return [[region]]
     if area > _MOST_TOUCHING * largest:
         return [_heap(region, round(area / largest * share)) for share in (1, 0.8, 1.25)]
 
     scale = min(1, math.sqrt(_SKETCH_AREA / smallest))
-    stencils = [stencil for mask in marked for stencil in _turned(_sketch(mask, scale))]
+    stencils = [stencil for shape in marked for stencil in _turned(_sketch(shape.mask, scale))]
     margin = max(max(stencil.shape) for stencil in stencils) // 3 + 1
     sketch = _sketch(region.filled, scale)
     room = np.pad(sketch, [(margin, max(margin, 3 * margin - side)) for side in sketch.shape])
@@ -53,6 +53,12 @@ def split(region: Shape, marked: Sequence[Mask]) -> list[list[Shape]]:
         else [region]
         for count in counts
     ]
+
+
+def _fits(region: Shape, marked: Shape) -> bool:
+    return region.filled.sum() < 1.25 * marked.area and bool(
+        np.allclose(region.extent, marked.extent, rtol=0.25)
+    )
 
 
 def _sketch(mask: Mask, scale: float) -> Floats:
@@ -113,12 +119,12 @@ def _heap(region: Shape, count: int) -> list[Shape]:
     """Too many to lay out one by one: the region in `count` slices, which only their number gives meaning."""
     order = np.cumsum(region.mask).reshape(region.mask.shape) - 1
     slices = order * count // region.area
-    return [Shape.of(region.mask & (slices == index), region.left, region.top) for index in range(count)]
+    return [region.where(slices == index) for index in range(count)]
 
 
 def _pieces(region: Shape, owners: Floats) -> list[Shape]:
     pieces = []
     for owner in np.unique(owners[region.mask]):
         piece = max(regions(region.mask & (owners == owner)), key=lambda shape: shape.area)
-        pieces.append(Shape(piece.mask, region.left + piece.left, region.top + piece.top))
+        pieces.append(piece.inside(region))
     return pieces

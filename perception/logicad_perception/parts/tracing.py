@@ -1,47 +1,22 @@
-"""The references on the canvas, with each mark traced to the pixels of its part."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+"""From the boxes of the marks to their shapes, and from those to the canvas."""
 
 import cv2
 import numpy as np
 from PIL import Image
 
-from logicad_perception.parts.arrays import Floats, Labels, Mask, Pixels
+from logicad_perception.parts.arrays import Floats, Mask
 from logicad_perception.parts.canvas import Canvas, require_shape
 from logicad_perception.parts.masks import Segmenter
 from logicad_perception.parts.references import MarkedPhoto, References
 from logicad_perception.parts.shapes import Shape, disc, fill, regions, thickness
+from logicad_perception.parts.traces import TracedPhoto, describe_mark, lay_marks
 from logicad_rules import LogicadError
 from logicad_rules.language.declarations import Mark
-
-# The label of pixels that teach nothing.
-UNLABELLED = 255
 
 # Marks are first traced at this size, which settles how thick the parts are.
 _TRACING_SIDE = 1024
 # A hole below this share of its part is a flaw in the trace, such as a letter on a label.
 _TRUE_HOLE = 0.1
-
-
-@dataclass(frozen=True)
-class Trace:
-    """A mark with all of its part, also where `covering` parts lie on top."""
-
-    mark: Mark
-    shape: Shape
-    covering: frozenset[str]
-
-
-@dataclass(frozen=True)
-class TracedPhoto:
-    """`looks` gives each pixel 0, `UNLABELLED`, or its place in `References.looks` counted from 1."""
-
-    name: str
-    width: int
-    pixels: Pixels
-    looks: Labels
-    traces: tuple[Trace, ...]
 
 
 def trace_references(references: References) -> tuple[Canvas, list[TracedPhoto]]:
@@ -56,7 +31,7 @@ def trace_references(references: References) -> tuple[Canvas, list[TracedPhoto]]
     bulk = {part.name for part in references.parts if part.bulk}
     scale = _TRACING_SIDE / max(width, height)
     size = max(1, round(width * scale)), max(1, round(height * scale))
-    shapes, thicknesses = [], dict[str, list[float]]()
+    shapes, thicknesses = list[list[Shape]](), dict[str, list[float]]()
     for marked, photo in zip(references.photos, photos, strict=True):
         proposals = segmenter.proposals(photo, [mark.box for mark in marked.marks])
         shapes.append([])
@@ -67,14 +42,9 @@ def trace_references(references: References) -> tuple[Canvas, list[TracedPhoto]]
 
     canvas = Canvas.resolving(width, height, min(float(np.median(each)) for each in thicknesses.values()))
     return canvas, [
-        _lay(references, marked, canvas, photo, [_redraw(shape, size, canvas) for shape in own])
+        lay_marks(references, marked, photo, canvas, [_redraw(shape, size, canvas) for shape in own])
         for marked, photo, own in zip(references.photos, photos, shapes, strict=True)
     ]
-
-
-def describe(mark: Mark, photo: str) -> str:
-    corners = ", ".join(f"{float(side):g}" for side in mark.box)
-    return f"the mark `{mark.part} at {corners}` on `{photo}`"
 
 
 def _require_inside(mark: Mark, marked: MarkedPhoto, photo: Image.Image) -> None:
@@ -88,7 +58,7 @@ def _require_inside(mark: Mark, marked: MarkedPhoto, photo: Image.Image) -> None
         or top >= photo.height
     ):
         raise LogicadError(
-            f"{describe(mark, marked.name)} lies outside the photo of {photo.width} × {photo.height} pixels"
+            f"{describe_mark(mark, marked.name)} lies outside the photo of {photo.width} × {photo.height} pixels"
         )
 
 
@@ -120,43 +90,7 @@ def _tidy(proposal: Mask, box: Floats, bulk: bool) -> Shape:
     return Shape.of(filled)
 
 
-def _redraw(shape: Shape, size: tuple[int, int], canvas: Canvas) -> Mask:
+def _redraw(shape: Shape, size: tuple[int, int], canvas: Canvas) -> Shape:
     picture = np.zeros(size[::-1], np.uint8)
     picture[shape.window] = shape.mask * 255
-    return np.greater(canvas.stretch(picture), 127)
-
-
-def _lay(
-    references: References, marked: MarkedPhoto, canvas: Canvas, photo: Image.Image, masks: Sequence[Mask]
-) -> TracedPhoto:
-    inspected = canvas.inspected(references.inspect, references.ignore)
-    shapes = [Shape.of(mask & inspected) for mask in masks]
-    looks = np.zeros(canvas.shape, np.uint8)
-    owners = np.full(canvas.shape, -1)
-    for index, (mark, shape) in enumerate(zip(marked.marks, shapes, strict=True)):
-        if not shape.area:
-            raise LogicadError(f"{describe(mark, marked.name)} is too small, or not in what is inspected")
-        looks[shape.window][shape.mask] = 1 + references.looks.index((mark.part, mark.kind))
-        owners[shape.window][shape.mask] = index
-    looks[~inspected] = UNLABELLED
-
-    traces = []
-    for index, (mark, shape) in enumerate(zip(marked.marks, shapes, strict=True)):
-        if np.count_nonzero(owners[shape.window] == index) < 0.05 * shape.area:
-            raise LogicadError(
-                f"{describe(mark, marked.name)} is hidden by a later mark: mark what lies underneath first"
-            )
-        whole, covering = masks[index] & inspected, set()
-        hull = np.zeros(canvas.shape, np.uint8)
-        corners = cv2.convexHull(cv2.findNonZero(whole.astype(np.uint8)))
-        cv2.fillConvexPoly(hull, corners, (1,))
-        for later, top in zip(marked.marks[index + 1 :], shapes[index + 1 :], strict=True):
-            if (
-                later.part != mark.part
-                and top.area < shape.area * 2
-                and hull[top.window][top.mask].mean() > 0.6
-            ):
-                whole[top.window] |= top.mask
-                covering.add(later.part)
-        traces.append(Trace(mark, Shape.of(whole), frozenset(covering)))
-    return TracedPhoto(marked.name, photo.width, canvas.draw(photo), looks, tuple(traces))
+    return Shape.of(canvas.stretch(picture) > 127)

@@ -1,0 +1,41 @@
+"""Made-up things that belong on no product, from which the head learns to notice foreign ones."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from logicad_perception.parts.arrays import Floats, Mask, Pixels
+from logicad_perception.parts.canvas import PATCH
+
+# In CIELAB, how far a stray's colour is from that of every part and of what it lies on.
+_DISTINCT = 18
+
+
+def make_stray(random: Generator) -> tuple[Pixels, Mask]:
+    """A crumb, a shard or a thread, plain or mottled."""
+    side = int(PATCH * np.exp(random.uniform(-0.4, 1.3)))
+    mask = np.zeros((side, side), np.uint8)
+    corners = random.integers(side, size=(random.integers(3, 9), 1, 2), dtype=np.int32)
+    match random.integers(4):
+        case 0:
+            radii = (side * random.uniform(0.25, 0.5, 2)).astype(int).tolist()
+            cv2.ellipse(mask, (side // 2, side // 2), radii, random.uniform(0, 180), 0, 360, (1,), cv2.FILLED)
+        case 1:
+            cv2.polylines(mask, [corners[:3]], False, (1,), int(random.integers(4, 10)))
+        case _:
+            cv2.fillConvexPoly(mask, cv2.convexHull(corners), (1,))
+
+    colour = random.uniform(0, 255, 3)
+    colour += (random.uniform(0, 255) - colour) * random.random() ** 2
+    grain = random.integers(2, side // 2)
+    shading = cv2.resize(random.normal(1, random.uniform(0, 0.4), (grain, grain)), (side, side))
+    return (colour * shading[..., None]).clip(0, 255).astype(np.uint8), mask.astype(bool)
+
+
+def mean_colour(pixels: Pixels, mask: Mask) -> Floats:
+    mean = np.array([[cv2.mean(pixels, mask.astype(np.uint8))[:3]]], np.float32)
+    return cv2.cvtColor(mean / 255, cv2.COLOR_RGB2Lab).ravel()
+
+
+def stands_out(colour: Floats, others: Floats) -> bool:
+    return bool(np.linalg.norm(others - colour, axis=1).min() > _DISTINCT)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from logicad_perception.vlm.settings import LOCAL, Settings
 
-_STAGES = {
+_SWITCHES = {
     "guidance": "ask for a plain description, without the `ask` steps and the vocabulary",
     "regions": "send the whole photo alone, without crops of zones and `focus` phrases",
     "outlier-filter": "keep every description",
@@ -15,6 +15,7 @@ _STAGES = {
     "agreement": "judge by one description, as the paper does; less safe",
     "synonyms": "never ask what an unknown word means",
     "format-embedding": "give no `embedding_score`",
+    "reply-cache": "neither read nor write cached replies",
 }
 
 
@@ -24,18 +25,17 @@ def add_endpoint_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--model", metavar="NAME", help=f"the vision-language model (default: {Settings.model})"
     )
-    _add_number(group, "request-timeout", 0.01, 3600, "seconds to wait for one answer")
-    _add_number(group, "retries", 0, 20, "further tries after a time-out, a 429 or a 5xx")
-    _add_number(group, "max-tokens", 1, 1_000_000, "the longest answer")
-    _add_number(group, "max-side", 64, 8192, "pixels that a photo is scaled down to")
-    _add_switch(group, "reply-cache", "neither read nor write cached replies")
+    add_number(group, "request-timeout", 0.01, 3600, "seconds to wait for one answer")
+    add_number(group, "retries", 0, 20, "further tries after a time-out, a 429 or a 5xx")
+    add_number(group, "max-tokens", 1, 1_000_000, "the longest answer")
+    add_number(group, "max-side", 64, 8192, "pixels that a photo is scaled down to")
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     add_endpoint_options(parser)
     group = parser.add_argument_group("stages of the language model's pipeline")
-    _add_number(group, "samples", 1, 25, "descriptions of each photo")
-    _add_number(group, "concurrency", 1, 256, "requests in flight at once")
+    add_number(group, "samples", 1, 25, "descriptions of each photo")
+    add_number(group, "concurrency", 1, 256, "requests in flight at once")
     group.add_argument(
         "--embeddings",
         metavar="NAME",
@@ -53,8 +53,8 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         help="with no `focus` in the file, have the model choose phrases",
     )
     group.add_argument("--one-image", action="store_true", help="join a photo and its crops into one picture")
-    for stage, effect in _STAGES.items():
-        _add_switch(group, stage, effect)
+    for name, effect in _SWITCHES.items():
+        group.add_argument(f"--no-{name}", dest=name.replace("-", "_"), action="store_false", help=effect)
 
 
 def model_settings(arguments: argparse.Namespace) -> Settings:
@@ -62,12 +62,11 @@ def model_settings(arguments: argparse.Namespace) -> Settings:
     return Settings(**{name: value for name, value in given.items() if value is not None})
 
 
-def _add_switch(group: argparse._ArgumentGroup, name: str, effect: str) -> None:
-    group.add_argument(f"--no-{name}", dest=name.replace("-", "_"), action="store_false", help=effect)
-
-
-def _add_number(group: argparse._ArgumentGroup, name: str, low: float, high: float, meaning: str) -> None:
-    default = getattr(Settings, name.replace("-", "_"))
+def add_number(
+    group: argparse._ActionsContainer, name: str, low: float, high: float, meaning: str, default: float = 0
+) -> None:
+    """Its type is that of its default, which `Settings` gives if it has the field."""
+    default = getattr(Settings, name.replace("-", "_"), default)
     kind: Callable[[str], float] = type(default)
 
     def number(text: str) -> float:
@@ -75,4 +74,6 @@ def _add_number(group: argparse._ArgumentGroup, name: str, low: float, high: flo
             raise argparse.ArgumentTypeError(f"`{text}` is not from {low} to {high}")
         return value
 
-    group.add_argument(f"--{name}", type=number, metavar="N", help=f"{meaning} (default: {default:g})")
+    group.add_argument(
+        f"--{name}", type=number, default=default, metavar="N", help=f"{meaning} (default: {default:g})"
+    )

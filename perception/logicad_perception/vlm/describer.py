@@ -6,28 +6,23 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from logicad_rules import LogicadError, MissingExtra, Result, Rules, incomplete
-
-try:
-    from PIL import Image
-
-    from logicad_perception.vlm.endpoint import Endpoint, NoEndpoint
-    from logicad_perception.vlm.outliers import FEWEST, outlier
-except ModuleNotFoundError:
-    raise MissingExtra("asking a language model", "vlm") from None
+from PIL import Image
 
 from logicad_perception.observation import Observation
 from logicad_perception.vlm import prompts
 from logicad_perception.vlm.agreement import agreed, judged
 from logicad_perception.vlm.background import start
 from logicad_perception.vlm.embeddings import Embeddings, NoEmbeddings
+from logicad_perception.vlm.endpoint import Endpoint, NoEndpoint
 from logicad_perception.vlm.facts import read_facts
 from logicad_perception.vlm.format_embedding import FormatEmbedding
 from logicad_perception.vlm.looking import Look, Looker
+from logicad_perception.vlm.outliers import FEWEST, outlier
 from logicad_perception.vlm.reply import MAX_CHARACTERS, Reply
 from logicad_perception.vlm.settings import Settings
 from logicad_perception.vlm.synonyms import Decision, Synonyms
 from logicad_perception.vlm.tokens import Tokens
+from logicad_rules import LogicadError, Result, Rules, incomplete
 
 
 class _Formalised(NamedTuple):

@@ -1,0 +1,1 @@
+"""How well a rule file judges labelled products: labels, then scores, then tables."""

@@ -14,3 +14,5 @@ FACT_CHARACTERS = 100_000
 
 # For all the queries about one scene together.
 SOLVER_SECONDS = 20.0
+# For one step of a repair, which is advice and not worth a long wait.
+REPAIR_SECONDS = 2.0

@@ -4,13 +4,14 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from logicad_rules import limits
 from logicad_rules.explain import minimal
 from logicad_rules.facts.readings import Fact, is_observable, value_fact
 from logicad_rules.facts.scene import Scene
 from logicad_rules.language.declarations import NUMBER, TRUTH
 from logicad_rules.language.numbers import Number, show
 from logicad_rules.language.rule_file import RuleFile
-from logicad_rules.provers.nearest import Values, nearest
+from logicad_rules.provers.one_change import Values, one_change
 from logicad_rules.provers.z3_prover import Z3Prover
 from logicad_rules.result import Repair, Step
 from logicad_rules.theory.claims import Claim, Links, narrow
@@ -39,7 +40,7 @@ def repair(file: RuleFile, scene: Scene, unproved: Sequence[Clause], deadline: f
             lines += (line for fact in facts if fact.entries and not fact.is_default for line in fact.lines)
             continue
         clauses = [claim for claim in group if isinstance(claim, Clause)]
-        pairs = nearest(facts, clauses, deadline - time.monotonic())
+        pairs = one_change(facts, clauses) or _optimised(facts, clauses, deadline)
         if not pairs:
             return None
         options = sorted(_option(file, facts, clauses, *pair, deadline) for pair in pairs)
@@ -47,6 +48,12 @@ def repair(file: RuleFile, scene: Scene, unproved: Sequence[Clause], deadline: f
         steps.append(Step(mended, ", or ".join(dict.fromkeys(option.words for option in options))))
         lines += options[0].lines
     return Repair(tuple(steps), tuple(lines))
+
+
+def _optimised(facts: list[Fact], clauses: list[Clause], deadline: float) -> list[tuple[Values, Values]]:
+    from logicad_rules.provers.nearest import nearest
+
+    return nearest(facts, clauses, min(deadline - time.monotonic(), limits.REPAIR_SECONDS))
 
 
 def _option(

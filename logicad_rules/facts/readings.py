@@ -8,7 +8,7 @@ from logicad_rules.facts.statements import Both, Either, Literal, Nothing, State
 from logicad_rules.language.declarations import NUMBER, Sort
 from logicad_rules.language.numbers import Number
 from logicad_rules.language.rule_file import RuleFile
-from logicad_rules.theory.claims import Claim, Links
+from logicad_rules.theory.claims import COUNTED, READING, Claim, Links
 from logicad_rules.theory.entries import default_of, defined
 from logicad_rules.theory.formulas import (
     Entry,
@@ -24,10 +24,6 @@ from logicad_rules.theory.formulas import (
     within,
 )
 from logicad_rules.theory.printing import show_fact
-
-# The predicates of the solver's own unknowns: which alternative is the case, and the count under one word.
-READING = "$reading"
-COUNTED = "$counted"
 
 
 @dataclass(frozen=True, eq=False)

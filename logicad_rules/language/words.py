@@ -1,11 +1,17 @@
-"""When two spellings are one word: up to letter case, spaces or underscores, and plural."""
+"""When two spellings are one word: up to letter case, spaces or underscores, and English plural."""
 
 import re
 import unicodedata
 
-from inflection import pluralize
-
 _SEPARATORS = re.compile(r"[\s_-]+")
+
+# Singular and plural endings. A word takes every pair that fits, as a plural too many does no harm.
+_ENDINGS = (
+    *((ending, f"{ending}es") for ending in ("s", "x", "z", "ch", "sh", "o")),
+    *(("y", "ies"), ("lf", "lves"), ("af", "aves"), ("ife", "ives"), ("sis", "ses"), ("axis", "axes")),
+    *(("dex", "dices"), ("trix", "trices"), ("tenna", "tennae"), ("radius", "radii"), ("medium", "media")),
+    *(("foot", "feet"), ("tooth", "teeth"), ("mouse", "mice"), ("man", "men"), ("child", "children")),
+)
 
 
 def normalise(word: str) -> str:
@@ -15,9 +21,10 @@ def normalise(word: str) -> str:
 def _plurals(word: str) -> set[str]:
     if len(word) < 2 or not word[-1].isalpha():
         return set()
-    # `pluralize` alone leaves `pasta` and `rice` as they are, and misses `mangoes`.
-    regular = {word + "es"} if word.endswith(("s", "x", "z", "ch", "sh")) else {word + "s"}
-    return {pluralize(word), *regular, *([word + "es"] if word.endswith("o") else [])}
+    plurals = {
+        word.removesuffix(singular) + plural for singular, plural in _ENDINGS if word.endswith(singular)
+    }
+    return plurals if word.endswith("s") else {*plurals, f"{word}s"}
 
 
 class Words:
@@ -25,7 +32,7 @@ class Words:
 
     def __init__(self) -> None:
         self._declared: dict[str, str] = {}
-        self._singulars: dict[str, str | None] = {}
+        self._by_plural: dict[str, str | None] = {}
 
     def add(self, word: str) -> str:
         """Declare a word. Returns its first spelling, which stands for all the others."""
@@ -35,12 +42,14 @@ class Words:
         self._declared[normalise(word)] = word
         for plural in _plurals(normalise(word)):
             # `axes` could be `axe` or `axis`, so it is neither.
-            self._singulars[plural] = None if plural in self._singulars else word
+            self._by_plural[plural] = None if plural in self._by_plural else word
         return word
 
     def find(self, word: str) -> str | None:
-        normal = normalise(word)
-        found = self._declared.get(normal) or self._singulars.get(normal)
-        return found or next(
+        normal = word if word in self._declared else normalise(word)
+        if found := self._declared.get(normal) or self._by_plural.get(normal):
+            return found
+        # The declared word may be the plural.
+        return next(
             (self._declared[each] for each in sorted(_plurals(normal)) if each in self._declared), None
         )

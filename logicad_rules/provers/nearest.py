@@ -6,15 +6,12 @@ from typing import Any
 
 import z3
 
-from logicad_rules.language.numbers import Number, exact
+from logicad_rules.language.numbers import exact
+from logicad_rules.provers.one_change import MOST_OPTIONS, Values
 from logicad_rules.provers.smt import Smt
 from logicad_rules.provers.z3_session import context, milliseconds
 from logicad_rules.theory.claims import Claim
 from logicad_rules.theory.formulas import Entry
-
-Values = dict[Entry, Number]
-
-_MOST_OPTIONS = 3
 
 
 def nearest(facts: Sequence[Claim], rules: Sequence[Claim], seconds: float) -> list[tuple[Values, Values]]:
@@ -35,7 +32,7 @@ def nearest(facts: Sequence[Claim], rules: Sequence[Claim], seconds: float) -> l
     optimiser.from_string(f"{script}(minimize {changes})(minimize (+ 0 {' '.join(distances)}))")
 
     found: list[tuple[Values, Values]] = []
-    while len(found) < _MOST_OPTIONS:
+    while len(found) < MOST_OPTIONS:
         optimiser.set(timeout=milliseconds(deadline - time.monotonic()))
         if optimiser.check() != z3.sat:
             break

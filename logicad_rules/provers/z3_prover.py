@@ -7,7 +7,7 @@ from functools import cached_property
 
 from logicad_rules.provers.smt import Smt
 from logicad_rules.theory.claims import Claim, Links, narrow
-from logicad_rules.theory.evaluate import Range, simplify
+from logicad_rules.theory.evaluate import Ranges, simplify
 from logicad_rules.theory.formulas import (
     And,
     Entry,
@@ -17,16 +17,15 @@ from logicad_rules.theory.formulas import (
     Sum,
     Within,
     all_of,
-    conjuncts,
     entries_of,
 )
 
+_ABSURD = (Claim(False),)
+
 
 class Z3Prover:
-    def __init__(
-        self, deadline: float, known: dict[Entry, Range] | None = None, rest: Formula = True
-    ) -> None:
-        """It assumes the `known` ranges, and `rest`, which is simplified by them."""
+    def __init__(self, deadline: float, known: Ranges | None = None, rest: Sequence[Claim] = ()) -> None:
+        """It assumes the `known` ranges, and the `rest`, which is simplified by them."""
         self._deadline = deadline
         self._known = known or {}
         self._rest = rest
@@ -35,39 +34,62 @@ class Z3Prover:
         claims = list(claims)
         known = dict(self._known)
         if not narrow(known, claims):
-            return Z3Prover(self._deadline, rest=False)
-        rest = all_of([self._rest, *(formula for claim in claims for formula in claim.split[1])])
-        return Z3Prover(self._deadline, known, simplify(rest, known))
+            return Z3Prover(self._deadline, rest=_ABSURD)
+        rest = []
+        for claim in (*self._rest, *[each.rest for each in claims if each.rest]):
+            formula = (
+                claim.formula if known.keys().isdisjoint(claim.entries) else simplify(claim.formula, known)
+            )
+            if formula is False:
+                return Z3Prover(self._deadline, rest=_ABSURD)
+            if formula is not True:
+                rest.append(claim if formula is claim.formula else Claim(formula))
+        return Z3Prover(self._deadline, known, rest)
 
     def consistent(self) -> bool | None:
-        if isinstance(self._rest, bool):
-            return self._rest
-        groups = ([claim.formula for claim in group] for group in self._links.groups())
-        return self._solve(
-            [formula for group in groups if not _plainly_possible(all_of(group)) for formula in group]
-        )
+        if not self._rest or self._rest is _ABSURD:
+            return not self._rest
+        hard: list[Claim] = []
+        for group in self._links.groups() if len(self._rest) > 1 else [self._rest]:
+            answer = self._without_search(group)
+            if answer is False:
+                return False
+            hard += group if answer is None else ()
+        return not hard or self._search(hard)
 
     def allows(self, formula: Formula) -> bool | None:
         formula = simplify(formula, self._known)
         if isinstance(formula, bool):
             return formula
-        formulas = [formula, *(claim.formula for claim in self._links.reach(entries_of(formula)))]
-        return _plainly_possible(all_of(formulas)) or self._solve(formulas)
+        claim = Claim(formula)
+        group = [claim, *self._links.reach(claim.entries)] if self._rest else [claim]
+        answer = self._without_search(group)
+        return self._search(group) if answer is None else answer
 
     @cached_property
     def _links(self) -> Links[Claim]:
-        return Links([Claim(formula) for formula in conjuncts(self._rest)])
+        return Links(self._rest)
 
-    def _solve(self, formulas: Sequence[Formula]) -> bool | None:
-        if not formulas:
-            return True
+    def _without_search(self, group: Sequence[Claim]) -> bool | None:
+        unsure = [claim for claim in group if claim.alternatives]
+        if len(unsure) != 1:
+            return _plainly_possible(all_of(claim.formula for claim in group)) or None
+        # Trying the few alternatives of a single `or` is quicker than one call to Z3.
+        known = {each: self._known[each] for claim in group for each in claim.entries if each in self._known}
+        others = Z3Prover(self._deadline, known, [claim for claim in group if claim is not unsure[0]])
+        for alternative in unsure[0].alternatives:
+            if (answer := others.given([alternative]).consistent()) is not False:
+                return answer
+        return False
+
+    def _search(self, claims: Sequence[Claim]) -> bool | None:
         seconds = self._deadline - time.monotonic()
         if seconds <= 0:
             return None
         from logicad_rules.provers import z3_session
 
         smt = Smt()
-        script = smt.script(formulas, self._known)
+        script = smt.script((claim.formula for claim in claims), self._known)
         return z3_session.satisfiable(script, seconds, linear=smt.linear)
 
 

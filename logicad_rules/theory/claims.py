@@ -6,8 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, Protocol, TypeVar
 
-from logicad_rules.theory.evaluate import Range
+from logicad_rules.theory.evaluate import Range, simplify
 from logicad_rules.theory.formulas import Entry, Formula, Within, conjuncts, entries_of
+
+# The predicates of the solver's own unknowns: which alternative is the case, and the count under one word.
+READING = "$reading"
+COUNTED = "$counted"
+
+_MOST_ALTERNATIVES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,21 +25,30 @@ class Claim:
         return entries_of(self.formula)
 
     @cached_property
-    def split(self) -> tuple[list[tuple[Entry, Range]], list[Formula]]:
-        """The ranges that it sets on single entries, and whatever else it says."""
-        ranges, rest = [], []
-        for conjunct in conjuncts(self.formula):
-            if isinstance(conjunct, Within) and isinstance(conjunct.term, Entry):
-                ranges.append((conjunct.term, (conjunct.low, conjunct.high)))
-            else:
-                rest.append(conjunct)
-        return ranges, rest
+    def ranges(self) -> list[tuple[Entry, Range]]:
+        """The ranges that it sets on single entries."""
+        atoms = (each for each in conjuncts(self.formula) if isinstance(each, Within))
+        return [(each.term, (each.low, each.high)) for each in atoms if isinstance(each.term, Entry)]
+
+    @cached_property
+    def rest(self) -> "Claim | None":
+        """Whatever it says besides its `ranges`, simplified by them."""
+        formula = simplify(self.formula, dict(self.ranges))
+        return None if formula is True else Claim(formula)
+
+    @cached_property
+    def alternatives(self) -> "list[Claim]":
+        """What it says in each reading, if it has a single short `or` of facts."""
+        choices = [entry for entry in self.entries if entry.predicate == READING]
+        if len(choices) != 1 or len(choices[0].sort.constants) > _MOST_ALTERNATIVES:
+            return []
+        return [Claim(simplify(self.formula, {choices[0]: (n, n)})) for n in choices[0].sort.index.values()]
 
 
 def narrow(known: dict[Entry, Range], claims: Iterable[Claim]) -> bool:
     """Add the claims' ranges to `known`. False if that leaves some entry without a value."""
     for claim in claims:
-        for entry, allowed in claim.split[0]:
+        for entry, allowed in claim.ranges:
             earlier = known.get(entry)
             if earlier is not None:
                 allowed = max(allowed[0], earlier[0]), min(allowed[1], earlier[1])

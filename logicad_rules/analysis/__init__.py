@@ -1,0 +1,1 @@
+"""What can be proved of a rule file before it meets a product: its tests, its lint and its differences."""

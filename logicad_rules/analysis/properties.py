@@ -1,0 +1,32 @@
+"""Whether a property is true of every scene that passes."""
+
+import time
+
+from logicad_rules.analysis.outcome import Outcome, Status
+from logicad_rules.analysis.plausible import ties
+from logicad_rules.analysis.proving import Undecided
+from logicad_rules.analysis.region import holds
+from logicad_rules.analysis.space import Space
+from logicad_rules.provers.z3_prover import Z3Prover
+from logicad_rules.theory.formulas import all_of, any_of
+from logicad_rules.theory.theory import Theory
+
+
+def prove(theory: Theory, name: str, seconds: float) -> Outcome:
+    """The rules must not contradict each other. A property does not hold where it is undefined."""
+    deadline = time.monotonic() + seconds
+    claimed = theory.properties[name]
+    space = Space(theory, (entry for clause in claimed for entry in clause.entries))
+    passing = Z3Prover(deadline).given(space.clauses)
+    doubtful = [clause for clause in claimed if passing.allows(clause.negation) is not False]
+    breach = any_of(clause.negation for clause in doubtful)
+    try:
+        values = space.smallest([*space.normal, breach], deadline) if doubtful else None
+    except Undecided as limit:
+        return Outcome(Status.UNDECIDED, (str(limit),))
+    if values is None:
+        return Outcome(Status.PASSED)
+    notes = ["this scene passes the rules, but the property is not true of it:"]
+    if not holds(all_of(ties(theory.file, space.origin)), values):
+        notes.insert(0, "no photo could give these measures, but the rules do not tie them to each other")
+    return Outcome(Status.FAILED, tuple(notes), space.facts(values))

@@ -1,0 +1,61 @@
+"""Ground formulas, with some of their nodes replaced."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import is_dataclass
+from typing import Any
+
+from logicad_rules.language.numbers import INFINITY
+from logicad_rules.theory.formulas import (
+    Entry,
+    Formula,
+    Product,
+    Reciprocal,
+    Term,
+    Within,
+    add,
+    all_of,
+    any_of,
+    negate,
+    walk,
+    within,
+)
+
+
+def renamed(formula: Formula, names: Mapping[Entry, Entry]) -> Formula:
+    """Each new entry must take the same values as the one that it replaces."""
+    return _rewritten(formula, lambda node: names.get(node) if isinstance(node, Entry) else None)
+
+
+def without_ratios(formula: Formula) -> Formula:
+    """Limits on a ratio are multiplied out, which makes them linear and so quick to decide."""
+    if not any(isinstance(node, Reciprocal) for node in walk(formula)):
+        return formula
+    return _rewritten(formula, _multiplied_out)
+
+
+def _multiplied_out(node: Formula | Term) -> Formula | None:
+    match node:
+        case Within(Product(above, Reciprocal(below)), low, high):
+            cases = []
+            for sign in (1, -1):
+                room = [
+                    add([(sign * side, above), (-sign * side * end, below)])
+                    for side, end in ((1, low), (-1, high))
+                    if not isinstance(end, float)
+                ]
+                has_sign = negate(within(add([(sign, below)]), -INFINITY, 0))
+                cases.append(all_of([has_sign, *(within(each, 0, INFINITY) for each in room)]))
+            return any_of(cases)
+    return None
+
+
+def _rewritten(root: Formula, replacement: Callable[[Any], Any]) -> Formula:
+    def visit(node: Any) -> Any:
+        if (new := replacement(node)) is not None:
+            return new
+        if is_dataclass(type(node)):
+            return node.__class__(*(visit(getattr(node, name)) for name in node.__match_args__))
+        return tuple(map(visit, node)) if type(node) is tuple else node
+
+    result: Formula = visit(root)
+    return result

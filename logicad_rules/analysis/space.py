@@ -1,0 +1,93 @@
+"""The scenes that a rule file can tell apart, and their facts."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice, product
+
+from logicad_rules import limits
+from logicad_rules.analysis.plausible import ties
+from logicad_rules.analysis.region import Region, Values
+from logicad_rules.language.declarations import Predicate
+from logicad_rules.language.numbers import Number
+from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.theory.entries import default_of, defined, is_closed
+from logicad_rules.theory.evaluate import simplify
+from logicad_rules.theory.formulas import Entry, Formula, entries_of
+from logicad_rules.theory.printing import show_fact
+from logicad_rules.theory.theory import Theory
+
+
+class Space:
+    """A scene gives a value to each entry that the rules mention, and to some `others`."""
+
+    def __init__(self, theory: Theory, others: Iterable[Entry] = ()) -> None:
+        self.file = file = theory.file
+        self._defined: dict[Entry, Formula] = {}
+        for entry in (*theory.entries, *others):
+            self._include(entry)
+        # The value of each entry in the empty scene.
+        self.origin = {entry: default_of(file, entry) or 0 for entry in self._defined}
+        # N, with Σ_dca for all of them.
+        self.clauses = (*theory.clauses, *theory.closure(e for e in self.origin if e not in theory.entries))
+
+    def _include(self, entry: Entry) -> None:
+        """After the counts that say whether it has a value."""
+        condition = defined(self.file, entry)
+        for each in entries_of(condition):
+            if each not in self._defined:
+                self._include(each)
+        self._defined[entry] = condition
+
+    @property
+    def normal(self) -> list[Formula]:
+        return [clause.formula for clause in self.clauses]
+
+    def region(self, formulas: Sequence[Formula], deadline: float) -> Region | None:
+        """Where the formulas hold: in scenes that a photo could show, if there are such."""
+        physical = list(ties(self.file, self.origin))
+        if physical and (region := Region([*formulas, *physical])).possible(deadline):
+            return region
+        return region if (region := Region(formulas)).possible(deadline) else None
+
+    def smallest(self, formulas: Sequence[Formula], deadline: float) -> Values | None:
+        region = self.region(formulas, deadline)
+        return region.smallest(self.origin, deadline) if region else None
+
+    def stated(self, values: Mapping[Entry, Number], insist: Collection[Entry] = ()) -> Values:
+        """What facts must say: no undefined measure, and no default but those to `insist` on."""
+        known = {entry: (value, value) for entry, value in values.items()}
+        return {
+            entry: values[entry]
+            for entry, condition in self._defined.items()
+            if (values[entry] != default_of(self.file, entry) or entry in insist)
+            and simplify(condition, known)
+        }
+
+    def facts(self, values: Mapping[Entry, Number], insist: Collection[Entry] = ()) -> tuple[str, ...]:
+        stated = self.stated(values, insist)
+        return tuple(show_fact(entry, value, value) for entry, value in stated.items()) or ("nothing",)
+
+
+def declared_entries(predicate: Predicate) -> Iterator[Entry]:
+    """As many as rules could ever mention, and then some."""
+    places = product(*(sort.constants for sort in predicate.arguments))
+    return (Entry(predicate.name, each, predicate.value) for each in islice(places, limits.GROUND_SIZE + 1))
+
+
+def unknown_word(*files: RuleFile) -> str:
+    word = "something_else"
+    while any(file.vocabulary.spelling(word) for file in files):
+        word += "_again"
+    return word
+
+
+def intruders(theory: Theory) -> list[Entry]:
+    """For each `closed` predicate an entry that it shuts out and no rule mentions, declared if possible."""
+    file = theory.file
+    found = []
+    for predicate in file.vocabulary.predicates.values():
+        if predicate.closed is not None:
+            first = next(declared_entries(predicate))
+            stranger = first._replace(arguments=(unknown_word(file), *first.arguments[1:]))
+            spare = (e for e in declared_entries(predicate) if e not in theory.entries and is_closed(file, e))
+            found.append(next(spare, stranger))
+    return found

@@ -1,0 +1,32 @@
+"""The parts of a formula as it is written."""
+
+from collections.abc import Iterator
+
+from logicad_rules.language.syntax import Call, Expression, Operation, Quantified
+from logicad_rules.theory.formulas import Formula
+from logicad_rules.theory.ground import Bindings, Grounder
+
+
+def nodes(node: Expression) -> Iterator[Expression]:
+    yield node
+    match node:
+        case Call(arguments=inner) | Operation(operands=inner):
+            for each in inner:
+                yield from nodes(each)
+        case Quantified(body=body):
+            yield from nodes(body)
+
+
+def conditions(
+    grounder: Grounder, node: Expression, bindings: Bindings
+) -> Iterator[tuple[Expression, Formula]]:
+    """The condition of each `->`, with when it holds: once for each member of the quantifiers around it."""
+    match node:
+        case Operation(operator, operands):
+            if operator == "->":
+                yield operands[0], grounder.formula(operands[0], bindings).holds
+            for each in operands:
+                yield from conditions(grounder, each, bindings)
+        case Quantified(body=body):
+            for inner in grounder.bind(node, bindings):
+                yield from conditions(grounder, body, inner)

@@ -1,0 +1,133 @@
+"""`logicad-rules test`."""
+
+import argparse
+import os
+from collections import Counter
+from functools import cache
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING
+
+from logicad_rules import LogicadError, Result, Rules, load
+from logicad_rules.analysis.coverage import offer, uncovered
+from logicad_rules.analysis.examples import PhotoCheck
+from logicad_rules.analysis.outcome import Outcome, Status
+from logicad_rules.analysis.proving import Undecided
+from logicad_rules.analysis.suite import suite
+from logicad_rules.cli.model_options import add_model_options, model_settings
+from logicad_rules.cli.proving import add_timeout, complain, exit_code
+from logicad_rules.language.diagnostics import listing, printable
+
+if TYPE_CHECKING:
+    from logicad_rules.cli.inspector import Inspector
+
+_OFFERS = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Exit code: 0 all passed, 1 a test failed, 3 undecided, 2 error."
+    parser.add_argument("files", nargs="+", metavar="FILE", help="a rule file, or a bundled rule set's name")
+    parser.add_argument(
+        "--references", type=Path, metavar="DIR", help="where the photos are (default: beside the rules)"
+    )
+    parser.add_argument("--skip-photos", action="store_true", help="leave out the examples that are photos")
+    parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the results as JUnit XML")
+    parser.add_argument(
+        "--offers",
+        type=int,
+        default=_OFFERS,
+        metavar="N",
+        help="write examples for up to N rules that none violates (default: %(default)s)",
+    )
+    add_timeout(parser, "one test")
+    add_model_options(parser)
+
+
+def photo_check(rules: Rules, arguments: argparse.Namespace) -> PhotoCheck:
+    """`arguments` has `references` and `timeout`, and any of the model's options."""
+
+    @cache
+    def inspector() -> "Inspector":
+        from logicad_rules.cli.inspector import Inspector, Options
+
+        options = Options(arguments.references, model_settings(arguments), timeout=arguments.timeout)
+        return Inspector(rules, options)
+
+    def check(photo: Path) -> Result:
+        from logicad_rules.cli.inputs import Input
+
+        if not photo.is_file():
+            raise LogicadError(f"there is no photo `{photo}`; name the folder of the photos, or skip them")
+        return inspector().inspect(Input(str(photo), photo=photo)).result
+
+    return check
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.junit:
+        _require_report(arguments.junit)
+    files: dict[str, dict[str, Outcome]] = {}
+    for name in arguments.files:
+        try:
+            files[name] = _test(name, arguments)
+        except LogicadError as error:
+            complain(error)
+            files[name] = {"load": Outcome(Status.ERROR, tuple(str(error).splitlines()))}
+    if arguments.junit:
+        _write_report(arguments.junit, files)
+    return exit_code(outcome.status for outcomes in files.values() for outcome in outcomes.values())
+
+
+def _test(name: str, arguments: argparse.Namespace) -> dict[str, Outcome]:
+    rules = load(name)
+    photos = None if arguments.skip_photos else photo_check(rules, arguments)
+    tests = suite(rules, arguments.timeout, photos, arguments.references)
+    print(printable(name))
+    outcomes = {}
+    for test in tests:
+        outcome = outcomes[test.name] = test.run()
+        if outcome.status is Status.PASSED:
+            print(f"  {'proved' if test.name.startswith('property') else 'passed':9}  {test.name}")
+        else:
+            print(f"  {outcome.status.upper():9}  {test.name}  {printable(str(test.span))}")
+            print(indent(str(outcome), " " * 6))
+    _offer_examples(rules, arguments)
+    counts = Counter(outcome.status for outcome in outcomes.values())
+    summary = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
+    print(f"{printable(name)}: {summary or 'there is no example or property to test'}")
+    return outcomes
+
+
+def _offer_examples(rules: Rules, arguments: argparse.Namespace) -> None:
+    names = uncovered(rules.file)
+    if not names:
+        return
+    print(f"\n# No example violates {listing(names, _OFFERS)}.\n")
+    offered = names[: max(0, arguments.offers)]
+    for name in offered:
+        try:
+            print(offer(rules, name, arguments.timeout) or f"# No scene violates `{name}`.", end="\n\n")
+        except Undecided as limit:
+            print(f"# Undecided for `{name}`: {limit}.\n")
+    if offered and len(offered) < len(names):
+        print(f"# `--offers {len(names)}` writes examples for the others too.\n")
+
+
+def _require_report(path: Path) -> None:
+    """`--junit a.logic b.logic` must not cost the user `a.logic`."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(1) not in (b"", b"<"):
+                raise LogicadError(f"`{path}` is not an XML report, so `--junit` will not replace it")
+
+
+def _write_report(path: Path, files: dict[str, dict[str, Outcome]]) -> None:
+    from logicad_rules.analysis.junit import junit
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        partial.write_bytes(junit(files))
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

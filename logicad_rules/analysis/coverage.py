@@ -38,7 +38,7 @@ def offer(rules: Rules, name: str, seconds: float) -> Offer | None:
     space = Space(rules.theory, intruders(rules.theory))
     breach = any_of(clause.negation for clause in space.clauses if clause.rule.name == name)
     others = [clause for clause in space.clauses if clause.rule.name != name]
-    values = space.smallest(violating(breach, others, deadline), deadline)
+    values = space.smallest([breach, *keepable(others, breach, deadline)], deadline)
     if values is None:
         return None
     facts = space.facts(values)
@@ -48,8 +48,8 @@ def offer(rules: Rules, name: str, seconds: float) -> Offer | None:
     return Offer(_example_name(rules.file, name), names, facts)
 
 
-def violating(breach: Formula, others: Sequence[Clause], deadline: float) -> list[Formula]:
-    """The breach of some rules, and all the other rules that can be kept in spite of it."""
+def keepable(others: Sequence[Clause], breach: Formula, deadline: float) -> list[Formula]:
+    """The rules that can all be kept in spite of the breach of another, earlier ones first."""
     claim = Claim(breach)
     linked = by_rule(Links(others).reach(claim.entries))
     entries = {
@@ -69,7 +69,7 @@ def violating(breach: Formula, others: Sequence[Clause], deadline: float) -> lis
             pending += (names[len(names) // 2 :], names[: len(names) // 2])
     # A rule that is lost anyway is still kept wherever it has no bearing on the breach.
     dropped = {clause for name in lost for clause in linked[name]}
-    return [breach, *(clause.formula for clause in others if clause not in dropped)]
+    return [clause.formula for clause in others if clause not in dropped]
 
 
 def _example_name(file: RuleFile, rule: str) -> str:

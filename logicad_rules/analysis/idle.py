@@ -172,7 +172,7 @@ class Proofs:
             # Each `kind` brings it in, whether or not a second instance could pass.
             return True
         clauses = sorted(self._mentions[entry], key=lambda clause: len(clause.entries))
-        if any(limited == entry for clause in clauses[:2] for limited, _ in clause.split[0]):
+        if any(limited == entry for clause in clauses[:2] for limited, _ in clause.ranges):
             return True
         changed = (negate(renamed(clause.formula, {entry: _twin(entry)})) for clause in clauses)
         return any(decided(self._linked[entry].allows(formula)) for formula in changed)

@@ -7,8 +7,7 @@ from logicad_rules.analysis.plausible import ties
 from logicad_rules.analysis.proving import Undecided
 from logicad_rules.analysis.region import holds
 from logicad_rules.analysis.space import Space
-from logicad_rules.provers.z3_prover import Z3Prover
-from logicad_rules.theory.formulas import all_of, any_of
+from logicad_rules.theory.formulas import all_of
 from logicad_rules.theory.theory import Theory
 
 
@@ -17,11 +16,8 @@ def prove(theory: Theory, name: str, seconds: float) -> Outcome:
     deadline = time.monotonic() + seconds
     claimed = theory.properties[name]
     space = Space(theory, (entry for clause in claimed for entry in clause.entries))
-    passing = Z3Prover(deadline).given(space.clauses)
-    doubtful = [clause for clause in claimed if passing.allows(clause.negation) is not False]
-    breach = any_of(clause.negation for clause in doubtful)
     try:
-        values = space.smallest([*space.normal, breach], deadline) if doubtful else None
+        values = space.smallest_against(space.normal, [clause.formula for clause in claimed], deadline)
     except Undecided as limit:
         return Outcome(Status.UNDECIDED, (str(limit),))
     if values is None:

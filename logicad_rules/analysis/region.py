@@ -31,9 +31,9 @@ class Region:
         self.ranges: dict[Entry, Range] = {}
         rest = all_of(formulas)
         for _ in range(_ROUNDS_OF_NARROWING):
-            claim = Claim(rest)
-            rest = narrow(self.ranges, [claim]) and simplify(all_of(claim.split[1]), self.ranges)
-            if not claim.split[0]:
+            before = rest
+            rest = narrow(self.ranges, [Claim(rest)]) and simplify(rest, self.ranges)
+            if rest == before:
                 break
         groups = Links([Claim(each) for each in conjuncts(rest)]).groups()
         self.knots = [Knot(all_of(claim.formula for claim in group), self.ranges) for group in groups]
@@ -69,7 +69,7 @@ class Region:
 
 @dataclass(frozen=True, eq=False)
 class Knot(Claim):
-    ranges: Ranges
+    known: Ranges
 
     @cached_property
     def linear(self) -> Formula:
@@ -77,7 +77,7 @@ class Knot(Claim):
         return without_ratios(self.formula)
 
     def prover(self, deadline: float) -> Prover:
-        limits = (Claim(within(entry, *range_of(entry, self.ranges))) for entry in self.entries)
+        limits = (Claim(within(entry, *range_of(entry, self.known))) for entry in self.entries)
         return prover_for(self.entries, deadline).given([*limits, Claim(self.linear)])
 
     def nearest(self, wishes: Values, deadline: float) -> Values:
@@ -103,8 +103,8 @@ class Knot(Claim):
         return values
 
     def _any_value(self, entry: Entry, values: Values, deadline: float) -> Number:
-        known = {**self.ranges, **{each: (value, value) for each, value in values.items()}}
-        found = optimum(self.linear, known, {}, deadline)
+        narrowed = {**self.known, **{each: (value, value) for each, value in values.items()}}
+        found = optimum(self.linear, narrowed, {}, deadline)
         if found is None:
             raise Undecided("the solver found no value that a fact can state")
         return found[entry]

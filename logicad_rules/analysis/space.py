@@ -6,12 +6,15 @@ from itertools import islice, product
 from logicad_rules import limits
 from logicad_rules.analysis.plausible import ties
 from logicad_rules.analysis.region import Region, Values
+from logicad_rules.analysis.rewriting import without_ratios
 from logicad_rules.language.declarations import Predicate
 from logicad_rules.language.numbers import Number
 from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.provers.z3_prover import Z3Prover
+from logicad_rules.theory.claims import Claim
 from logicad_rules.theory.entries import default_of, defined, is_closed
 from logicad_rules.theory.evaluate import simplify
-from logicad_rules.theory.formulas import Entry, Formula, entries_of
+from logicad_rules.theory.formulas import Entry, Formula, any_of, entries_of, negate
 from logicad_rules.theory.printing import show_fact
 from logicad_rules.theory.theory import Theory
 
@@ -52,6 +55,18 @@ class Space:
         region = self.region(formulas, deadline)
         return region.smallest(self.origin, deadline) if region else None
 
+    def smallest_against(
+        self, given: Sequence[Formula], claimed: Sequence[Formula], deadline: float
+    ) -> Values | None:
+        """Where all that is `given` holds, and something `claimed` does not. None proves the claims."""
+        if not claimed:
+            return None
+        # Claims that plainly follow are left out, as their alternatives would tie all the entries together.
+        prover = Z3Prover(deadline).given(Claim(without_ratios(formula)) for formula in given)
+        breaches = (negate(without_ratios(formula)) for formula in claimed)
+        breach = any_of(each for each in breaches if prover.allows(each) is not False)
+        return None if breach is False else self.smallest([*given, breach], deadline)
+
     def stated(self, values: Mapping[Entry, Number], insist: Collection[Entry] = ()) -> Values:
         """What facts must say: no undefined measure, and no default but those to `insist` on."""
         known = {entry: (value, value) for entry, value in values.items()}
@@ -80,14 +95,18 @@ def unknown_word(*files: RuleFile) -> str:
     return word
 
 
+def stranger(predicate: Predicate, *files: RuleFile) -> Entry:
+    """An entry of a `closed` predicate, under a word that none of the files knows."""
+    first = next(declared_entries(predicate))
+    return first._replace(arguments=(unknown_word(*files), *first.arguments[1:]))
+
+
 def intruders(theory: Theory) -> list[Entry]:
     """For each `closed` predicate an entry that it shuts out and no rule mentions, declared if possible."""
     file = theory.file
     found = []
     for predicate in file.vocabulary.predicates.values():
         if predicate.closed is not None:
-            first = next(declared_entries(predicate))
-            stranger = first._replace(arguments=(unknown_word(file), *first.arguments[1:]))
             spare = (e for e in declared_entries(predicate) if e not in theory.entries and is_closed(file, e))
-            found.append(next(spare, stranger))
+            found.append(next(spare, stranger(predicate, file)))
     return found

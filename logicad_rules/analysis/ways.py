@@ -67,7 +67,7 @@ def _ways(knot: Knot, deadline: float) -> Iterator[Formula]:
     pending: list[tuple[dict[Entry, Range], Formula]] = [({}, knot.formula)]
     while pending:
         chosen, rest = pending.pop()
-        known = {**knot.ranges, **chosen}
+        known = {**knot.known, **chosen}
         rest = simplify(rest, known)
         case = all_of(within(entry, *ends) for entry, ends in chosen.items())
         if rest is False or not decided(prover.given([Claim(case)]).consistent()):

@@ -1,0 +1,92 @@
+"""Changes to how facts are got from a photo. No proof about facts can say what they do to verdicts."""
+
+import filecmp
+from collections.abc import Iterator
+from dataclasses import replace
+
+from logicad_rules.analysis.unused import found_through
+from logicad_rules.language.declarations import Part, Reference
+from logicad_rules.language.diagnostics import listing
+from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.rules import Rules
+
+_UNITLESS = ("count", "count_in", "kind", "mixed", "angle", "contact", "brightness", "saturation", "hue")
+
+
+def drift(old: Rules, new: Rules) -> Iterator[str]:
+    if old.measures and new.measures:
+        yield from _measured(old, new)
+    yield from _described(old.file, new.file)
+
+
+def _measured(old: Rules, new: Rules) -> Iterator[str]:
+    before, after = old.file, new.file
+    measures = (*old.measures, *new.measures)
+    used = dict.fromkeys(
+        name
+        for file in (before, after)
+        for entry in measures
+        for name in found_through(file, entry.arguments)
+    )
+    moved = (
+        zone.cell_of or name
+        for name in used
+        if (zone := before.zones.get(name))
+        and (other := after.zones.get(name))
+        and (zone.box, zone.follows) != (other.box, other.follows)
+    )
+    yield from (f"the zone `{name}` lies elsewhere" for name in dict.fromkeys(moved))
+    shared = [name for name in used if name in before.parts and name in after.parts]
+    for name in shared:
+        if _definition(before.parts[name]) != _definition(after.parts[name]):
+            yield f"the part `{name}` is declared or selected otherwise"
+    selections = filter(None, (after.parts[name].selection for name in shared))
+    sizes = [
+        *(entry.predicate for entry in measures),
+        *(each.measure for s in selections for each in s.limits),
+    ]
+    if before.millimetres_per_pixel != after.millimetres_per_pixel and not set(sizes) <= set(_UNITLESS):
+        yield "the scale differs, and with it every length and area"
+    if (set(before.inspect), set(before.ignore)) != (set(after.inspect), set(after.ignore)):
+        yield "`inspect` or `ignore` clips the photo otherwise"
+    if len(before.references) != len(after.references) or not all(
+        map(_same_reference, before.references, after.references)
+    ):
+        yield "the references or their marks differ, so parts may be found otherwise"
+
+
+def _definition(part: Part) -> object:
+    selection = part.selection and replace(part.selection, limits=tuple(sorted(part.selection.limits)))
+    return part.bulk, selection
+
+
+def _same_reference(old: Reference, new: Reference) -> bool:
+    def marks(reference: Reference) -> object:
+        return [(mark.part, mark.kind, mark.box) for mark in reference.marks]
+
+    def same_file(before: str | None, after: str | None) -> bool:
+        """By their bytes if both are at hand, and else by name."""
+        first = old.span.source.path.parent / (before or "")
+        second = new.span.source.path.parent / (after or "")
+        at_hand = first.is_file() and second.is_file()
+        return filecmp.cmp(first, second, shallow=False) if at_hand else before == after
+
+    return (
+        marks(old) == marks(new)
+        and same_file(old.photo, new.photo)
+        and same_file(old.marks_file, new.marks_file)
+    )
+
+
+def _described(old: RuleFile, new: RuleFile) -> Iterator[str]:
+    if not (old.vocabulary.predicates and new.vocabulary.predicates):
+        return
+    reworded = [
+        name
+        for name, predicate in new.vocabulary.predicates.items()
+        if (earlier := old.vocabulary.predicate(name)) and earlier.text != predicate.text
+    ]
+    if reworded:
+        yield f"the language model is told another meaning of {listing(reworded)}"
+    if (old.asks, set(old.focuses)) != (new.asks, set(new.focuses)):
+        yield "`ask` or `focus` guides the language model otherwise"

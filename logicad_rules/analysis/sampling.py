@@ -1,0 +1,150 @@
+"""Scenes from a run of free choices, none of which can lead to a dead end.
+
+The choices make a wish for every entry, and the solver grants the nearest values that the verdict allows.
+Lower choices give simpler scenes, and the same choices always give the same scene.
+"""
+
+import re
+import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property, lru_cache
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from logicad_rules import limits
+from logicad_rules.analysis.coverage import keepable
+from logicad_rules.analysis.landmarks import Landmarks
+from logicad_rules.analysis.proving import decided
+from logicad_rules.analysis.region import Region
+from logicad_rules.analysis.space import Space, declared_entries, stranger
+from logicad_rules.errors import LogicadError
+from logicad_rules.language.declarations import Sort
+from logicad_rules.language.diagnostics import listing, suggest
+from logicad_rules.language.numbers import Number
+from logicad_rules.provers.z3_prover import Z3Prover
+from logicad_rules.rules import Rules
+from logicad_rules.theory.formulas import Entry, Formula, all_of, any_of
+from logicad_rules.theory.printing import show_fact
+from logicad_rules.theory.theory import Clause, by_rule
+
+T = TypeVar("T")
+
+# Picks an index below its argument.
+Choose = Callable[[int], int]
+
+# Of each predicate, whether or not a rule mentions them.
+_SPARE_ENTRIES = 20
+_REMEMBERED = 256
+_FITS_IN_A_FACT = re.compile(r"[^,()#;]+")
+
+
+class _Aim(NamedTuple):
+    """The rules `violated` and, if they are pinned down, the clauses in which they are."""
+
+    violated: tuple[str, ...] = ()
+    faults: tuple[Clause, ...] = ()
+    keeps_other_rules: bool = True
+    keeps_other_clauses: bool = False
+
+
+class Sampler:
+    def __init__(self, rules: Rules) -> None:
+        rules.require_rules()
+        self._file = rules.file
+        predicates = rules.file.vocabulary.predicates.values()
+        spare = [entry for each in predicates for entry in islice(declared_entries(each), _SPARE_ENTRIES)]
+        spare += (stranger(each, rules.file) for each in predicates if each.closed is not None)
+        self._space = Space(rules.theory, spare)
+        self._landmarks = Landmarks(self._space.normal, self._space.origin)
+        self._region = lru_cache(_REMEMBERED)(self._find_region)
+        self._kept = lru_cache(_REMEMBERED)(self._find_kept)
+        self._words = cache(self._find_words)
+        # Loading the solver now keeps it out of the time of the first scene.
+        self.normal(lambda _: 0)
+
+    def any(self, choose: Choose) -> str:
+        return _pick(choose, [self._wild, self.normal, *[self.anomalous] * bool(self._breakable)])(choose)
+
+    def normal(self, choose: Choose) -> str:
+        return self._scene(choose, [_Aim()])
+
+    def anomalous(self, choose: Choose, violating: tuple[str, ...] = ()) -> str:
+        names = violating or (_pick(choose, list(self._breakable)),)
+        faults = tuple(_pick(choose, self._breakable[name]) for name in names)
+        aims = [_Aim(names, faults, keeps_other_clauses=True), _Aim(names, faults), _Aim(names)]
+        if not violating:
+            aims[2] = _Aim(names, faults, keeps_other_rules=False)
+        return self._scene(choose, aims[choose(2 if violating else 3) :])
+
+    def require_breach(self, names: tuple[str, ...]) -> None:
+        """That some scene violates these rules, or any rule if none is named."""
+        known = [rule.name for rule in self._file.rules]
+        for name in names:
+            if name not in known:
+                raise LogicadError(
+                    f"unknown rule `{name}`; {suggest(name, known, f'there are {listing(known)}')}"
+                )
+        if not self._breakable or (names and self._region(_Aim(names), True) is None):
+            raise LogicadError(f"no scene violates {listing(names) or 'any rule'}")
+
+    def _wild(self, choose: Choose) -> str:
+        return self._scene(choose, [_Aim(keeps_other_rules=False)])
+
+    def _scene(self, choose: Choose, aims: Iterable[_Aim]) -> str:
+        """For the first of the aims that can be met."""
+        edge = _pick(choose, [*[True] * len(self._landmarks.edges), *self._landmarks.edges] or [True])
+        regions = (self._region(aim, each) for aim in aims for each in (edge, True))
+        region = next(filter(None, regions), None)
+        if region is None:
+            raise LogicadError("the rules contradict each other")
+        wishes = [(entry, _pick(choose, values)) for entry, values in self._landmarks.values.items()]
+        # The entries that come last have to give way, so the turn moves round.
+        first = choose(len(wishes))
+        values = region.nearest(dict(wishes[first:] + wishes[:first]), _deadline())
+        stated = self._space.stated(values, _pick(choose, [(), (), (), values]))
+        return "\n".join(self._fact(choose, *each) for each in stated.items()) or "nothing"
+
+    def _fact(self, choose: Choose, entry: Entry, value: Number) -> str:
+        predicate = self._file.vocabulary.predicate(entry.predicate)
+        assert predicate
+        places = zip(entry.arguments, predicate.arguments, strict=True)
+        spelt = entry._replace(arguments=tuple(_pick(choose, self._words(*place)) for place in places))
+        if entry.sort.constants:
+            word = _pick(choose, self._words(entry.sort.constants[int(value)], entry.sort))
+            spelt, value = spelt._replace(sort=Sort.of(entry.sort.name, (word,))), 0
+        return show_fact(spelt, value, value)
+
+    def _find_words(self, constant: str, sort: Sort) -> list[str]:
+        """Those that can mean nothing else."""
+        vocabulary = self._file.vocabulary
+        synonyms = filter(_FITS_IN_A_FACT.fullmatch, vocabulary.synonyms.get(constant, ()))
+        return [constant, *(word for word in synonyms if vocabulary.meanings(word, sort) == [constant])]
+
+    @cached_property
+    def _breakable(self) -> dict[str, list[Clause]]:
+        nothing = Z3Prover(_deadline())
+        return by_rule(each for each in self._space.clauses if decided(nothing.allows(each.negation)))
+
+    def _breach(self, names: Sequence[str]) -> Formula:
+        return all_of(any_of(each.negation for each in self._breakable.get(name, ())) for name in names)
+
+    def _find_kept(self, names: tuple[str, ...]) -> list[Formula]:
+        others = [clause for clause in self._space.clauses if clause.rule.name not in names]
+        return keepable(others, self._breach(names), _deadline())
+
+    def _find_region(self, aim: _Aim, edge: Formula) -> Region | None:
+        formulas = [edge, *([fault.negation for fault in aim.faults] or [self._breach(aim.violated)])]
+        if aim.keeps_other_rules:
+            formulas += self._kept(aim.violated)
+        if aim.keeps_other_clauses:
+            clauses = (clause for name in aim.violated for clause in self._breakable[name])
+            formulas += (clause.formula for clause in clauses if clause not in aim.faults)
+        return self._space.region(formulas, _deadline())
+
+
+def _pick(choose: Choose, options: Sequence[T]) -> T:
+    return options[choose(len(options))]
+
+
+def _deadline() -> float:
+    return time.monotonic() + limits.SOLVER_SECONDS

@@ -1,0 +1,167 @@
+"""How one rule file reads the facts that are written for another."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+
+from logicad_rules.analysis.space import unknown_word
+from logicad_rules.language.declarations import NUMBER, TRUTH, Predicate, Sort
+from logicad_rules.language.numbers import Number
+from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.language.words import normalise
+from logicad_rules.theory.entries import NoSuchMeasure, default_of, defined, entry_of
+from logicad_rules.theory.formulas import Entry, Formula, equals, negate
+from logicad_rules.theory.printing import show_fact, show_formula
+from logicad_rules.theory.theory import Theory
+
+_HALF = Fraction(1, 2)
+
+
+def counterpart(file: RuleFile, entry: Entry) -> Entry | None:
+    """The one entry that the file takes a fact about another file's entry to be about, if there is one."""
+    predicate = file.vocabulary.predicate(entry.predicate)
+    if predicate is None or len(predicate.arguments) != len(entry.arguments):
+        return None
+    is_closed = predicate.closed is not None
+    places = [
+        _meanings(file, word, sort, is_closed)
+        for word, sort in zip(entry.arguments, predicate.arguments, strict=True)
+    ]
+    if any(len(meanings) != 1 for meanings in places):
+        return None
+    found = _entry(file, predicate, tuple(meanings[0] for meanings in places))
+    return found if found and _form(found.sort) == _form(entry.sort) else None
+
+
+@dataclass(frozen=True)
+class Misreading:
+    """A way to state an entry that the other file cannot read, or reads otherwise.
+
+    `spelt` is the entry in the words at issue, and `values` are those worth trying, the most telling first.
+    """
+
+    word: str
+    entry: Entry
+    spelt: Entry
+    values: tuple[Formula, ...]
+
+    def facts(self, value: Number) -> Iterator[str]:
+        yield show_fact(self.spelt, value, value)
+        if self.entry.sort is NUMBER:
+            # Only where values are whole does this range pin one down.
+            yield show_fact(self.spelt, value - _HALF, value + _HALF)
+
+
+class Misreadings:
+    """Where there are none, every fact that `ours` can read means the same to `theirs`."""
+
+    def __init__(self, ours: Theory, theirs: RuleFile) -> None:
+        self._ours = ours.file
+        self._theirs = theirs
+        self._mentioned = ours.entries
+        self._words = cache(self._misread_words)
+
+    def __iter__(self) -> Iterator[Misreading]:
+        vocabulary = self._ours.vocabulary
+        for predicate in (*vocabulary.predicates.values(), *vocabulary.measures.values()):
+            if all(sort.constants for sort in predicate.arguments):
+                yield from self._of(predicate)
+
+    def _of(self, predicate: Predicate) -> Iterator[Misreading]:
+        mentioned = [entry for entry in self._mentioned if entry.predicate == predicate.name]
+        usual = mentioned[0].arguments if mentioned else tuple(s.constants[0] for s in predicate.arguments)
+        if predicate.name in self._ours.vocabulary.measures:
+            # What a measure takes and gives depends on its part.
+            places = ((part, *usual[1:]) for part in self._ours.parts)
+            samples = [*mentioned, *filter(None, (_entry(self._ours, predicate, each) for each in places))]
+        else:
+            samples = mentioned[:1] or [Entry(predicate.name, usual, predicate.value)]
+        other = self._theirs.vocabulary.predicate(predicate.name)
+        if other and len(other.arguments) == len(predicate.arguments):
+            yield from self._of_arguments(predicate, other, [*(each.arguments for each in mentioned), usual])
+        for entry in dict.fromkeys(samples):
+            yield from self._of_values(entry)
+
+    def _of_arguments(
+        self, predicate: Predicate, other: Predicate, known: list[tuple[str, ...]]
+    ) -> Iterator[Misreading]:
+        # Such a word passes only with a count of none, which adds nothing to a count under another word.
+        adds_nothing = all(each.value is NUMBER and each.default == 0 for each in (predicate, other))
+        for place, (sort, their_sort) in enumerate(zip(predicate.arguments, other.arguments, strict=True)):
+            for word, constant in self._words(
+                sort, their_sort, predicate.closed is not None, other.closed is not None
+            ):
+                if (
+                    adds_nothing
+                    and constant not in sort.index
+                    and self._theirs.vocabulary.meanings(word, their_sort)
+                ):
+                    continue
+                around = next((each for each in known if each[place] == constant), known[0])
+                before, after = around[:place], around[place + 1 :]
+                if entry := _entry(self._ours, predicate, (*before, constant, *after)):
+                    yield self._any_value(word, entry, entry._replace(arguments=(*before, word, *after)))
+
+    def _of_values(self, entry: Entry) -> Iterator[Misreading]:
+        other = counterpart(self._theirs, entry)
+        if other is None or show_formula(defined(self._ours, entry)) != show_formula(
+            defined(self._theirs, other)
+        ):
+            yield self._any_value(entry.predicate, entry, entry)
+        elif entry.sort.constants:
+            for word, constant in self._words(entry.sort, other.sort, False, False):
+                words = tuple(word if each == constant else each for each in entry.sort.constants)
+                spelt = entry._replace(sort=Sort.of(entry.sort.name, words))
+                chosen = equals(entry, entry.sort.index[constant])
+                yield Misreading(word, entry, spelt, (chosen, True))
+        elif entry.sort is not other.sort:
+            yield Misreading(entry.predicate, entry, entry, (equals(entry, _HALF), equals(entry, -1), True))
+
+    def _any_value(self, word: str, entry: Entry, spelt: Entry) -> Misreading:
+        return Misreading(
+            word, entry, spelt, (negate(equals(entry, default_of(self._ours, entry) or 0)), True)
+        )
+
+    def _misread_words(
+        self, sort: Sort, their_sort: Sort, is_closed: bool, theirs_is_closed: bool
+    ) -> list[tuple[str, str]]:
+        """Each such word for a member of the sort, with what it means to us."""
+        words = _words(self._ours, sort)
+        if is_closed:
+            words += [*_words(self._theirs, their_sort), unknown_word(self._ours, self._theirs)]
+        owners: dict[str, str] = {}
+        misread = []
+        for word in dict.fromkeys(words):
+            ours = _meanings(self._ours, word, sort, is_closed)
+            theirs = _meanings(self._theirs, word, their_sort, theirs_is_closed)
+            images = {each: _meanings(self._theirs, each, their_sort, theirs_is_closed) for each in ours}
+            one_to_one = all(
+                len(image) == 1 and owners.setdefault(image[0], each) == each
+                for each, image in images.items()
+            )
+            if not one_to_one or {image[0] for image in images.values()} != set(theirs):
+                misread.append((word, ours[0]))
+        return misread
+
+
+def _words(file: RuleFile, sort: Sort) -> list[str]:
+    synonyms = file.vocabulary.synonyms
+    return [*sort.constants, *(word for constant in sort.constants for word in synonyms.get(constant, ()))]
+
+
+def _meanings(file: RuleFile, word: str, sort: Sort, is_closed: bool) -> list[str]:
+    """Under `closed`, an unknown word is a constant of its own."""
+    return file.vocabulary.meanings(word, sort) or [normalise(word)] * is_closed
+
+
+def _entry(file: RuleFile, predicate: Predicate, arguments: tuple[str, ...]) -> Entry | None:
+    try:
+        return entry_of(file, predicate, arguments)
+    except NoSuchMeasure:
+        return None
+
+
+def _form(sort: Sort) -> tuple[bool, bool]:
+    """A relation, a constant or a number."""
+    return sort is TRUTH, bool(sort.constants)

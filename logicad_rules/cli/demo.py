@@ -93,8 +93,11 @@ def _check(inspector: Inspector, folder: Path, pictures: Iterable["Picture"]) ->
         attach(overlays, inspection.input, ".jpg", inspection.overlay)
         print(report.lines(inspection), flush=True)
         if (result.verdict, _violated(result)) != (picture.verdict, set(picture.violates)):
-            drawn = _outcome(picture.verdict, picture.violates)
-            yield f"`{picture.path}` was drawn to be {drawn}, but is {_outcome(result.verdict, _violated(result))}."
+            drawn, got = (
+                _outcome(picture.verdict, picture.violates),
+                _outcome(result.verdict, _violated(result)),
+            )
+            yield f"`{picture.path}` was drawn to be {drawn}, but is {got}."
 
 
 def _violated(result: Result) -> set[str]:

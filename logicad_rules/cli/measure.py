@@ -5,31 +5,24 @@ import sys
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
+from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, TypeVar
 
 from logicad_perception.learning.catalogue import all_measures
-from logicad_rules import LogicadError, Rules, load
+from logicad_rules import LogicadError, load
 from logicad_rules.cli.batch import with_progress
 from logicad_rules.cli.inputs import Input, find_inputs
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.report.records import csv_row
-from logicad_rules.theory.formulas import Entry
 
 if TYPE_CHECKING:
-    from logicad_perception.parts import MeasuredParts, PartsObservation
+    from PIL.Image import Image
+
+T = TypeVar("T")
 
 # One photo is decoded while another is in the model.
 _AT_ONCE = 3
-
-
-class Measured(NamedTuple):
-    """A photo's observation, or else why there is none."""
-
-    name: str
-    observation: "PartsObservation | None"
-    error: str = ""
 
 
 def add_photo_arguments(parser: argparse.ArgumentParser, metavar: str) -> None:
@@ -50,66 +43,58 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from logicad_perception.parts import teach
+
     rules = load(arguments.rules)
     entries = all_measures(rules.file)
-    photos = measure_photos(rules, arguments.photos, arguments.references, entries, _tell)
+    photos = find_photos(arguments.photos, tell)
+    parts = teach(rules, arguments.references)
     sys.stdout.write(csv_row(("input", *map(str, entries), "doubtful", "flaw", "error")))
     failed = False
-    with closing(photos):
-        for name, observation, error in photos:
-            if observation:
-                doubtful = "; ".join(str(entry) for entry in entries if entry in observation.doubtful)
-                cells = (*map(observation.values.get, entries), doubtful, observation.flaw)
+    with closing(measure_each(photos, lambda _, photo: parts.observe(photo, entries))) as outcomes:
+        for name, outcome in outcomes:
+            if isinstance(outcome, LogicadError):
+                failed = True
+                tell(f"error: {outcome}")
+                cells: list[object] = [*[None] * (len(entries) + 2), str(outcome)]
             else:
-                cells, failed = (None,) * (len(entries) + 2), True
-                _tell(f"error: {error}")
-            sys.stdout.write(csv_row((name, *cells, error)))
+                doubtful = "; ".join(str(entry) for entry in entries if entry in outcome.doubtful)
+                cells = [*map(outcome.values.get, entries), doubtful, outcome.flaw, None]
+            sys.stdout.write(csv_row((name, *cells)))
             sys.stdout.flush()
     return 2 if failed else 0
 
 
-def _tell(text: str) -> None:
+def tell(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
-def measure_photos(
-    rules: Rules,
-    paths: Sequence[Path],
-    references: Path | None,
-    entries: Sequence[Entry],
-    note: Callable[[str], object],
-) -> Generator[Measured, None, None]:
-    """Teaches at once, and then measures the photos in their order. Facts files in a folder are passed over."""
-    from logicad_perception.parts import teach
-
-    inputs = [
-        each
-        for path in paths
-        for each in list(filter(_is_no_facts, find_inputs([path], note=note)))
-        or [Input(str(path), error="it holds facts, but no photo")]
-    ]
-    measure = partial(_measure, teach(rules, references), entries)
-    return with_progress(_side_by_side(measure, inputs), lambda: len(inputs), "measuring")
+def find_photos(paths: Sequence[Path], note: Callable[[str], object]) -> list[Input]:
+    """Facts files in a folder are passed over."""
+    photos = []
+    for path in paths:
+        found = [each for each in find_inputs([path], note=note) if each.photo or each.error]
+        photos += found or [Input(str(path), error="it holds facts, but no photo")]
+    return photos
 
 
-def _is_no_facts(product: Input) -> bool:
-    return product.facts is None and product.description is None
-
-
-def _side_by_side(
-    measure: Callable[[Input], Measured], inputs: Sequence[Input]
-) -> Generator[Measured, None, None]:
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
-        yield from pool.map(measure, inputs)
-
-
-def _measure(parts: "MeasuredParts", entries: Sequence[Entry], product: Input) -> Measured:
+def measure_each(
+    photos: Sequence[Input], measure: Callable[[int, "Image"], T]
+) -> Generator[tuple[str, T | LogicadError], None, None]:
+    """Each photo's name with its measures or its error, in order. `measure` gets its number and its pixels."""
     from logicad_perception.image import load_photo
 
+    def attempt(number: int, photo: Input) -> tuple[str, T | LogicadError]:
+        try:
+            if photo.photo is None:
+                raise LogicadError(photo.error)
+            return photo.name, measure(number, load_photo(photo.photo))
+        except LogicadError as error:
+            named = f"`{photo.name}`" in str(error)
+            return photo.name, LogicadError(error if named else f"`{photo.name}`: {error}")
+
+    pool = ThreadPoolExecutor(_AT_ONCE)
     try:
-        if product.photo is None:
-            raise LogicadError(product.error)
-        return Measured(product.name, parts.observe(load_photo(product.photo), entries))
-    except LogicadError as error:
-        named = f"`{product.name}`" in str(error)
-        return Measured(product.name, None, str(error) if named else f"`{product.name}`: {error}")
+        yield from with_progress(pool.map(attempt, count(), photos), lambda: len(photos), "measuring")
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

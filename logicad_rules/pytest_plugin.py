@@ -1,6 +1,6 @@
 """Collects each example and property of a `.logic` file as a test, on request.
 
-Pytest loads this in every project, so the analysis and the solver are imported only once a rule file is collected.
+Pytest loads this in every project, so the analysis is imported only once a rule file is collected.
 """
 
 from argparse import Namespace

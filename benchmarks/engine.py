@@ -102,7 +102,7 @@ def recorded(folder: Path) -> Iterator[str]:
         each = seconds(
             lambda options=options: run("check", batch, "--rules", "breakfast_box", *options), 3
         ) / len(many)
-        yield f"command line, {' '.join(options)}: {each * 1e3:.3f} ms a scene, {paper / each:.0f} times as fast"
+        yield f"command line, {options[1]}: {each * 1e3:.3f} ms a scene, {paper / each:.0f} times as fast"
 
 
 def kit(parts: int, *, summed: bool = False) -> tuple[str, str, str]:
@@ -163,12 +163,13 @@ def memory(_: Path) -> Iterator[str]:
     """Every scene has a line of its own, and one in twenty needs Z3."""
     rules = logicad_rules.load("breakfast_box")
     for n in range(1, 1_000_001):
-        unsure = f" or left(apple, {n})" * (n % 20 == 0)
+        unsure = f" or left(apple, {n}); left(apple, 1) or left(apple, 2)" * (n % 20 == 0)
         rules.check(
             f"left(tangerine, 2); left(nectarine, {n}){unsure}; right(cereal, irrel); right(nut, irrel)"
         )
         if n in (50_000, 250_000, 1_000_000):
-            yield f"after {n:,} scenes: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB at most"
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+            yield f"after {n:,} scenes: {peak:.0f} MB at most"
 
 
 def start(folder: Path) -> Iterator[str]:

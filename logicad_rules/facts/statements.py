@@ -31,7 +31,7 @@ class Unreadable(Exception):
 
 @dataclass(frozen=True)
 class Literal:
-    """The entry lies in a range, or does not. `words` are those that it was counted under, if that matters."""
+    """The entry lies in a range, or does not. `words` are those it was counted under, if that matters."""
 
     entry: Entry
     low: Bound

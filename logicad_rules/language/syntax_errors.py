@@ -15,6 +15,7 @@ DECLARATIONS = (
 DECIMAL_COMMA = "write decimals with a point, as in `1.5`, and no sign between thousands"
 
 _WORD = re.compile(r"[\w.]+|.", re.S)
+_OPERATORS = {"&": "and", "|": "or", "~": "not", "=>": "->", "<>": "!=", "=<": "<=", "…": ".."}
 _SHOWN = {
     "NAME": "a name",
     "NUMBER": "a number",
@@ -25,7 +26,7 @@ _SHOWN = {
     "OPEN": "`(`",
     "CLOSE": "`)`",
     "LBRACE": "`{`",
-    "RBRACE": "`}`",
+    "END_SET": "`}`",
     "EQUAL": "`=`",
     "DOTS": "`..`",
     "COMPARE": "an operator",
@@ -76,6 +77,8 @@ def _hint(span: Span, expected: set[str]) -> str:
         return f"a name starts with a letter, as in `size_{word}`"
     if word in "-–" and text[span.start - 1 : span.start].isalpha():
         return "join the words of a name with `_`"
+    if meant := _OPERATORS.get(text[span.start - 1 : span.end]) or _OPERATORS.get(word):
+        return f"write `{meant}`"
     if word == ";" and "$END" in expected:
         return "join the parts of a formula with `and`; nothing else needs an end mark"
     return suggest(

@@ -13,7 +13,7 @@ MOST_OPTIONS = 3
 
 
 def one_change(facts: Sequence[Claim], rules: Sequence[Claim]) -> list[tuple[Values, Values]]:
-    """As `nearest.nearest` does, for facts that only give ranges. Empty where it takes the optimiser to tell."""
+    """Like `nearest`, for facts that only give ranges. Empty where it takes the optimiser to tell."""
     known: dict[Entry, Range] = {}
     if any(fact.rest for fact in facts) or not narrow(known, facts):
         return []
@@ -38,7 +38,7 @@ def one_change(facts: Sequence[Claim], rules: Sequence[Claim]) -> list[tuple[Val
 
 
 def _nearest_value(entry: Entry, now: Range, needed: Formula) -> Number | None:
-    """Where the formula only compares this entry with numbers, the nearest value is at or beside one of those."""
+    """If the formula only compares this entry with numbers, the nearest value is at or beside one."""
     nodes = list(walk(needed))
     atoms = [node for node in nodes if isinstance(node, Within)]
     has_open_end = not entry.sort.whole and any(isinstance(node, Not) for node in nodes)

@@ -64,7 +64,7 @@ class Atoms:
             numeric = [
                 entry for entry in entries_of(formula) if not entry.sort.constants and entry.sort is not TRUTH
             ]
-            # Entries that are compared are often equal, which makes each one's cuts good samples for the others.
+            # Compared entries are often equal, so each one's cuts are good samples for the others.
             shared = {cut for entry in numeric for cut in self._cuts[entry]}
             for entry in numeric if len(shared) <= MOST_PAIRED else ():
                 low, high = range_of(entry, known)
@@ -113,7 +113,8 @@ class Atoms:
             if cut == entry.sort.high:
                 yield most[cut]
         for lower, upper in pairwise(cuts):
-            yield f"{most[lower]} {'<->' if entry.sort.whole and upper == lower + 1 else '->'} -{least[upper]}"
+            adjacent = entry.sort.whole and upper == lower + 1
+            yield f"{most[lower]} {'<->' if adjacent else '->'} -{least[upper]}"
 
     def _regions(self, entry: Entry, known: Range) -> list[_Region]:
         low, high = known

@@ -65,10 +65,10 @@ class Writer:
             "Σ_fa: each entry has exactly one value. Written out for the values that occur here.", axioms
         )
         if meanings:
-            title = "Arithmetic, which Prover9 lacks: each comparison is a symbol, with lemmas for the values here."
+            title = "Arithmetic, which Prover9 lacks: a symbol for each comparison, and lemmas for it."
             text += section(title, meanings + lemmas.valid)
         if self._definitions:
-            title = "Names for large formulas. `tally(k, i, n)`: in count k, at least n of the first i members hold."
+            title = "Names for large formulas. `tally(k, i, n)`: in count k, n of the first i members hold."
             text += section(title, self._definitions)
         return text, lemmas
 

@@ -229,7 +229,7 @@ class Grounder:
     def _quantity(self, node: Expression, bindings: Bindings) -> _Quantity:
         value = self._term(node, bindings)
         if isinstance(value, _Cases):
-            hint = "constants have no order and no arithmetic; compare them with `=` or `!=`"
+            hint = "constants have no order or arithmetic; compare them with `=` or `!=`"
             raise Mistake(f"expected a number, found `{node.span.text}`", node.span, hint)
         return value
 
@@ -263,7 +263,7 @@ class Grounder:
         return predicate
 
     def _apply(self, call: Call, predicate: Predicate, bindings: Bindings) -> _Quantity | _Cases:
-        """The predicate's value. An argument that is itself observed gives one case for each of its values."""
+        """The predicate's value. An argument that is itself observed gives a case for each of its values."""
         places = list(zip(call.arguments, predicate.arguments, strict=False))
         arguments = self._each(lambda place: self._cases(place[0], bindings, place[1]), places)
         cases: list[tuple[Formula, Entry]] = []

@@ -1,0 +1,230 @@
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from logicad_rules.cli.inputs import find_inputs
+
+RULES = """\
+sort item: apple, nut
+predicate left(item, number) functional default 0 closed {apple}
+rule one_apple "One apple lies on the left":
+    left(apple, 1)
+"""
+SCENES = {"normal": "left(apple, 1)", "anomalous": "nothing", "unknown": "left(apple) in 1 .. 2"}
+COMMAND = [sys.executable, "-m", "logicad_rules", "check", "--rules", "box.logic"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "box.logic").write_text(RULES)
+    for name, facts in SCENES.items():
+        (tmp_path / f"{name}.facts").write_text(facts)
+    return tmp_path
+
+
+@pytest.fixture
+def check(cli):
+    return lambda *arguments: cli("check", "--rules", "box.logic", *arguments)
+
+
+def records(run):
+    return [json.loads(line) for line in run.out.splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("names", "code"),
+    [("normal", 0), ("normal anomalous", 1), ("unknown anomalous", 3), ("missing unknown normal", 2)],
+)
+def test_a_batch_exits_with_its_worst_result(check, names, code):
+    assert check(*(f"{name}.facts" for name in names.split())).code == code
+
+
+def test_text(check):
+    run = check("anomalous.facts", "unknown.facts", "normal.facts")
+    assert run.out == (
+        "anomalous.facts  ANOMALOUS\n"
+        "  one_apple: One apple lies on the left      box.logic:3\n"
+        "    because  left(apple, 0) (not seen)\n"
+        "    fix      add 1 apple on the left\n"
+        "unknown.facts  UNKNOWN\n"
+        "    reason   the facts leave `one_apple` open\n"
+        "    observe  left(apple)\n"
+        "normal.facts  NORMAL\n"
+    )
+    assert run.err == "3 checked: 1 normal, 1 anomalous, 1 unknown\n"
+
+
+def test_json_results_can_be_checked_again(check, folder):
+    run = check(".", "--format", "jsonl", "--fix")
+    first = records(run)[0]
+    assert first | {"seconds": 0, "rules_sha256": ""} == {
+        "input": os.path.join(".", "anomalous.facts"),  # noqa: PTH118
+        "verdict": "anomalous",
+        "score": 2.5,
+        "facts": ["nothing"],
+        "violations": [{"rules": ["one_apple"], "facts": ["left(apple, 0)"], "not_seen": ["left(apple, 0)"]}],
+        "reason": None,
+        "rules_sha256": "",
+        "seconds": 0,
+        "repair": {
+            "steps": [{"rules": ["one_apple"], "text": "add 1 apple on the left"}],
+            "facts": ["left(apple, 1)"],
+        },
+    }
+    (folder / "results.jsonl").write_text(run.out)
+    again = records(check("results.jsonl", "--format", "jsonl"))
+    assert [(each["input"], each["verdict"]) for each in again] == [
+        (each["input"], each["verdict"]) for each in records(run)
+    ]
+    assert len(records(check(".", "--format", "jsonl"))) == 3
+
+
+def test_a_bad_line_spoils_no_other(check, folder):
+    good = b'{"id": 7, "facts": "left(apple, 1)"}'
+    lines = [
+        b"\xef\xbb\xbf" + good,
+        b"{",
+        b"",
+        b"[]",
+        b'{"id": "x"}',
+        b'{"facts": "\xe4"}',
+        b"[" * 99_999,
+        good,
+    ]
+    (folder / "scenes.JSONL").write_bytes(b"\r\n".join(lines))
+    results = records(check("scenes.JSONL", "--format", "jsonl"))
+    assert [each["verdict"] for each in results] == ["normal", *["error"] * 5, "normal"]
+    assert [each["input"] for each in results[:2]] == ["7", "scenes.JSONL:2"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.png", None, "No such file"),
+        ("a.png", b"", "empty, damaged"),
+        ("a.jpg", b"\xff\xd8\xff junk", "a.jpg"),
+        ("a.facts", "nothing".encode("utf-16"), "not UTF-8"),
+        ("a.jsonl", '{"facts": "nothing"}\n{}'.encode("utf-16"), "not UTF-8"),
+        ("a.jsonl", b"\n", "is empty"),
+    ],
+)
+def test_a_bad_input_gets_one_line_and_the_batch_goes_on(check, folder, name, content, cause):
+    if content is not None:
+        (folder / name).write_bytes(content)
+    run = check(name, "normal.facts")
+    error, rest = run.out.splitlines()
+    assert (run.code, rest) == (2, "normal.facts  NORMAL")
+    assert error.startswith(f"{name}  ERROR") and cause in error
+
+
+@pytest.mark.parametrize("content", [None, b"", b"\x89PNG\r\n\x1a\n\0\0", b"sort s: a"])
+def test_a_bad_rule_file_gets_one_line(cli, folder, content):
+    if content is not None:
+        (folder / "bad.logic").write_bytes(content)
+    run = cli("check", "normal.facts", "--rules", "bad.logic")
+    assert (run.code, run.out, run.err.count("\n")) == (2, "", 1)
+    assert "bad.logic" in run.err
+
+
+def test_a_photo_without_an_endpoint_says_what_to_set(check, folder):
+    Image.new("RGB", (8, 8)).save(folder / "box.png")
+    run = check("box.png")
+    assert run.code == 2 and "OPENAI_API_KEY" in run.out and "part" in run.out
+
+
+def test_folders_as_people_have_them(folder):
+    wanted = ["IMG 1.JPG", "pièce/b.heic", "pièce/b.tiff"]
+    litter = ["Thumbs.db", ".DS_Store", "._IMG 1.JPG", "notes.txt", "ground_truth/a.png", "out/a.jpg"]
+    for name in wanted + litter:
+        (path := folder / "photos" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    (folder / "photos/loop").symlink_to(folder / "photos")
+    notes = []
+    found = find_inputs(["photos"], skip=[folder / "photos/out"], note=notes.append)
+    assert [each.name for each in found] == [f"photos/{name}" for name in wanted]
+    assert len(notes) == 1 and "ground_truth" in notes[0]
+
+
+def test_an_empty_folder_is_an_error(check, folder):
+    (folder / "empty").mkdir()
+    assert check("empty").code == 2
+
+
+def test_users_text_stays_text(check, folder):
+    names = ["=1+1", "a;@SUM(1)", "\x1b[2J[bold]x\nfake.png  NORMAL"]
+    (folder / "a.jsonl").write_text(
+        "\n".join(json.dumps({"id": name, "facts": "-\x1b[31m"}) for name in names)
+    )
+    rows = list(csv.DictReader(check("a.jsonl", "--format", "csv").out.splitlines()))
+    assert [row["input"] for row in rows[:2]] == ["'=1+1", "a;'@SUM(1)"]
+    assert rows[0]["facts"].startswith("'-")
+    text = check("a.jsonl").out
+    assert "\x1b" not in text and "\nfake.png" not in text and "[bold]" in text
+
+
+def test_checking_facts_imports_nothing_heavy():
+    code = "import sys; from logicad_rules.cli import main; main(sys.argv[1:]); print(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", code, *COMMAND[3:], "anomalous.facts"], capture_output=True, text=True
+    )
+    assert "ANOMALOUS" in done.stdout
+    assert {"torch", "openai", "numpy", "PIL", "z3"}.isdisjoint(done.stdout.split())
+
+
+@pytest.mark.parametrize("damage", ["cut short", "a file in its place"])
+def test_a_damaged_cache_changes_nothing(folder, damage):
+    cache = folder / "cache"
+
+    def run():
+        done = subprocess.run(
+            [*COMMAND, "normal.facts"], env=os.environ | {"LOGICAD_CACHE": str(cache)}, capture_output=True
+        )
+        assert (done.returncode, done.stderr) == (0, b"")
+
+    if damage == "cut short":
+        run()
+        for table in cache.iterdir():
+            table.write_bytes(table.read_bytes()[:500])
+    else:
+        cache.touch()
+    run()
+
+
+@pytest.fixture
+def long_batch(folder):
+    (folder / "many.jsonl").write_text('{"facts": "left(apple, 1)"}\n' * 200_000)
+    with subprocess.Popen(
+        [*COMMAND, "many.jsonl"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        process.stdout.readline()
+        yield process
+
+
+def test_a_closed_pipe(long_batch):
+    long_batch.stdout.close()
+    assert (long_batch.wait(30), long_batch.stderr.read()) == (141, b"")
+
+
+def test_ctrl_c(long_batch):
+    long_batch.send_signal(signal.SIGINT)
+    assert (long_batch.communicate(timeout=30)[1], long_batch.returncode) == (b"interrupted\n", 130)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_disk():
+    with open("/dev/full", "w") as full:  # noqa: PTH123
+        done = subprocess.run([*COMMAND, "normal.facts"], stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (2, b"error: No space left on device\n")
+
+
+def test_a_fault_of_the_program_is_no_verdict(check, monkeypatch):
+    monkeypatch.setattr("logicad_rules.rules.judge", lambda *_: 1 / 0)
+    run = check("normal.facts")
+    assert run.code == 2 and "a fault in logicad-rules" in run.out

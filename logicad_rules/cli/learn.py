@@ -103,7 +103,7 @@ def learn_text(rules: Rules, photos: Sequence[Path], references: Path | None) ->
     fresh, settled = [], defaultdict(list)
     for condition in findings.conditions:
         if rule := manuscript.rule_for(condition):
-            settled[rule].append(condition.formula)
+            settled[rule] += [condition.formula] * (" .. " in condition.formula)
         else:
             fresh.append(condition)
     text, added = manuscript.with_rules(fresh, used)
@@ -118,7 +118,7 @@ def learn_text(rules: Rules, photos: Sequence[Path], references: Path | None) ->
         *evidence.notes,
         *findings.notes,
         *_rejections(learned, good, manuscript.rules),
-        *(f"your rule `{rule}` stands in place of {listing(own, 4)}" for rule, own in settled.items()),
+        *(f"your rule `{rule}` stands in place of {listing(own, 4)}" for rule, own in settled.items() if own),
     )
     return Learned(text, notes, evidence.complete)
 
@@ -190,8 +190,12 @@ def _rejections(rules: Rules, facts: Mapping[str, str], users: Collection[str]) 
     for rule, photos in rejected.items():
         whose = "your rule" if rule in users and rule != CLOSED_PARTS else "the rule"
         hint = "; mark one of them as a reference, or `allow foreign`" if rule == CLOSED_PARTS else ""
-        yield f"{whose} `{rule}` rejects {len(photos)} of {len(facts)} good photos: {listing(photos, 3)}{hint}"
+        yield f"{whose} `{rule}` rejects {_share(photos, facts)}{hint}"
     if doubted:
-        yield f"{len(doubted)} of {len(facts)} good photos are `unknown`, as parts are in doubt: {listing(doubted, 3)}"
+        yield f"parts in doubt make the verdict `unknown` for {_share(doubted, facts)}"
     if unmeasured:
         yield f"not tried on the photos, as they need a language model: {listing(sorted(unmeasured))}"
+
+
+def _share(some: Collection[str], photos: Collection[str]) -> str:
+    return f"{len(some)} of {len(photos)} good photos: {listing(some, 3)}"

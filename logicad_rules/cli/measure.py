@@ -81,7 +81,7 @@ def find_photos(paths: Sequence[Path], note: Callable[[str], object]) -> list[In
 def measure_each(
     photos: Sequence[Input], measure: Callable[[int, "Image"], T]
 ) -> Generator[tuple[str, T | LogicadError], None, None]:
-    """Each photo's name with its measures or its error, in order. `measure` gets its number and its pixels."""
+    """Each photo's name with its measures or its error, in order. `measure` gets its number too."""
     from logicad_perception.image import load_photo
 
     def attempt(number: int, photo: Input) -> tuple[str, T | LogicadError]:

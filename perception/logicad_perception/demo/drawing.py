@@ -85,17 +85,14 @@ def draw(board: Board, seed: int, *, blur: float = 0) -> Image.Image:
 
 def _put(scene: Image.Image, thing: Image.Image, middle: Point, turn: float) -> None:
     """With its shadow."""
-    padded = thing.crop((-16, -16, thing.width + 16, thing.height + 16))
-    left, top = middle[0] - padded.width / 2, middle[1] - padded.height / 2
-    if abs(turn) > 3:
-        room = round(math.hypot(*thing.size) / 2)
-        padded = padded.crop((-room, -room, padded.width + room, padded.height + room))
-        left, top = left - room, top - room
-    turned = padded.rotate(turn, Image.Resampling.BICUBIC, translate=(left % 1, top % 1))
+    room = 12 + round(max(thing.size) / 2 * abs(math.sin(math.radians(turn))))
+    padded = thing.crop((-room, -room, thing.width + room, thing.height + room))
+    left, top = round(middle[0] - padded.width / 2), round(middle[1] - padded.height / 2)
+    turned = padded.rotate(turn, Image.Resampling.BILINEAR)
     shadow = Image.new("RGBA", turned.size)
     shadow.putalpha(turned.getchannel("A").filter(ImageFilter.BoxBlur(3)).point(lambda alpha: alpha * 0.45))
-    scene.alpha_composite(shadow, (math.floor(left) + 2, math.floor(top) + 4))
-    scene.alpha_composite(turned, (math.floor(left), math.floor(top)))
+    scene.alpha_composite(shadow, (left + 2, top + 4))
+    scene.alpha_composite(turned, (left, top))
 
 
 def _belt(random: np.random.Generator) -> Image.Image:

@@ -38,7 +38,7 @@ CHECKED = (
     Picture("pictures/out_of_focus.jpg", 6, verdict=Verdict.UNKNOWN, blur=3.5),
 )
 # To try `learn` on.
-GOOD = tuple(Picture(f"good/{number:02}.jpg", 100 + number) for number in range(1, 17))
+GOOD = tuple(Picture(f"good/{number:02}.jpg", 100 + number) for number in range(1, 21))
 
 
 def rule_text() -> str:

@@ -59,7 +59,6 @@ def _in_zone(table: Table, part: Part, zone: Zone, findings: Findings) -> None:
     terms = _terms(table, part, zone)
     counts = [table.usual(term) for term in terms]
     name, what, where = f"{part.name}_in_{zone.name}", spoken(part.name), spoken(zone.name)
-    when = tuple(table.presence(zone.follows)) if zone.follows else ()
     if zone.grid and len(set(counts)) == 1:
         heading = Heading(name, f"The {what} count is {counts[0]} in each cell of the {where} grid")
         cell = "cell"
@@ -69,7 +68,7 @@ def _in_zone(table: Table, part: Part, zone: Zone, findings: Findings) -> None:
         _settled(table, heading, formula, terms, findings)
         return
     place = f"cell of the {where} grid" if zone.grid else f"{where} zone"
-    heading = Heading(name, f"{'Each' if zone.grid else 'The'} {place} has its {what} count", when)
+    heading = Heading(name, f"{'Each' if zone.grid else 'The'} {place} has its {what} count")
     for term, count in zip(terms, counts, strict=True):
         _settled(table, heading, f"{term} = {count}", [term], findings)
 

@@ -1,4 +1,4 @@
-"""Small changes to a photo that leave its product as good as it was. What they do to a measure is its slack."""
+"""Changes to a photo that leave its product as good as it was. They show how much slack a measure needs."""
 
 import io
 from collections.abc import Callable, Mapping

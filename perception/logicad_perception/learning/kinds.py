@@ -48,7 +48,7 @@ def find_kinds(table: Table, findings: Findings) -> None:
 
 
 def _kind_varies(table: Table, part: Part, findings: Findings) -> bool:
-    """Adds what holds of the part's kind by itself. The references are among the photos, with every kind."""
+    """Also adds what holds of the part's kind by itself."""
     assert part.kinds
     term, mixed, name = f"kind({part.name})", f"mixed({part.name})", spoken(part.name)
     kinds, mixtures = table.column(term), table.column(mixed)

@@ -20,7 +20,7 @@ MEASURES = frozenset(
 
 
 def learn(file: RuleFile, samples: Sequence[Sample], side: float) -> tuple[Findings, int]:
-    """The findings, and how many photos they rest on. `side` is the photo's longer side in the file's units."""
+    """The findings, and how many photos they rest on. `side` is as in `Table`."""
     # One photo in six may be odd in one way, and one in four in all.
     spare = len(samples) // 4 if len(samples) >= FEWEST else 0
     table = Table(file, samples, side, min(spare, max(1, len(samples) // 6)))
@@ -60,11 +60,9 @@ def _reasons(ways: Sequence[str]) -> str:
 def _too_few(photos: int) -> list[str]:
     if photos < FEWEST:
         return [
-            f"too few photos: from {photos}, only counts are learned, so wrong kinds, sizes and places will pass; "
-            f"those need {FEWEST} different photos, and better {_ENOUGH}"
+            f"too few photos: from {photos}, only counts are learned, so wrong kinds, sizes and places "
+            f"will pass; those need {FEWEST} different photos, and better {_ENOUGH}"
         ]
     if photos < _ENOUGH:
-        return [
-            f"{photos} photos are few, so the limits are wide and may miss faults; {_ENOUGH} or more narrow them"
-        ]
+        return [f"with only {photos} photos the limits are wide, and may miss faults: give {_ENOUGH} or more"]
     return []

@@ -25,7 +25,7 @@ def find_limits(table: Table, findings: Findings) -> None:
             )
     if fixed := [each.term.first for each in places if not each.term.operator]:
         findings.notes.append(
-            f"the limits on {listing(fixed, 4)} hold only while the camera and the product keep their places; "
+            f"the limits on {listing(fixed, 4)} hold only while camera and product keep their places; "
             "mark a part that is fixed to the product to have them learned relative to it"
         )
 

@@ -1,4 +1,4 @@
-"""Where each part lies and how it is turned: relative to the part that it keeps closest to, if there is one."""
+"""Where each part lies and how it is turned: if possible, relative to the part that it moves with."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
@@ -6,13 +6,22 @@ from typing import NamedTuple
 
 from logicad_perception.learning.counts import is_counted_in
 from logicad_perception.learning.findings import spoken
-from logicad_perception.learning.quantities import PLACE_SLACK, Quantity, preference, quantity, typical
+from logicad_perception.learning.quantities import (
+    PLACE_SLACK,
+    Quantity,
+    lies_within,
+    preference,
+    quantity,
+    typical,
+)
 from logicad_perception.learning.samples import Table
 from logicad_perception.learning.spread import Term
 from logicad_rules.language.declarations import Part
 
 # A centre is easier to read than an edge, so an edge must be this many times steadier to be chosen.
 _CENTRE_PREFERENCE = 1.25
+# Likewise, a part is more plainly placed on the one that it lies on than beside a neighbour.
+_NESTED_PREFERENCE = 1.25
 
 
 class _Axis(NamedTuple):
@@ -57,7 +66,12 @@ def _linked(table: Table, parts: Sequence[Part], axis: _Axis) -> Iterator[Quanti
         for own, other in product(measures, measures)
         for link in _candidate(table, axis, smaller, own, (larger, other))
     ]
-    links.sort(key=_cost)
+    nested = {
+        (inner.name, outer.name)
+        for outer, inner in combinations(parts, 2)
+        if lies_within(table, inner, outer)
+    }
+    links.sort(key=lambda link: _cost(link) * (1 if link.parts in nested else _NESTED_PREFERENCE))
     tied = {part.name: {part.name} for part in parts}
     for link in links:
         # An optional part hangs on one that is always there, and holds no others together.

@@ -118,10 +118,10 @@ def _meet(table: Table, one: Part, other: Part) -> bool:
     gaps = sorted(map(float, table.column(f"gap({one.name}, {other.name})")))
     if len(gaps) <= table.exceptions or gaps[-1 - table.exceptions] > 4 * PLACE_SLACK * table.side:
         return False
-    return not any(_lies_within(table, *pair) for pair in ((one, other), (other, one)))
+    return not any(lies_within(table, *pair) for pair in ((one, other), (other, one)))
 
 
-def _lies_within(table: Table, inner: Part, outer: Part) -> bool:
+def lies_within(table: Table, inner: Part, outer: Part) -> bool:
     sides = {"left_edge": 1, "top_edge": 1, "right_edge": -1, "bottom_edge": -1}
     return all(
         sign * typical(table, Term(f"{edge}({inner.name})", "-", f"{edge}({outer.name})")) >= 0
@@ -154,7 +154,7 @@ def shades(table: Table) -> Iterator[Quantity]:
 
 
 def _has_a_use(table: Table, zone: Zone) -> bool:
-    """Whether it selects instances, or a part other than the one that it follows lies in it on most photos."""
+    """Whether it selects instances, or usually holds a part other than the one that it follows."""
     for part in table.file.parts.values():
         selected = part.selection and part.selection.zone and table.file.zones[part.selection.zone]
         if selected and zone.name in (selected.name, selected.cell_of):

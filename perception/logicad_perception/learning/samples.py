@@ -42,7 +42,7 @@ class Table:
         return [sample.values[term] for sample in self.samples if term in sample.values]
 
     def usual(self, term: str) -> Value | None:
-        """The value that all photos have but for the exceptions, if there is one. No reference is an exception."""
+        """The value of all references, and of all photos but for the exceptions, if there is one."""
         for value, photos in Counter(self.column(term)).most_common(1):
             if photos >= len(self.samples) - self.exceptions and self.on_references(term) <= {value}:
                 return value
@@ -65,7 +65,7 @@ class Table:
         return len(self.column(f"top_edge({part.name})")) == len(self.samples)
 
     def presence(self, name: str) -> list[str]:
-        """When a limit on the part applies. A wrong count then breaks one rule, and not all about that part."""
+        """When a limit on the part applies, so that a wrong count breaks one rule and not a dozen."""
         part, count = self.file.parts[name], f"count({name})"
         if part.bulk:
             return []

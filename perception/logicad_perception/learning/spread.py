@@ -12,6 +12,8 @@ from scipy.special import fdtrc, stdtrit
 
 from logicad_perception.learning.samples import FEWEST, Table, Values
 
+# Measures have longer tails than a normal distribution, and are taken to have those of this Student's t.
+_TAIL_FREEDOM = 25
 # Kinds get limits of their own if that narrows them this much, and is this unlikely to be chance.
 _NARROWING = 0.7
 _SIGNIFICANCE = 0.001
@@ -74,12 +76,13 @@ class Spread:
         return math.sqrt(self.squares / self.freedom)
 
     def reach(self, kind: str | None, risk: float) -> float:
-        """Half of Student's prediction interval, which a new value leaves with the chance `risk`, and slack."""
+        """How far from the mean a new value lies but for the chance `risk`: Student's prediction interval."""
         values = list(self.groups[kind].values())
         # Kinds share their photos to estimate the deviation, but one that scatters more keeps its own.
         deviation = max(self.pooled, stdev(values) if self.by and len(values) > 1 else 0)
-        scatter = stdtrit(self.freedom, 1 - risk / 2) * deviation * math.sqrt(1 + 1 / len(values))
-        # Many photos can show a longer tail than a normal distribution has.
+        freedom = 1 / (1 / self.freedom + 1 / _TAIL_FREEDOM)
+        scatter = stdtrit(freedom, 1 - risk / 2) * deviation * math.sqrt(1 + 1 / len(values))
+        # Many photos can show a tail that is longer still.
         farthest = max(abs(value - self.means[kind]) for value in values)
         return max(math.hypot(scatter, 2 * self.slack), farthest + deviation)
 
@@ -89,7 +92,7 @@ class Spread:
         return self.reach(max(self.groups, key=lambda kind: len(self.groups[kind])), NOMINAL_RISK)
 
     def odd_photos(self, most: int) -> dict[str, tuple[float, Sequence[float]]]:
-        """Each with its value and those of the others. Several are set aside at once, or they would hide each other."""
+        """Each with its value and the others'. Several are set aside at once, lest they hide each other."""
         middles = {kind: median(group.values()) for kind, group in self.groups.items()}
         photos = [(name, kind) for kind, group in self.groups.items() if len(group) > 2 for name in group]
         photos.sort(key=lambda each: -abs(self.groups[each[1]][each[0]] - middles[each[1]]))

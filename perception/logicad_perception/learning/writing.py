@@ -14,7 +14,7 @@ from logicad_rules.language.numbers import INFINITY
 from logicad_rules.language.words import normalise
 from logicad_rules.theory.formulas import Abs, And, Formula, Not, Within, entries_of
 
-# A learned paragraph has a checksum of itself on its first line. An edit breaks that, and makes it the user's.
+# A learned paragraph has a checksum of itself on its first line. An edit makes it the user's.
 _TAG = "  # learned "
 _PARAGRAPH = re.compile(rf"^(.*){_TAG}([0-9a-f]{{4}})((?:\n.+)*)\n*", re.M)
 

@@ -1,6 +1,6 @@
 """A photo with its parts and zones drawn on it, beside a panel of each value and its limit."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import cycle
@@ -25,10 +25,10 @@ _VERDICTS = {Verdict.NORMAL: _GREEN, Verdict.ANOMALOUS: _RED, Verdict.UNKNOWN: _
 # None is near red or amber, which mean a fault and a doubt.
 _PARTS = ((64, 200, 255), (150, 240, 130), (190, 150, 255), (70, 235, 205), (110, 140, 255), (225, 240, 170))
 
-_PHOTO_SIZE = (1200, 900)
+_PHOTO_SIZE = (1000, 900)
 _PANEL_WIDTH, _PANEL_HEIGHTS, _MARGIN = 500, (420, 2400), 22
 # The axis along which each measure is a place, and that place on a box.
-_PLACES = {
+_PLACES: Mapping[str, tuple[int, Callable[[Sequence[Instance]], float]]] = {
     "left_edge": (0, lambda found: min(each.box.left for each in found)),
     "right_edge": (0, lambda found: max(each.box.right for each in found)),
     "top_edge": (1, lambda found: min(each.box.top for each in found)),
@@ -66,6 +66,13 @@ def _beside_limit(measurement: Measurement) -> str:
     return f"{measurement.value:.8g}, must be {measurement.limit.removeprefix('= ')}"
 
 
+def _caption(measurement: Measurement) -> str:
+    """Short, as the outline under it shows which part is meant."""
+    entry, *others = measurement.entries
+    name = f"{entry.arguments[0]} {entry.predicate.removesuffix('_in')}"
+    return f"{'relative ' * bool(others)}{name.replace('_', ' ')}: {_beside_limit(measurement)}"
+
+
 def _missed(result: Result, rules: Sequence[str]) -> list[Measurement]:
     return [each for each in result.measurements if not each.ok and each.rule in rules]
 
@@ -88,15 +95,17 @@ class _Markup:
                 self._outline(instance.outline, (*colours[name], 255), 2)
         if result.verdict is Verdict.UNKNOWN:
             self._highlight(sorted(self._measured.doubtful, key=str), _AMBER)
-        offending = list(dict.fromkeys(entry for each in result.violations for entry in each.entries))
         missed = _missed(result, [rule for each in result.violations for rule in each.rules])
+        # A measure that misses its limit points at the fault more closely than all the facts together do.
+        offending = [each.entries[0] for each in missed] + [
+            entry for each in result.violations if not _missed(result, each.rules) for entry in each.entries
+        ]
         self._highlight(offending, _RED)
         for measurement in missed:
             self._allowed_band(measurement)
         for measurement in missed:
-            entry = measurement.entries[0]
-            self._tag(f"{entry.predicate} {_beside_limit(measurement)}", entry)
-        for entry in offending:
+            self._tag(_caption(measurement), measurement.entries[0])
+        for entry in dict.fromkeys(offending):
             if entry.predicate == "kind" and entry in self._measured.values:
                 self._tag(f"{entry} is {self._measured.values[entry]}", entry)
 
@@ -220,10 +229,11 @@ def _rows(measured: PartsObservation, result: Result, colours: Mapping[str, Colo
             yield _Row(f"{name}: {len(found)} found{kinds and f', {kinds}'}", space=space, key=colours[name])
             space = 2
     space = 22
-    for each in result.measurements:
-        if each.ok:
-            yield _Row(f"{each.term} is {_beside_limit(each)}", _DIM, 13, space, gauge=each)
-            space = 2
+    kept = {(each.term, each.limit): each for each in result.measurements if each.ok}
+    # Ranges come first: they show how near a fault was, which an exact count does not.
+    for each in sorted(kept.values(), key=lambda each: each.low == each.high):
+        yield _Row(f"{each.term} is {_beside_limit(each)}", _DIM, 13, space, gauge=each)
+        space = 2
 
 
 def _panel(

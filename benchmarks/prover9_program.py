@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def packaged_prover9(folder: Path) -> Path | None:
-    """A runnable copy in `folder`, as the wheel's own lacks its run bit. None if there is none for this machine."""
+    """A copy in `folder` with the run bit that the wheel's own lacks, if there is one for this machine."""
     if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
         return None
     try:

@@ -100,7 +100,7 @@ class SceneReader:
         if any(line.says_nothing for line in lines):
             stated.append(Fact(all_of(self._at_default(mentioned)), ("nothing",)))
         defaults = [] if gaps else [fact for entry, fact in self._defaults.items() if entry not in mentioned]
-        unheard_of = [entry for entry in mentioned if entry not in self._theory.entries]
+        unheard_of = sorted((entry for entry in mentioned if entry not in self._theory.entries), key=str)
         return Scene(stated, defaults, gaps, self._theory.clauses + tuple(self._theory.closure(unheard_of)))
 
     def _read_line(self, text: str) -> _Line | Gap:

@@ -27,6 +27,8 @@ def nearest(facts: Sequence[Claim], rules: Sequence[Claim], seconds: float) -> l
     shared = [entry for entry in after.names if entry in before.names]
     pairs = {entry: (before.names[entry], after.names[entry]) for entry in shared}
     changes = "(+ 0 " + " ".join(f"(ite (= {old} {new}) 0 1)" for old, new in pairs.values()) + ")"
+    if not (before.linear and after.linear):
+        return _fewest_changes(script, changes, len(shared), (before, after), deadline)
     distances = (f"(abs (- {old} {new}))" for entry, (old, new) in pairs.items() if not entry.sort.constants)
     optimiser = z3.Optimize(ctx=context())
     optimiser.from_string(f"{script}(minimize {changes})(minimize (+ 0 {' '.join(distances)}))")
@@ -46,6 +48,23 @@ def nearest(facts: Sequence[Claim], rules: Sequence[Claim], seconds: float) -> l
             break
         optimiser.add(_constant(optimiser, before, changed[0]) == _constant(optimiser, after, changed[0]))
     return found
+
+
+def _fewest_changes(
+    script: str, changes: str, most: int, scenes: tuple[Smt, Smt], deadline: float
+) -> list[tuple[Values, Values]]:
+    """The optimiser gives up on products of unknowns. This changes the fewest entries, if not by the least."""
+    for allowed in range(1, most + 1):
+        solver = z3.Solver(ctx=z3.Context())
+        solver.set(timeout=milliseconds(deadline - time.monotonic()))
+        solver.from_string(f"{script}(assert (<= {changes} {allowed}))")
+        answer = solver.check()
+        if answer == z3.sat:
+            old, new = (values(solver.model(), smt) for smt in scenes)
+            return [] if old is None or new is None else [(old, new)]
+        if answer != z3.unsat:
+            break
+    return []
 
 
 def values(model: Any, smt: Smt) -> Values | None:

@@ -101,7 +101,7 @@ class Atoms:
                 yield entry, list(self._order(entry, cuts))
                 continue
             values = [self._compare(entry, "", cut) for cut in cuts]
-            some = [" | ".join(values)] if len(cuts) == len(sort.constants) else []
+            some = [" | ".join(values)] if 0 < len(cuts) == len(sort.constants) else []
             yield entry, [*some, *(f"-({a} & {b})" for a, b in combinations(values, 2))]
 
     def _order(self, entry: Entry, cuts: list[Number]) -> Iterator[str]:

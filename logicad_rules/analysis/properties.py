@@ -2,10 +2,10 @@
 
 import time
 
+from logicad_rules.analysis.knot import holds
 from logicad_rules.analysis.outcome import Outcome, Status
 from logicad_rules.analysis.plausible import ties
 from logicad_rules.analysis.proving import Undecided
-from logicad_rules.analysis.region import holds
 from logicad_rules.analysis.space import Space
 from logicad_rules.theory.formulas import all_of
 from logicad_rules.theory.theory import Theory

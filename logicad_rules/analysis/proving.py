@@ -13,7 +13,7 @@ from logicad_rules.theory.claims import Claim
 from logicad_rules.theory.formulas import Entry, Formula, all_of
 
 # Up to here, writing each question out afresh is quicker than keeping a solver.
-_FEW_ENTRIES = 12
+_FEW_ENTRIES = 3
 
 
 class Undecided(LogicadError):

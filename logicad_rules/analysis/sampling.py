@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import islice
+from random import Random
 from typing import NamedTuple, TypeVar
 
 from logicad_rules import limits
@@ -34,6 +35,7 @@ Choose = Callable[[int], int]
 
 # Of each predicate, whether or not a rule mentions them.
 _SPARE_ENTRIES = 20
+_ORDERS = 100
 _REMEMBERED = 256
 _FITS_IN_A_FACT = re.compile(r"[^,()#;]+")
 
@@ -98,9 +100,10 @@ class Sampler:
         if region is None:
             raise LogicadError("the rules contradict each other")
         wishes = [(entry, _pick(choose, values)) for entry, values in self._landmarks.values.items()]
-        # The entries that come last have to give way, so the turn moves round.
-        first = choose(len(wishes))
-        values = region.nearest(dict(wishes[first:] + wishes[:first]), _deadline())
+        # The entries that come last have to give way.
+        if order := choose(_ORDERS):
+            Random(order).shuffle(wishes)
+        values = region.nearest(dict(wishes), _deadline())
         stated = self._space.stated(values, _pick(choose, [(), (), (), values]))
         return "\n".join(self._fact(choose, *each) for each in stated.items()) or "nothing"
 

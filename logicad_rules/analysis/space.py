@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice, product
 
 from logicad_rules import limits
+from logicad_rules.analysis.knot import exactly
+from logicad_rules.analysis.optimum import Values
 from logicad_rules.analysis.plausible import ties
-from logicad_rules.analysis.region import Region, Values
+from logicad_rules.analysis.region import Region
 from logicad_rules.analysis.rewriting import without_ratios
 from logicad_rules.language.declarations import Predicate
 from logicad_rules.language.numbers import Number
@@ -69,7 +71,7 @@ class Space:
 
     def stated(self, values: Mapping[Entry, Number], insist: Collection[Entry] = ()) -> Values:
         """What facts must say: no undefined measure, and no default but those to `insist` on."""
-        known = {entry: (value, value) for entry, value in values.items()}
+        known = exactly(values)
         return {
             entry: values[entry]
             for entry, condition in self._defined.items()

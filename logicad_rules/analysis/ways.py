@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from logicad_rules.analysis.knot import Knot
 from logicad_rules.analysis.proving import decided
-from logicad_rules.analysis.region import Knot, Region
+from logicad_rules.analysis.region import Region
 from logicad_rules.language.numbers import INFINITY
 from logicad_rules.theory.claims import Claim
 from logicad_rules.theory.evaluate import Range, Ranges, range_of, simplify

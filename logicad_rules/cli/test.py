@@ -21,7 +21,9 @@ from logicad_rules.language.diagnostics import listing, printable
 if TYPE_CHECKING:
     from logicad_rules.cli.inspector import Inspector
 
+# Unless more are asked for, offers stop at whichever comes first.
 _OFFERS = 20
+_OFFERED_FACTS = 1_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,9 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--offers",
         type=int,
-        default=_OFFERS,
         metavar="N",
-        help="write examples for up to N rules that none violates (default: %(default)s)",
+        help=f"write examples for N rules that none violates (default: {_OFFERS}, or fewer if they are long)",
     )
     add_timeout(parser, "one test")
     add_model_options(parser)
@@ -103,14 +104,20 @@ def _offer_examples(rules: Rules, arguments: argparse.Namespace) -> None:
     if not names:
         return
     print(f"\n# No example violates {listing(names, _OFFERS)}.\n")
-    offered = names[: max(0, arguments.offers)]
-    for name in offered:
+    facts = 0
+    for done, name in enumerate(names):
+        enough = done >= _OFFERS or facts >= _OFFERED_FACTS
+        if enough if arguments.offers is None else done >= arguments.offers:
+            print(f"# `--offers {len(names)}` writes an example for each.\n")
+            return
         try:
-            print(offer(rules, name, arguments.timeout) or f"# No scene violates `{name}`.", end="\n\n")
+            example = offer(rules, name, arguments.timeout)
         except Undecided as limit:
             print(f"# Undecided for `{name}`: {limit}.\n")
-    if offered and len(offered) < len(names):
-        print(f"# `--offers {len(names)}` writes examples for the others too.\n")
+            facts += _OFFERED_FACTS
+        else:
+            print(example or f"# No scene violates `{name}`.", end="\n\n")
+            facts += len(example.facts) if example else 0
 
 
 def _require_report(path: Path) -> None:

@@ -42,12 +42,12 @@ def test_observing_what_is_asked_for_settles_the_verdict(corpus):
 
         world = oracle.worlds.pick(oracle.facts, Random(str(case)).choice)
         here = oracle.worlds.only(world)
-        seen = [
-            statement(entry, world[entry]) for entry in asked.values() if here & oracle.meaning.defined(entry)
-        ]
+        shown = [entry for entry in asked.values() if here & oracle.meaning.defined(entry)]
+        seen = [statement(entry, world[entry]) for entry in shown]
         # A stated value ends a default and may be a recount, so it can do more than narrow the scene.
         after = oracle.scene([*case.lines, *seen])
-        if not after or after & oracle.facts != after:
+        narrowed = oracle.facts & oracle.worlds.only({entry: world[entry] for entry in shown})
+        if not after or after & narrowed != after:
             return False
         assert case.rules.check([*case.facts, *map(fact_text, seen)]).verdict != "unknown", seen
         return True

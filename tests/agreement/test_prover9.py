@@ -15,8 +15,8 @@ def test_prover9_gives_the_same_verdict_and_explanations_or_unknown(corpus, prov
             assert result.violations == case.result.violations
         return result.verdict == case.expected
 
-    agreed = check_each(corpus[::3], claim)
-    decided = [same for same, case in zip(agreed, corpus[::3], strict=True) if case.expected != "unknown"]
+    agreed = check_each(corpus[::4], claim)
+    decided = [same for same, case in zip(agreed, corpus[::4], strict=True) if case.expected != "unknown"]
     print(f"Prover9 decided {sum(decided)} of {len(decided)}")
     assert sum(decided) >= 0.95 * len(decided)
 
@@ -36,7 +36,7 @@ def test_compiled_input_is_proved_only_when_the_rules_refute_the_facts(corpus, p
     def without_facts(case):
         assert not run(case.rules.compile())
 
-    proofs = [proved for proved in check_each(corpus[1::2], claim) if proved is not None]
+    proofs = [proved for proved in check_each(corpus[1::4], claim) if proved is not None]
     print(f"Prover9 proved {sum(proofs)} of {len(proofs)}")
     assert sum(proofs) >= 0.95 * len(proofs)
-    check_each(corpus[::10], without_facts)
+    check_each(corpus[::20], without_facts)

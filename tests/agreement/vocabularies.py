@@ -70,7 +70,7 @@ def _with_parts(dice, file):
             larger = _with(larger, _measure("kind", file.sorts[1], first), _measure("mixed", None, first))
         elif measure == "count_in":
             grid = Sort("well", ("well_1_1", "well_1_2"))
-            follows = names[-1] if len(names) == 2 and not parts.bulk and dice.one_in(2) else None
+            follows = names[-1] if len(names) == 2 and not parts.bulk else None
             larger = replace(file, parts=replace(file.parts, grid=grid, follows=follows))
             larger = _with(larger, _measure("count_in", NUMBER, first, grid))
         elif measure == "center_x":

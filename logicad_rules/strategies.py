@@ -29,7 +29,7 @@ def normal_scenes(rules: Rules) -> st.SearchStrategy[str]:
 
 
 def anomalous_scenes(rules: Rules, *, violating: str | Iterable[str] = ()) -> st.SearchStrategy[str]:
-    """Scenes that `rules.check` calls anomalous. They shrink to a single fault.
+    """Scenes that `rules.check` calls anomalous. They shrink towards a single fault.
 
     They violate each rule that `violating` names, and others only if those cannot be violated alone.
     """

@@ -28,19 +28,20 @@ def _measured(old: Rules, new: Rules) -> Iterator[str]:
         for entry in measures
         for name in found_through(file, entry.arguments)
     )
-    moved = (
-        zone.cell_of or name
+    # A name may be spelt otherwise, or have become a synonym.
+    pairs = [
+        (a, b)
         for name in used
-        if (zone := before.zones.get(name))
-        and (other := after.zones.get(name))
-        and (zone.box, zone.follows) != (other.box, other.follows)
-    )
+        for a in before.vocabulary.meanings(name)
+        for b in after.vocabulary.meanings(name)
+    ]
+    zones = [(before.zones[a], after.zones[b]) for a, b in pairs if a in before.zones and b in after.zones]
+    parts = [(before.parts[a], after.parts[b]) for a, b in pairs if a in before.parts and b in after.parts]
+    moved = (b.cell_of or b.name for a, b in zones if (a.box, a.follows) != (b.box, b.follows))
     yield from (f"the zone `{name}` lies elsewhere" for name in dict.fromkeys(moved))
-    shared = [name for name in used if name in before.parts and name in after.parts]
-    for name in shared:
-        if _definition(before.parts[name]) != _definition(after.parts[name]):
-            yield f"the part `{name}` is declared or selected otherwise"
-    selections = filter(None, (after.parts[name].selection for name in shared))
+    redefined = (b.name for a, b in parts if _definition(a) != _definition(b))
+    yield from (f"the part `{name}` is declared or selected otherwise" for name in dict.fromkeys(redefined))
+    selections = filter(None, (part.selection for _, part in parts))
     sizes = [
         *(entry.predicate for entry in measures),
         *(each.measure for s in selections for each in s.limits),

@@ -140,7 +140,9 @@ class Proofs:
             failing = prover_for(entries, self._deadline).given([breach])
             if not decided(failing.given(c for each in others.values() for c in each).consistent()):
                 self._spare.add(rule.name)
-                names = listing(minimal(failing, list(others), others.__getitem__))
+                names = listing(
+                    minimal(failing, [each for each in self._rules if each in others], others.__getitem__)
+                )
                 message = f"the rule `{rule.name}` follows from {names}"
                 hint = "it rejects nothing that they pass; tighten it, or make it a `property`"
                 return Finding(Check.IMPLIED, message, rule.span, hint)

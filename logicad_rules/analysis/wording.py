@@ -7,11 +7,11 @@ from functools import cache
 
 from logicad_rules.analysis.space import unknown_word
 from logicad_rules.language.declarations import NUMBER, TRUTH, Predicate, Sort
-from logicad_rules.language.numbers import Number
+from logicad_rules.language.numbers import INFINITY, Number
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.words import normalise
 from logicad_rules.theory.entries import NoSuchMeasure, default_of, defined, entry_of
-from logicad_rules.theory.formulas import Entry, Formula, equals, negate
+from logicad_rules.theory.formulas import Entry, Formula, add, equals, negate, within
 from logicad_rules.theory.printing import show_fact, show_formula
 from logicad_rules.theory.theory import Theory
 
@@ -116,7 +116,10 @@ class Misreadings:
                 chosen = equals(entry, entry.sort.index[constant])
                 yield Misreading(word, entry, spelt, (chosen, True))
         elif entry.sort is not other.sort:
-            yield Misreading(entry.predicate, entry, entry, (equals(entry, _HALF), equals(entry, -1), True))
+            has_fraction = equals(add([(1, entry), (-1, Entry("$whole", (), NUMBER))]), _HALF)
+            yield Misreading(
+                entry.predicate, entry, entry, (has_fraction, within(entry, -INFINITY, -1), True)
+            )
 
     def _any_value(self, word: str, entry: Entry, spelt: Entry) -> Misreading:
         return Misreading(

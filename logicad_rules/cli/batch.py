@@ -3,6 +3,7 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
+from itertools import chain
 from typing import TypeVar
 
 from logicad_rules.cli.inputs import Input
@@ -27,15 +28,22 @@ def _in_threads(inspector: Inspector, first: Input, rest: Iterator[Input]) -> It
 
     pool = ThreadPoolExecutor(inspector.photos_at_once)
     try:
-        pending = deque([pool.submit(inspector.inspect, first)])
-        for product in rest:
-            pending.append(pool.submit(inspector.inspect, product))
-            if len(pending) > 2 * inspector.photos_at_once:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        started = (pool.submit(inspector.inspect, product) for product in chain([first], rest))
+        for future in running_ahead(started, lambda: 2 * inspector.photos_at_once):
+            yield future.result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def running_ahead(tasks: Iterable[T], most: Callable[[], int]) -> Iterator[T]:
+    """Drawing a task from `tasks` starts it. Each is handed on once `most()` later ones have been started."""
+    pending: deque[T] = deque()
+    for task in tasks:
+        pending.append(task)
+        while len(pending) > most():
+            yield pending.popleft()
+    while pending:
+        yield pending.popleft()
 
 
 def with_progress(

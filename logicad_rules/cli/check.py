@@ -3,14 +3,16 @@
 import argparse
 import sys
 from collections import Counter
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from logicad_rules import Rules, Verdict, limits, load
+from logicad_rules import LogicadError, Rules, Verdict, limits, load
 from logicad_rules.cli.batch import inspect_all, with_progress
-from logicad_rules.cli.inputs import find_inputs
-from logicad_rules.cli.inspector import Inspector, Options
+from logicad_rules.cli.inputs import Input, find_inputs
+from logicad_rules.cli.inspector import Inspector, Options, needing
 from logicad_rules.cli.model_options import add_model_options, model_settings
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.report.attachments import attach
@@ -18,6 +20,11 @@ from logicad_rules.report.inspection import Inspection
 from logicad_rules.report.records import CSV_HEADER, csv_line, json_line
 from logicad_rules.report.text import TextReport, wants_colour
 
+if TYPE_CHECKING:
+    from logicad_rules.cli.journal import Journal
+    from logicad_rules.report.html import HtmlReport
+
+_FORMATS = {".jsonl": "jsonl", ".csv": "csv"}
 EXIT_CODES = {Verdict.NORMAL: 0, Verdict.ANOMALOUS: 1, Verdict.ERROR: 2, Verdict.UNKNOWN: 3}
 
 
@@ -34,98 +41,173 @@ def add_rule_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "Exit code: 0 normal, 1 anomalous, 3 unknown, 2 error. A batch exits with the last of these that it has."
+    parser.epilog = (
+        "Exit code: 0 normal, 1 anomalous, 3 unknown, 2 error. "
+        "A batch exits with the last of these that it has."
+    )
     parser.add_argument(
         "paths", nargs="+", metavar="PATH", help="a photo, a folder, a .facts or a .jsonl file"
     )
     add_rule_options(parser)
-    parser.add_argument("--format", choices=("text", "jsonl", "csv"), default="text")
+    parser.add_argument(
+        "--format", choices=("text", "jsonl", "csv"), help="default: by the ending of --output, or else text"
+    )
     parser.add_argument(
         "--overlay", type=Path, metavar="DIR", help="save each photo with its parts and faults drawn"
     )
-    engine = parser.add_argument_group("reasoning")
-    engine.add_argument("--prover", choices=("z3", "prover9"), default="z3")
-    engine.add_argument("--proofs", type=Path, metavar="DIR", help="save Prover9's proof of each verdict")
-    engine.add_argument(
-        "--explanations", type=_positive, default=1, metavar="N", help="list up to N for each violated rule"
+    batch = parser.add_argument_group("large batches")
+    batch.add_argument(
+        "--report", type=Path, metavar="FILE.html", help="write one page that sums up the batch"
     )
+    batch.add_argument("-o", "--output", type=Path, metavar="FILE", help="write the results to a new file")
+    batch.add_argument("--resume", action="store_true", help="go on where an earlier run left --output")
+    batch.add_argument("--cluster", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
+    engine = add_prover_options(parser)
+    engine.add_argument("--proofs", type=Path, metavar="DIR", help="save Prover9's proof of each verdict")
     engine.add_argument(
         "--fix",
         action=argparse.BooleanOptionalAction,
         help="work out the smallest repair (default: in text only)",
     )
+    add_model_options(parser)
+
+
+def add_prover_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    engine = parser.add_argument_group("reasoning")
+    engine.add_argument("--prover", choices=("z3", "prover9"), default="z3")
+    engine.add_argument(
+        "--explanations", type=positive, default=1, metavar="N", help="list up to N for each violated rule"
+    )
     engine.add_argument(
         "--timeout",
-        type=_positive,
+        type=positive,
         default=limits.SOLVER_SECONDS,
         metavar="SECONDS",
         help="the prover's time for one product (default: %(default)g)",
     )
-    add_model_options(parser)
+    return engine
 
 
-def _positive(text: str) -> int:
+def positive(text: str) -> int:
     if not (text.isdecimal() and 0 < int(text) <= 100_000):
         raise argparse.ArgumentTypeError(f"expected a whole number from 1 to 100000, not `{text}`")
     return int(text)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    rules = load(arguments.rules)
-    if arguments.prover == "prover9" or arguments.proofs:
+    if arguments.resume and not arguments.output:
+        raise LogicadError("`--resume` needs `--output FILE`, the results to go on with")
+    if not arguments.format:
+        arguments.format = _FORMATS.get(arguments.output and arguments.output.suffix.lower(), "text")
+    inspector = Inspector(load(arguments.rules), _options(arguments))
+    folders = [folder for folder in (arguments.overlay, arguments.proofs) if folder]
+    for folder in folders:
+        folder.mkdir(parents=True, exist_ok=True)
+    report = None
+    if arguments.report:
+        from logicad_rules.report.html import HtmlReport
+
+        report = HtmlReport(inspector.rules, arguments.report)
+
+    with ExitStack() as stack:
+        inspect: Callable[[Iterable[Input]], Iterator[Inspection]] = partial(inspect_all, inspector)
+        if arguments.cluster:
+            with needing("`--cluster`", "cluster"):
+                from logicad_rules.cli.cluster import Cluster
+
+            inspect = stack.enter_context(closing(Cluster(arguments.cluster, inspector, _note))).inspect_all
+        inputs = find_inputs(arguments.paths, skip=folders, note=_note)
+        verdicts: Counter[Verdict] = Counter()
+        journal = None
+        if arguments.output:
+            journal = stack.enter_context(closing(_journal(arguments, inspector)))
+            for verdict, reported in journal.earlier():
+                verdicts[verdict] += 1
+                if report and reported:
+                    report.add(*reported)
+            if verdicts:
+                _note(f"going on after the {verdicts.total()} results in `{arguments.output}`")
+            inputs = journal.remaining(inputs)
+        count = partial(_count, arguments.paths, folders, verdicts.total())
+        inspections = stack.enter_context(closing(with_progress(inspect(inputs), count)))
+        verdicts += _write(inspections, inspector.rules, arguments, journal, report)
+        if report:
+            report.save()
+        if journal and not arguments.resume:
+            journal.discard()
+    if verdicts.total() > 1:
+        counts = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in Verdict if verdicts[verdict])
+        _note(f"{verdicts.total()} checked: {counts}")
+    return EXIT_CODES[max(verdicts, key=list(Verdict).index)]
+
+
+def _options(arguments: argparse.Namespace) -> Options:
+    if (arguments.prover == "prover9" or arguments.proofs) and not arguments.cluster:
         from logicad_rules.provers.prover9 import find_program
 
         find_program()
-    options = Options(
+    return Options(
         references=arguments.references,
         model=model_settings(arguments),
         prover=arguments.prover,
         explanations=arguments.explanations,
         repair=arguments.format == "text" if arguments.fix is None else arguments.fix,
         timeout=arguments.timeout,
-        overlay=arguments.overlay is not None,
+        overlay=bool(arguments.overlay or arguments.report),
         proof=arguments.proofs is not None,
     )
-    inspector = Inspector(rules, options)
-    outputs = [folder for folder in (arguments.overlay, arguments.proofs) if folder]
-    for folder in outputs:
-        folder.mkdir(parents=True, exist_ok=True)
 
-    def count() -> int | None:
-        # A pipe can be read only once.
-        if all(Path(path).is_file() or Path(path).is_dir() for path in arguments.paths):
-            return sum(1 for _ in find_inputs(arguments.paths, skip=outputs))
-        return None
 
-    inputs = find_inputs(
-        arguments.paths, skip=outputs, note=lambda text: print(printable(text), file=sys.stderr)
-    )
-    with closing(with_progress(inspect_all(inspector, inputs), count)) as inspections:
-        verdicts = _write(inspections, rules, arguments)
-    if verdicts.total() > 1:
-        counts = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in Verdict if verdicts[verdict])
-        print(f"{verdicts.total()} checked: {counts}", file=sys.stderr)
-    return EXIT_CODES[max(verdicts, key=list(Verdict).index)]
+def _note(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def _count(paths: list[str], skip: list[Path], done: int) -> int | None:
+    # A pipe can be read only once.
+    if all(Path(path).is_file() or Path(path).is_dir() for path in paths):
+        return max(0, sum(1 for _ in find_inputs(paths, skip=skip)) - done)
+    return None
+
+
+def _journal(arguments: argparse.Namespace, inspector: Inspector) -> "Journal":
+    from logicad_rules.cli.journal import Journal, settings_of
+
+    settings = settings_of(inspector) | {
+        f"`--{name}`": str(getattr(arguments, name)) for name in ("format", "overlay", "proofs")
+    }
+    settings["`--report`"] = str(bool(arguments.report))
+    # Under another spelling of a path, its photos would have other names and be checked twice.
+    settings["the list of paths"] = ascii([path.rstrip("/") for path in arguments.paths])
+    header = CSV_HEADER if arguments.format == "csv" else ""
+    return Journal(arguments.output, settings, header, resume=arguments.resume)
 
 
 def _write(
-    inspections: Iterable[Inspection], rules: Rules, arguments: argparse.Namespace
+    inspections: Iterable[Inspection],
+    rules: Rules,
+    arguments: argparse.Namespace,
+    journal: "Journal | None",
+    report: "HtmlReport | None",
 ) -> Counter[Verdict]:
     formats = {
-        "text": TextReport(rules, colour=wants_colour(sys.stdout)).lines,
+        "text": TextReport(rules, colour=not journal and wants_colour(sys.stdout)).lines,
         "jsonl": json_line,
         "csv": csv_line,
     }
     render = formats[arguments.format]
-    if arguments.format == "csv":
+    if arguments.format == "csv" and not journal:
         sys.stdout.write(CSV_HEADER)
     verdicts: Counter[Verdict] = Counter()
     for inspection in inspections:
         verdicts[inspection.result.verdict] += 1
-        if inspection.overlay:
+        if inspection.overlay and arguments.overlay:
             attach(arguments.overlay, inspection.input, ".jpg", inspection.overlay)
         if inspection.proof:
             attach(arguments.proofs, inspection.input, ".proof", inspection.proof.encode())
-        sys.stdout.write(render(inspection))
-        sys.stdout.flush()
+        reported = report.take(inspection) if report else None
+        if journal:
+            journal.write(render(inspection), inspection.result.verdict, reported)
+        else:
+            sys.stdout.write(render(inspection))
+            sys.stdout.flush()
     return verdicts

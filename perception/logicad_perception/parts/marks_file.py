@@ -68,7 +68,7 @@ def _shapes(document: object, photo: str) -> tuple[list[_Shape], tuple[Any, Any]
     """With the width and height of the picture that they were drawn on, where the file gives them."""
     match document:
         case {"shapes": list(shapes), **rest}:
-            _picture_of(photo, [rest.get("imagePath") or photo])
+            _picture_of(photo, [str(rest.get("imagePath") or photo)])
             return list(_labelme(shapes)), (rest.get("imageWidth"), rest.get("imageHeight"))
         case {"images": list(images), "annotations": list(annotations), "categories": list(categories)}:
             image = images[_picture_of(photo, [each["file_name"] for each in images])]

@@ -1,0 +1,80 @@
+"""The service, put together."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp
+
+from logicad_rules import LogicadError
+from logicad_rules.server.checking import checking_routes
+from logicad_rules.server.editing import editing_routes
+from logicad_rules.server.folder import Outside
+from logicad_rules.server.guard import Access, Guard, refusal
+from logicad_rules.server.metrics import Metrics
+from logicad_rules.server.posted import first_mistake
+from logicad_rules.server.products import Products
+from logicad_rules.server.schemas import Refusal
+
+_STATIC = Path(__file__).with_name("static")
+_THEME = _STATIC.parents[1] / "report" / "templates" / "theme.css"
+
+
+def make_app(products: Products, access: Access, *, editing: bool = False) -> ASGIApp:
+    app = FastAPI(
+        title="logicad-rules",
+        summary="Explainable visual inspection by rules.",
+        version=version("logicad-rules"),
+        # FastAPI's own pages load their scripts from another site.
+        docs_url=None,
+        redoc_url=None,
+        responses={"4XX": {"model": Refusal, "description": "The request is refused"}},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    metrics = Metrics()
+    app.include_router(checking_routes(products, metrics, editing=editing))
+    if editing:
+        app.include_router(editing_routes(products), include_in_schema=False)
+    app.get("/", include_in_schema=False)(lambda: FileResponse(_STATIC / "index.html"))
+    app.get("/static/theme.css", include_in_schema=False)(lambda: FileResponse(_THEME))
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    for expected in (
+        HTTPException,
+        RequestValidationError,
+        LogicadError,
+        OSError,
+        ClientDisconnect,
+        Exception,
+    ):
+        app.add_exception_handler(expected, _explain)
+    if access.token:
+        description = app.openapi()
+        description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        description["security"] = [{"token": []}]
+    guard = Guard(app, access, metrics.count_status)
+    metrics.queue.set_function(lambda: guard.in_hand)
+    return guard
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    match error:
+        case HTTPException():
+            return refusal(error)
+        case RequestValidationError():
+            status, message = 400, first_mistake(error.errors())
+        case ClientDisconnect():
+            status, message = 400, "the upload was cut off"
+        case Outside():
+            status, message = 403, str(error)
+        case LogicadError():
+            status, message = 400, str(error)
+        case OSError():
+            status, message = 500, f"`{error.filename}`: {error.strerror}"
+        case _:
+            status, message = 500, f"a fault in logicad-rules, {error!r}"
+    return refusal(HTTPException(status, message))

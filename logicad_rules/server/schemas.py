@@ -1,0 +1,71 @@
+"""The JSON of the service, as its OpenAPI description gives it."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from logicad_rules import Verdict
+from logicad_rules.server.products import Condition
+
+
+class Scene(BaseModel):
+    """A product without a photo. It has either `facts` or a `description`."""
+
+    id: str | int | None = Field(None, description="The caller's name for this part")
+    facts: str | list[str] | None = Field(None, examples=["left(apple, 1); left(tangerine, 2)"])
+    description: str | None = Field(None, description="Words that a language model turns into facts")
+
+
+class Violation(BaseModel):
+    rules: list[str]
+    facts: list[str] = Field(description="They refute the rules, and none can be left out")
+    not_seen: list[str] = Field(description="The defaults among the facts")
+
+
+class Measurement(BaseModel):
+    rule: str
+    term: str
+    value: float
+    limit: str
+    low: float | None
+    high: float | None
+    ok: bool
+
+
+class Checked(BaseModel):
+    """A line of `logicad-rules check --format jsonl`. Let a part pass only if its verdict is `normal`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    input: str = Field(description="The caller's id")
+    verdict: Verdict
+    score: float | None
+    facts: list[str]
+    violations: list[Violation]
+    reason: str | None = Field(description="Why the verdict is `unknown` or `error`")
+    rules_sha256: str = Field(description="Of the rules that gave this verdict")
+    seconds: float
+    measurements: list[Measurement] = []
+    warning: str | None = Field(None, description="Set while the files differ from the rules in force")
+    overlay: str | None = Field(None, description="A JPEG in base64, if it was asked for")
+
+
+class Status(BaseModel):
+    name: str
+    file: str
+    status: Condition
+    rules_sha256: str | None = Field(description="Of the rules in force")
+    problem: str | None
+
+
+class Health(BaseModel):
+    ok: bool = Field(description="Whether every product has rules, and no problem")
+    editing: bool
+    products: list[Status]
+
+
+class RuleText(BaseModel):
+    text: str
+    version: str = Field(description="The SHA-256 of the file, which saving it needs")
+
+
+class Refusal(BaseModel):
+    error: str

@@ -1,0 +1,146 @@
+// Step 1: the references, and the boxes on them.
+import { photoAddress } from "./api.js";
+import { Board } from "./board.js";
+import { fill, filledIn, form, partNames } from "./box_form.js";
+import { $, busy, counted, element, fileName } from "./dom.js";
+import { draft } from "./draft.js";
+import { pickPhoto, thumbnail } from "./gallery.js";
+
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+let photo;
+// A box of the outline, or one that is drawn but not yet named.
+let selected;
+// A new box starts out as this one, since parts tend to come in rows.
+let last = { role: "mark" };
+let masks = { basis: null, outlines: [] };
+let listed;
+
+const indexOf = (box) => draft.outline.boxes.indexOf(box);
+const isNew = (box) => Boolean(box?.isNew);
+const isFirst = () => photo === draft.outline.references[0]?.photo;
+const marksOn = (name) => draft.outline.boxes.filter((box) => box.photo === name);
+const maskBasis = () => JSON.stringify([draft.product, photo, marksOn(photo)]);
+const masksShown = () => masks.basis === maskBasis();
+
+const board = new Board($("#board"), {
+  async drawn(corners) {
+    await finishNew();
+    select({ ...last, corners, isNew: true });
+    form.elements.name.select();
+  },
+  async picked(box) {
+    if (isNew(selected) && box !== selected) return finishNew().then(() => select());
+    select(box);
+  },
+  moved: move,
+});
+
+function select(box) {
+  selected = box;
+  if (box) fill(box, isFirst());
+  show();
+}
+
+async function move(box, corners) {
+  const index = indexOf(box);
+  box.corners = corners;
+  show();
+  if (index >= 0) await draft.change({ index, box });
+}
+
+async function apply() {
+  const box = filledIn(selected.corners, photo);
+  await draft.change({ box, index: isNew(selected) ? null : indexOf(selected) });
+  if (box.role === "mark") last = box;
+  select();
+}
+
+// Going on to the next box accepts the name that stands in the bar.
+async function finishNew() {
+  if (isNew(selected) && form.checkValidity()) await apply();
+}
+
+function remove() {
+  const index = indexOf(selected);
+  select();
+  if (index >= 0) return draft.change({ index });
+}
+
+async function turnTo(name) {
+  photo = name;
+  selected = undefined;
+  show();
+  await board.setPhoto("");
+  const address = name && (await photoAddress({ product: draft.product, name }));
+  if (address && name === photo) await board.setPhoto(address);
+}
+
+function show() {
+  const boxes = draft.outline.boxes.filter((box) => (box.role === "mark" ? box.photo === photo : isFirst()));
+  if (isNew(selected)) boxes.push(selected);
+  const outlines = masksShown() ? masks.outlines : [];
+  board.show({ boxes, selected, masks: outlines, parts: [...new Set([...partNames(), ...outlines.map((each) => each.name)])] });
+  form.hidden = !selected;
+  $("#mark-hint").hidden = Boolean(selected);
+  $("#masks").ariaPressed = masksShown();
+  $("#remove-reference").hidden = draft.outline.references.length < 2;
+  showReferences();
+}
+
+function showReferences() {
+  const references = draft.outline.references.map((each) => ({ ...each, marks: marksOn(each.photo).length }));
+  const key = JSON.stringify([draft.product, references.map((each) => each.photo)]);
+  if (key !== listed) {
+    listed = key;
+    $("#references").replaceChildren(...references.map(({ photo: name }) =>
+      element("button", { title: name, onclick: () => finishNew().then(() => turnTo(name)) },
+        thumbnail(name), element("span", {}, fileName(name), element("small")))));
+  }
+  references.forEach((reference, index) => {
+    const button = $("#references").children[index];
+    button.ariaPressed = reference.photo === photo;
+    button.querySelector("small").textContent =
+      reference.marks_file ? `marks in ${fileName(reference.marks_file)}` : counted(reference.marks, "mark");
+  });
+}
+
+draft.on("open", () => draft.editing && turnTo(draft.outline.references[0]?.photo));
+draft.on("change", () => {
+  const { boxes, references } = draft.outline;
+  // The outline is new, so the selected box is found again by what it is.
+  if (selected && !isNew(selected)) selected = boxes.find((box) => JSON.stringify(box) === JSON.stringify(selected));
+  if (references.length && !references.some((each) => each.photo === photo)) turnTo(references[0].photo);
+  else show();
+});
+
+form.onsubmit = async (event) => {
+  event.preventDefault();
+  await apply();
+  $("#board").focus();
+};
+$("#delete").onclick = remove;
+$("#mark").onkeydown = (event) => {
+  if (event.key === "Escape") select();
+  if (!selected || event.target !== $("#board")) return;
+  if (event.key === "Delete" || event.key === "Backspace") remove();
+  if (event.key in ARROWS) {
+    event.preventDefault();
+    move(selected, board.shifted(selected.corners, ...ARROWS[event.key].map((step) => step * (event.shiftKey ? 10 : 1))));
+  }
+};
+$("#masks").onclick = async () => {
+  const text = await draft.settled();
+  const basis = masksShown() ? null : maskBasis();
+  const trace = () => draft.ask("POST", "masks", { text, photos: [photo] });
+  masks = { basis, outlines: basis ? await busy("Tracing the marks…", $("#masks"), trace) : [] };
+  show();
+};
+$("#add-reference").onclick = () => pickPhoto("Choose a good photo to mark", async (name) => {
+  await finishNew();
+  await draft.change({ add_reference: name });
+  await turnTo(name);
+});
+$("#remove-reference").onclick = () => draft.change({ remove_reference: photo });
+// Nor is a named box lost by going on to the next step, or to the text.
+for (const away of document.querySelectorAll("nav, #save, #editor")) away.addEventListener("pointerdown", finishNew);

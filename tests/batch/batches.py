@@ -1,0 +1,19 @@
+import json
+import re
+
+from tests.server.scenery import BAD, GOOD
+
+
+def write_scenes(path, count):
+    """Ids repeat, and some lines are broken."""
+    facts = [GOOD, BAD, GOOD, "has(nut, 2) or has(nut, 1); has(bolt, 1)", GOOD]
+    lines = [
+        json.dumps({"id": f"=é\n{n % 50}", "facts": facts[n % 5]}) if n % 97 else "{" for n in range(count)
+    ]
+    path.write_text("\n".join(lines))
+    return path
+
+
+def timeless(text):
+    """Results without their `seconds`, in any format."""
+    return re.sub(r'(?m)"seconds": [-\d.e]+|,[-\d.e]+$', "", text).splitlines()

@@ -1,0 +1,3 @@
+from tests.server.scenery import board, browser, kit, page
+
+__all__ = ["board", "browser", "kit", "page"]

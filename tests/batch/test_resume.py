@@ -1,0 +1,119 @@
+import os
+import subprocess
+from itertools import count, islice
+
+import pytest
+
+from benchmarks.service_process import COMMAND
+from logicad_rules import load
+from logicad_rules.cli.batch import inspect_all
+from logicad_rules.cli.inputs import Input
+from logicad_rules.cli.inspector import Inspector
+from tests.batch.batches import timeless, write_scenes
+from tests.server.scenery import BAD, GOOD, KIT, eventually
+
+
+@pytest.fixture
+def scenes(tmp_path):
+    return write_scenes(tmp_path / "scenes.jsonl", 200)
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_a_batch_that_is_killed_again_and_again_loses_and_doubles_nothing(cli, kit, tmp_path, format):
+    scenes, output = write_scenes(tmp_path / "scenes.jsonl", 4000), tmp_path / f"out.{format}"
+    whole = cli("check", scenes, "--rules", kit, "--format", format)
+    arguments = ["check", str(scenes), "--rules", str(kit), "-o", str(output)]
+    for attempt, resume in enumerate([[], ["--resume"]], start=1):
+        with subprocess.Popen([*COMMAND, *arguments, *resume]) as process:
+            size = attempt * len(whole.out) // 20
+            eventually(lambda size=size: output.exists() and output.stat().st_size > size)
+            process.kill()
+    assert len(output.read_bytes()) < len(whole.out)
+    resumed = cli(*arguments, "--resume")
+    assert timeless(output.read_text()) == timeless(whole.out)
+    assert resumed.code == whole.code and "going on after" in resumed.err and resumed.err.endswith(whole.err)
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv", "text"])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: content[:1],
+        lambda content: content[: len(content) // 2],
+        lambda content: content[:-1],
+        lambda content: content[:-900] + bytes(900),
+        lambda content: content + content[-50:-20],
+    ],
+)
+def test_a_file_that_ends_anywhere_is_completed(cli, kit, scenes, tmp_path, format, damage):
+    output = tmp_path / "out"
+    arguments = ("check", scenes, "--rules", kit, "--format", format, "-o", output, "--resume")
+    first = cli(*arguments)
+    whole = output.read_text()
+    output.write_bytes(damage(output.read_bytes()))
+    assert cli(*arguments).code == first.code
+    assert timeless(output.read_text()) == timeless(whole)
+
+
+def test_only_new_inputs_are_checked_and_earlier_rejects_still_count(cli, kit, tmp_path):
+    folder, output = kit.parent, kit.parent / "out.jsonl"
+    (folder / "b.facts").write_text(BAD)
+    arguments = ("check", folder, "--rules", kit, "-o", output, "--resume")
+    cli(*arguments)
+    first = output.read_text()
+    (folder / "a.facts").write_text(GOOD)
+    assert cli(*arguments).code == 1
+    assert output.read_text().startswith(first) and len(output.read_text().splitlines()) == 2
+
+
+def test_results_that_would_not_belong_together_are_refused(cli, kit, scenes, tmp_path):
+    output, photo = tmp_path / "out.csv", tmp_path / "a.png"
+    photo.write_bytes(b"one")
+    arguments = ("check", photo, scenes, "--rules", kit, "-o", output)
+    cli(*arguments, "--resume")
+
+    def refusal(*more):
+        before = output.read_bytes()
+        run = cli(*more)
+        assert (run.code, output.read_bytes()) == (2, before)
+        return run.err
+
+    assert "add `--resume`" in refusal(*arguments)
+    assert "`--format` has changed" in refusal(*arguments, "--resume", "--format", "jsonl")
+    assert "`explanations` has changed" in refusal(*arguments, "--resume", "--explanations", 2)
+    assert "list of paths has changed" in refusal("check", *arguments[2:], "--resume")
+    assert "needs `--output" in refusal(*arguments[:-2], "--resume")
+    kit.write_text(f"{KIT}# note")
+    assert "the rule file has changed" in refusal(*arguments, "--resume")
+    kit.write_text(KIT)
+    scenes.write_text(scenes.read_text().replace(GOOD, BAD, 1))
+    assert "has changed since it was checked" in refusal(*arguments, "--resume")
+    photo.write_bytes(b"other")
+    assert "a.png` has changed since it was checked" in refusal(*arguments, "--resume")
+    output.write_text(output.read_text().replace("anomalous", "normal", 1))
+    assert "was changed after it was written" in refusal(*arguments, "--resume")
+    output.with_name("out.csv.journal").write_text("not a journal" * 99)
+    assert "cannot use the journal" in refusal(*arguments, "--resume")
+
+
+def test_a_plain_run_leaves_only_its_results_and_never_replaces_a_file(cli, kit, scenes, tmp_path):
+    arguments = ("check", scenes, "--rules", kit, "-o", tmp_path / "out.jsonl")
+    assert cli(*arguments).out == ""
+    assert [path.name for path in tmp_path.glob("out*")] == ["out.jsonl"]
+    assert "exists" in cli(*arguments).err and "exists" in cli(*arguments, "--resume").err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")
+def test_two_runs_cannot_write_one_file(cli, kit, tmp_path):
+    os.mkfifo(pipe := tmp_path / "scenes.jsonl")
+    arguments = ["check", str(pipe), "--rules", str(kit), "-o", str(tmp_path / "out.csv"), "--resume"]
+    with subprocess.Popen([*COMMAND, *arguments]), pipe.open("w"):
+        assert "another run is writing" in cli(*arguments).err
+
+
+def test_an_endless_stream_of_photos_is_read_only_a_little_ahead(kit):
+    numbers = count()
+    inspector = Inspector(load(kit))
+    results = inspect_all(inspector, (Input(str(number), photo=b"") for number in numbers))
+    assert [each.input for each in islice(results, 100)] == list(map(str, range(100)))
+    assert next(numbers) <= 101 + 2 * inspector.photos_at_once

@@ -1,0 +1,189 @@
+"""The page in a real Chromium. Screenshots are left in each test's temporary folder."""
+
+import base64
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from logicad_rules import load
+from tests.server.scenery import BAD, KIT, MARKUP
+
+
+def on_screen(page, x, y):
+    return page.evaluate(
+        """([x, y]) => {
+            const place = new DOMPoint(x, y).matrixTransform(board.getScreenCTM());
+            return [place.x, place.y];
+        }""",
+        [x, y],
+    )
+
+
+def drag(page, *corners):
+    page.mouse.move(*on_screen(page, *corners[:2]))
+    page.mouse.down()
+    page.mouse.move(*on_screen(page, *corners[2:]), steps=2)
+    page.mouse.up()
+
+
+def draw(page, corners, name, kind=None):
+    drag(page, *corners)
+    page.locator("#box-form [name=name]").fill(name)
+    if kind:
+        page.get_by_label("Kind").fill(kind)
+    page.keyboard.press("Enter")
+    expect(page.locator("#box-form")).to_be_hidden()
+
+
+def wait_for_text(page, text, *, present=True):
+    painted = expect(page.locator("#painted"))
+    (painted.to_contain_text if present else painted.not_to_contain_text)(text)
+
+
+def drop(page, name, content):
+    transfer = page.evaluate_handle(
+        """([name, content]) => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name));
+            return transfer;
+        }""",
+        [name, base64.b64encode(content).decode()],
+    )
+    page.dispatch_event("main", "drop", {"dataTransfer": transfer})
+
+
+@pytest.fixture
+def shoot(page, tmp_path):
+    return lambda name: page.screenshot(path=tmp_path / f"{name}.png")
+
+
+def test_from_a_folder_of_photos_to_a_working_inspection(page, serve, board, tmp_path, shoot):
+    photos, line = tmp_path / "my photos", tmp_path / "line"
+    shutil.copytree(board.parent / "good", photos)
+    shutil.copy(board.parent / "reference.jpg", photos / "00.jpg")
+    line.mkdir()
+    service = serve("--folder", line, "--edit")
+    page.goto(f"http://127.0.0.1:{service.port}")
+
+    page.locator("#start [name=name]").fill("Fuse board")
+    page.locator("#start [name=upload]").set_input_files(photos)
+    shoot("1-start")
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator("#board[viewBox='0 0 800 560']")).to_be_visible()
+    expect(page.locator("#start")).to_be_hidden()
+    text = page.get_by_label("Rules")
+    text.fill(f"# Line 4, seen from above.\n{text.input_value()}")
+
+    # These are the demo's own marks in the end, so that its lesson is found in the cache.
+    for mark in load(board).file.references[0].marks[:-1]:
+        draw(page, mark.box, mark.part, mark.kind)
+    draw(page, (10, 10, 60, 50), "dust")
+    draw(page, (263, 336, 477, 404), "stikker")
+    page.mouse.click(*on_screen(page, 300, 380))
+    drag(page, 300, 380, 321, 390)
+    wait_for_text(page, "stikker at 284, 346, 498, 414")
+    page.locator("#board").press("ArrowLeft")
+    wait_for_text(page, "stikker at 283, 346, 497, 414")
+    drag(page, 497, 414, 517, 434)
+    wait_for_text(page, "stikker at 283, 346, 517, 434")
+    page.locator("#box-form [name=name]").fill("label")
+    shoot("2-naming")
+    page.keyboard.press("Enter")
+    wait_for_text(page, "stikker", present=False)
+    page.mouse.click(*on_screen(page, 30, 30))
+    page.keyboard.press("Delete")
+    wait_for_text(page, "dust", present=False)
+    page.get_by_role("button", name="Undo").click()
+    wait_for_text(page, "dust at 10, 10, 60, 50")
+    expect(page.locator("#board .part")).to_have_count(10)
+    page.mouse.click(*on_screen(page, 30, 30))
+    page.get_by_role("button", name="Delete").click()
+    wait_for_text(page, "dust", present=False)
+
+    drag(page, 220, 125, 580, 285)
+    page.get_by_label("What the box is").select_option("zone")
+    page.get_by_label("Columns").fill("3")
+    page.get_by_label("Follows").select_option("board")
+    page.locator("#box-form [name=name]").fill("slot")
+    page.keyboard.press("Enter")
+    wait_for_text(page, "zone slot grid 1 by 3 at 220, 125, 580, 285 follows board")
+    page.get_by_role("button", name="Show masks").click()
+    expect(page.locator("#board polygon")).to_have_count(9, timeout=300_000)
+    screw = page.locator("#board polygon").nth(1).evaluate("mask => [mask.getBBox().x, mask.getBBox().width]")
+    assert screw == pytest.approx([110, 60], abs=8)
+    shoot("3-masks")
+
+    page.get_by_role("button", name="Learn the rules").click()
+    expect(page.locator("#good :checked")).to_have_count(11)
+    page.get_by_role("button", name="Learn", exact=True).click()
+    expect(page.locator("#learned")).to_be_visible(timeout=600_000)
+    shoot("4-learned")
+
+    learned = text.input_value()
+    text.fill(f"{learned}\nrule four_screws: count(scerw) = 4\n")
+    expect(page.locator("#painted mark")).to_have_text("scerw")
+    expect(page.locator("#problems")).to_contain_text("did you mean screw?")
+    expect(page.locator("#save")).to_be_disabled()
+    page.locator("#problems button").click()
+    shoot("5-mistake")
+    text.fill(f"{learned}\nrule four_screws: count(screw) = 4\n")
+
+    missing = (board.parent / "pictures/missing_screw.jpg").read_bytes()
+    drop(page, "good.jpg", (board.parent / "pictures/good_1.jpg").read_bytes())
+    expect(page.locator("#result .verdict")).to_have_text("normal")
+    drop(page, f"{MARKUP}.jpg", missing)
+    expect(page.locator("#result h2")).to_contain_text(f"anomalous {MARKUP}.jpg")
+    drop(page, "missing_screw.jpg", missing)
+    expect(page.locator("#result tr.anomalous td")).to_have_text(["count(screw)", "3", "4", ""])
+    assert (
+        page.locator("#result img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 800
+    )
+    shoot("6-result")
+
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#condition")).to_have_text("in service")
+    saved = line / "fuse_board.logic"
+    assert saved.read_text() == text.input_value()
+    assert saved.read_text().startswith("# Line 4, seen from above.\nproduct fuse_board\n")
+    result = service.ask("POST", "/products/fuse_board/check", missing).json
+    assert (result["verdict"], result["rules_sha256"]) == ("anomalous", load(saved).sha256)
+    expect(page.locator("#failure")).to_be_hidden()
+
+
+def test_a_change_made_elsewhere_is_followed_and_never_overwritten(page, serve, kit, shoot):
+    page.goto(f"http://127.0.0.1:{serve('--rules', kit, '--edit').port}")
+    text = page.get_by_label("Rules")
+    expect(text).to_have_value(KIT)
+    kit.write_text(f"# first\n{KIT}")
+    expect(text).to_have_value(f"# first\n{KIT}")
+
+    text.fill(f"# mine\n{KIT}")
+    kit.write_text(theirs := f"# {MARKUP}\n{KIT}rule {MARKUP}")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#conflict")).to_be_visible()
+    expect(page.locator("#trouble")).to_contain_text("kit is still judged by its old rules")
+    assert kit.read_text() == theirs
+    shoot("conflict")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download mine").click()
+    assert download.value.path().read_text() == f"# mine\n{KIT}"
+    expect(text).to_have_value(theirs)
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_without_editing_the_page_asks_for_the_token_and_only_tries(page, serve, kit, shoot):
+    token = "a token for this test"
+    page.emulate_media(color_scheme="dark")
+    page.goto(f"http://127.0.0.1:{serve('--rules', kit, LOGICAD_TOKEN=token).port}")
+    page.get_by_label("Token").fill(token)
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Rules")).to_have_value(KIT)
+    expect(page.get_by_label("Rules")).not_to_be_editable()
+    expect(page.locator("#try")).to_be_visible()
+    expect(page.locator("#save")).to_be_hidden()
+    page.locator("#files").set_input_files(
+        {"name": "a.facts", "mimeType": "text/plain", "buffer": BAD.encode()}
+    )
+    expect(page.locator("#result")).to_contain_text("has(nut, 3)")
+    shoot("read-only")

@@ -1,0 +1,123 @@
+import io
+import json
+import random
+import re
+import statistics
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from logicad_rules import loads
+from logicad_rules.report import html
+from logicad_rules.report.html_spread import Spread
+from logicad_rules.report.inspection import Inspection
+from tests.server.scenery import BAD, GOOD, KIT, MARKUP, board, browser, kit, page
+
+__all__ = ["board", "browser", "kit", "page"]
+
+BOTTLE = """
+product bottle
+part juice
+part cap
+allow foreign
+rule capped "It has its cap": count(cap) = 1
+rule filled "The juice reaches the neck": top_edge(juice) in 350 .. 430
+"""
+
+
+def test_photos_show_their_yield_rules_spreads_and_overlays(cli, page, board, tmp_path):
+    folders = (board.parent / "pictures", board.parent / "good")
+    run = cli("check", *folders, "--rules", board, "--report", tmp_path / "report.html")
+    assert run.code == 3 and "ANOMALOUS" in run.out
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator("#yield b")).to_have_text(["75.0 %", "12", "3", "1", "0"])
+    expect(page.locator("#rules tr")).to_have_count(3)
+    chart = page.locator(".charts .card", has_text="center_x(label) - center_x(board) in -2 .. 2")
+    expect(chart).to_contain_text("1 out")
+    expect(chart.locator(".missed")).to_have_count(1)
+    expect(page.locator("article:visible img")).to_have_count(4)
+    page.screenshot(path=tmp_path / "report.png", full_page=True)
+    page.get_by_role("button", name="screw_in_each_corner").click()
+    expect(page.locator("article:visible")).to_contain_text("count_in(screw, corner_2_2) is 0, must be 1")
+    page.locator("article:visible img").click()
+    assert page.locator("#zoom img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 800
+
+
+def test_ten_thousand_photos_stay_small_and_can_be_searched(page, tmp_path, monkeypatch):
+    monkeypatch.setattr(html, "MOST_PICTURES", 20)
+    rules, dice, overlay = loads(BOTTLE), random.Random(1), io.BytesIO()
+    Image.new("RGB", (80, 60), "grey").save(overlay, "JPEG")
+    report, rejected = html.HtmlReport(rules, tmp_path / "report.html"), []
+    for number in range(10_000):
+        level = 390 if number == 9999 else round(dice.gauss(405, 30), 1)
+        result = rules.check(f"count(cap, {int(number < 9999)}); count(juice, 1); top_edge(juice, {level})")
+        report.take(Inspection(f"{number:05}.png", result, rules.sha256, 0, {}, overlay.getvalue()))
+        rejected += [number] * (not 350 <= level <= 430 or number == 9999)
+    report.save()
+    assert (tmp_path / "report.html").stat().st_size < 2_000_000
+
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator(".yield b")).to_have_text(f"{100 - len(rejected) / 100:.1f} %")
+    expect(page.locator("#rules td.number")).to_have_text(
+        [f"{len(rejected) - 1:,}", re.compile("%"), "1", "0.01 %"]
+    )
+    expect(page.locator("article:visible")).to_have_count(50)
+    page.screenshot(path=tmp_path / "report.png")
+    page.get_by_role("button", name="Next").click()
+    expect(page.locator("article:visible h3").first).to_contain_text(f"{rejected[50]:05}.png")
+    page.get_by_label("Find by name").fill("09999")
+    expect(page.locator("article:visible")).to_contain_text("It has its cap")
+    expect(page.locator("article:visible img")).to_have_count(1)
+    expect(page.locator("article img")).to_have_count(21)
+
+
+def test_names_rule_texts_and_replies_stay_text(cli, page, kit, tmp_path):
+    rules = kit.with_name(f"{MARKUP}.logic")
+    rules.write_text(KIT.replace("product kit", "").replace("There are two nuts", f"</title>{MARKUP}"))
+    scenes = [{"id": f'"{MARKUP}\x1b\ud800', "facts": BAD}, {"id": "reply", "facts": f"</script>{MARKUP}"}]
+    (tmp_path / "scenes.jsonl").write_text("\n".join(map(json.dumps, scenes)))
+    cli("check", tmp_path / "scenes.jsonl", "--rules", rules, "--report", tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+    for place in ("h1", "#rules", "article:first-of-type h3", "article:last-of-type dd"):
+        expect(page.locator(place)).to_contain_text("<img src=x")
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
+
+
+def test_a_resumed_batch_gives_the_report_of_a_whole_one(cli, board, tmp_path):
+    report, output = tmp_path / "report.html", tmp_path / "out.csv"
+
+    def written():
+        cli(
+            "check", board.parent / "pictures", "--rules", board, "--report", report, "-o", output, "--resume"
+        )
+        return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d", "", report.read_text())
+
+    whole = written()
+    output.write_bytes(output.read_bytes()[:-1500])
+    assert written() == whole and whole.count("image/webp") == 4
+
+
+def test_only_a_report_is_replaced_and_that_is_settled_before_the_batch(cli, kit, tmp_path):
+    (tmp_path / "a.facts").write_text(GOOD)
+    arguments = ("check", tmp_path / "a.facts", "--rules", kit, "--report")
+    assert (
+        cli(*arguments, tmp_path / "report.html").code == cli(*arguments, tmp_path / "report.html").code == 0
+    )
+    for path in (kit, tmp_path / "none/report.html", tmp_path):
+        assert cli(*arguments, path)[:2] == (2, "")
+    assert kit.read_text() == KIT
+
+
+@pytest.mark.parametrize("values", [[1, 1, 1], [0, 7], [0.5, 1e300, -1e300], [n / 7 for n in range(20_000)]])
+def test_a_spread_keeps_every_value_on_its_chart(values):
+    spread = Spread("rule", "term", "in 1 .. 5", 1, 5)
+    for value in values:
+        spread.add(value, 1 <= value <= 5)
+    bars = spread.chart().bars
+    assert sum(int(bar.title.split()[0].replace(",", "")) for bar in bars) == len(values)
+    assert all(0 <= bar.left <= 1 - bar.width for bar in bars)
+    if max(values) < 1e100:
+        assert (spread.mean, spread.deviation) == pytest.approx(
+            (statistics.mean(values), statistics.stdev(values))
+        )

@@ -75,7 +75,9 @@ def fits(path, result):
 
 
 def only_fits(path, result):
-    return fits(path, result) and violated(result) <= set().union(*(FITTING[each] for each in defects()[path]))
+    return fits(path, result) and violated(result) <= set().union(
+        *(FITTING[each] for each in defects()[path])
+    )
 
 
 def row(name, checked, listing):
@@ -96,7 +98,9 @@ def row(name, checked, listing):
 
 def note(path, result):
     facts = [fact for violation in result.violations for fact in violation.facts]
-    print("   ", path.name, *defects()[path], result.verdict, *sorted(violated(result)), result.reason or facts)
+    print(
+        "   ", path.name, *defects()[path], result.verdict, *sorted(violated(result)), result.reason or facts
+    )
 
 
 HEADER = f"{'':36} {'caught':7} {'false rejects':13} {'AUROC':>6} {'F1':>6} {'reason':>7} {'no other':>11}"
@@ -123,10 +127,13 @@ def small_photos(listing):
         )
         right, alone = (sum(test(*pair) for pair in logical.items()) for test in (fits, only_fits))
         false, found = (
-            sum(FOREIGN in violated(result) for result in checked.values()) for checked in (logical, structural)
+            sum(FOREIGN in violated(result) for result in checked.values())
+            for checked in (logical, structural)
         )
         rejected = sum(result.verdict is not Verdict.NORMAL for result in structural.values())
-        print(f"{product:22} {right:12}/{len(logical):<2} {alone:9} {false:8} {found:18}/{len(structural):<2} {rejected:9}")
+        print(
+            f"{product:22} {right:12}/{len(logical):<2} {alone:9} {false:8} {found:18}/{len(structural):<2} {rejected:9}"
+        )
         for path, result in (logical | structural).items() if listing else ():
             note(path, result)
 
@@ -147,7 +154,9 @@ TABLES = {"products": products, "disturbed": disturbed, "small": small_photos, "
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("tables", nargs="*", default=["products", "small"], help=", ".join(TABLES))
     parser.add_argument("--list", action="store_true", help="list the photos that are not plainly right")
     arguments = parser.parse_args()

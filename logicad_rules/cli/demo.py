@@ -1,18 +1,16 @@
 """`logicad-rules demo`."""
 
 import argparse
-import io
+import os
 import shlex
 import sys
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.console import Console
-from rich.text import Text
+from rich.style import Style
 
-from logicad_perception.learning.saving import create
 from logicad_rules import LogicadError, Result, Verdict, load
 from logicad_rules.cli.batch import inspect_all
 from logicad_rules.cli.inputs import Input
@@ -20,6 +18,7 @@ from logicad_rules.cli.inspector import Inspector, Options, needing
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.report.attachments import attach
 from logicad_rules.report.text import TextReport, wants_colour
+from logicad_rules.saving import save
 
 if TYPE_CHECKING:
     from logicad_perception.demo.product import Picture
@@ -43,23 +42,22 @@ def run(arguments: argparse.Namespace) -> int:
 
     folder: Path = arguments.folder
     _heading("1. Drawing a fuse board", "The pictures are drawn, with noise and varied light and position.")
-    contents: dict[Path, Callable[[], bytes]] = {folder / RULE_FILE: rule_text().encode}
-    contents |= {folder / each.path: partial(_jpeg, each) for each in (REFERENCE, *CHECKED)}
-    edited = [path for path, content in contents.items() if not _leave(path, content())]
+    contents = {RULE_FILE: rule_text().encode()} | {each.path: each.jpeg() for each in (REFERENCE, *CHECKED)}
+    edited = [folder / name for name, content in contents.items() if not _leave(folder / name, content)]
     for picture in GOOD:
         if not (folder / picture.path).exists():
-            _leave(folder / picture.path, _jpeg(picture))
+            _leave(folder / picture.path, picture.jpeg())
     for path in edited:
         _say(f"Keeping your version of `{path}`.")
 
     _heading(
-        "2. Teaching its parts", "One marked picture is enough. The first run downloads two small models."
+        "\n2. Teaching its parts", "One marked picture is enough. The first run downloads two small models."
     )
     inspector = Inspector(load(folder.resolve() / RULE_FILE), Options(repair=True, overlay=True))
     with Console(stderr=True).status("teaching"):
         _ = inspector.parts
 
-    _heading(f"3. Checking {len(CHECKED)} pictures against {RULE_FILE}", "")
+    _heading(f"\n3. Checking {len(CHECKED)} pictures against {RULE_FILE}", "")
     surprises = list(_check(inspector, folder, CHECKED))
     if surprises:
         for surprise in surprises:
@@ -69,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         _say("Each picture got the verdict that it was drawn for.")
 
-    _heading("4. Your turn", f"See the faults in `{folder / 'overlays'}`. Then edit {RULE_FILE} and try:")
+    _heading("\n4. Your turn", f"See the faults in `{folder / 'overlays'}`. Then edit {RULE_FILE} and try:")
     print(
         f"\n  cd {printable(shlex.quote(str(folder)))}\n"
         f"  logicad-rules check pictures --rules {RULE_FILE} --overlay overlays\n"
@@ -85,7 +83,6 @@ def _check(inspector: Inspector, folder: Path, pictures: Iterable["Picture"]) ->
     by_path = {picture.path: picture for picture in pictures}
     overlays = folder / "overlays"
     overlays.mkdir(exist_ok=True)
-    print()
     for inspection in inspect_all(inspector, (Input(path, photo=folder / path) for path in by_path)):
         result, picture = inspection.result, by_path[inspection.input]
         if not inspection.overlay:
@@ -108,23 +105,17 @@ def _outcome(verdict: Verdict, rules: Iterable[str]) -> str:
     return f"{verdict} ({', '.join(sorted(rules))})" if rules else verdict
 
 
-def _jpeg(picture: "Picture") -> bytes:
-    file = io.BytesIO()
-    picture.draw().save(file, "JPEG", quality=92)
-    return file.getvalue()
-
-
 def _leave(path: Path, content: bytes) -> bool:
     """Writes the file unless there is one. Returns whether it now has this content."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    return create(path, content) or path.read_bytes() == content
+    if not os.path.lexists(path):
+        save(path, content)
+    return path.read_bytes() == content
 
 
 def _heading(title: str, text: str) -> None:
-    console = Console(force_terminal=wants_colour(sys.stdout), soft_wrap=True)
-    console.print(Text(title if title.startswith("1.") else f"\n{title}", "bold"))
-    if text:
-        _say(text)
+    print(Style(bold=True).render(title) if wants_colour(sys.stdout) else title)
+    _say(text)
 
 
 def _say(text: str) -> None:

@@ -1,26 +1,26 @@
 """`logicad-rules learn`."""
 
 import argparse
+import os
 import shlex
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import cycle, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logicad_perception.learning.catalogue import all_measures
+from logicad_perception.learning.rejections import rejections
 from logicad_perception.learning.relocating import relocated
 from logicad_perception.learning.samples import Sample, Values
-from logicad_perception.learning.saving import replace
 from logicad_perception.learning.writing import Manuscript
-from logicad_rules import LoadError, LogicadError, Rules, Verdict, load, loads
+from logicad_rules import LoadError, LogicadError, Rules, load, loads
 from logicad_rules.cli.inputs import PHOTO_ENDINGS, Input
 from logicad_rules.cli.inspector import needing
 from logicad_rules.cli.measure import add_photo_arguments, find_photos, measure_each, tell
 from logicad_rules.language.diagnostics import Source, listing, printable
-from logicad_rules.language.resolve import CLOSED_PARTS
-from logicad_rules.theory.entries import is_measure
+from logicad_rules.saving import save
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -75,7 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
     learned = learn_text(rules, arguments.photos, references)
     text = relocated(Source(rules.file.path, learned.text), output.parent, references)
     output.parent.mkdir(parents=True, exist_ok=True)
-    copy = replace(output, text.encode())
+    copy = _save_with_copy(output, text.encode())
     summary, *notes = learned.notes
     for note in [*notes, *([f"what `{output}` held before is now in `{copy}`"] if copy else [])]:
         tell(f"note: {note}")
@@ -92,6 +92,16 @@ def _require_writable(output: Path, rules: Rules) -> None:
         raise LogicadError(f"`{rules.file.path}` includes `{output}`: give `-o` another name")
 
 
+def _save_with_copy(path: Path, content: bytes) -> Path | None:
+    """Returns the copy that holds what the file had, if that was anything else."""
+    copy = None
+    if path.exists() and (old := path.read_bytes()) != content:
+        names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+        save(copy := next(name for name in names if not os.path.lexists(name)), old)
+    save(path, content)
+    return copy
+
+
 def learn_text(rules: Rules, photos: Sequence[Path], references: Path | None) -> Learned:
     """Adds the rules that the good photos and the references obey. Folders count too."""
     with needing("learning rules", "vision"):
@@ -100,7 +110,8 @@ def learn_text(rules: Rules, photos: Sequence[Path], references: Path | None) ->
     evidence = _gather(rules, photos, references)
     findings, used = learn(rules.file, evidence.samples, evidence.side)
     manuscript = Manuscript(rules)
-    fresh, settled = [], defaultdict(list)
+    fresh = []
+    settled: dict[str, list[str]] = defaultdict(list)
     for condition in findings.conditions:
         if rule := manuscript.rule_for(condition):
             settled[rule] += [condition.formula] * (" .. " in condition.formula)
@@ -117,7 +128,7 @@ def learn_text(rules: Rules, photos: Sequence[Path], references: Path | None) ->
         f"learned {added} rule{'s' * (added != 1)} from {used} good photo{'s' * (used != 1)}",
         *evidence.notes,
         *findings.notes,
-        *_rejections(learned, good, manuscript.rules),
+        *rejections(learned, good, manuscript.rules),
         *(f"your rule `{rule}` stands in place of {listing(own, 4)}" for rule, own in settled.items() if own),
     )
     return Learned(text, notes, evidence.complete)
@@ -169,33 +180,3 @@ def _gather(rules: Rules, paths: Sequence[Path], references: Path | None) -> _Ev
 
 def _values(observation: "PartsObservation") -> Values:
     return {str(entry): value for entry, value in observation.values.items()}
-
-
-def _rejections(rules: Rules, facts: Mapping[str, str], users: Collection[str]) -> Iterator[str]:
-    """Which rules reject which good photos. Those that need a language model cannot be judged here."""
-    unmeasured = {
-        clause.rule.name
-        for clause in rules.theory.clauses
-        if not all(is_measure(rules.file, entry) for entry in clause.entries)
-    }
-    rejected: dict[str, dict[str, None]] = defaultdict(dict)
-    doubted = []
-    for photo, scene in facts.items():
-        result = rules.check(scene)
-        for violation in result.violations:
-            for rule in violation.rules if unmeasured.isdisjoint(violation.rules) else ():
-                rejected[rule][photo] = None
-        if result.verdict is Verdict.UNKNOWN and not unmeasured:
-            doubted.append(photo)
-    for rule, photos in rejected.items():
-        whose = "your rule" if rule in users and rule != CLOSED_PARTS else "the rule"
-        hint = "; mark one of them as a reference, or `allow foreign`" if rule == CLOSED_PARTS else ""
-        yield f"{whose} `{rule}` rejects {_share(photos, facts)}{hint}"
-    if doubted:
-        yield f"parts in doubt make the verdict `unknown` for {_share(doubted, facts)}"
-    if unmeasured:
-        yield f"not tried on the photos, as they need a language model: {listing(sorted(unmeasured))}"
-
-
-def _share(some: Collection[str], photos: Collection[str]) -> str:
-    return f"{len(some)} of {len(photos)} good photos: {listing(some, 3)}"

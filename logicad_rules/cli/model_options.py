@@ -75,5 +75,5 @@ def add_number(
         return value
 
     group.add_argument(
-        f"--{name}", type=number, default=default, metavar="N", help=f"{meaning} (default: {default:g})"
+        f"--{name}", type=number, default=default, metavar="N", help=f"{meaning} (default: %(default)g)"
     )

@@ -30,9 +30,13 @@ def load_photo(photo: Path | bytes) -> Image.Image:
             ImageOps.exif_transpose(image, in_place=True)
             pixels = _as_rgb(image)
     except Image.DecompressionBombError:
-        raise LogicadError(f"{name} has over {MAX_PIXELS // 1_000_000} million pixels: scale it down") from None
+        raise LogicadError(
+            f"{name} has over {MAX_PIXELS // 1_000_000} million pixels: scale it down"
+        ) from None
     except UnidentifiedImageError:
-        raise LogicadError(f"{name} is empty, damaged or not a PNG, JPEG, TIFF, BMP or WebP picture") from None
+        raise LogicadError(
+            f"{name} is empty, damaged or not a PNG, JPEG, TIFF, BMP or WebP picture"
+        ) from None
     except (OSError, SyntaxError, ValueError, EOFError) as error:
         raise LogicadError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
     pixels.info.clear()

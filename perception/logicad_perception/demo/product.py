@@ -1,9 +1,8 @@
 """The example product's rule file, and the pictures with the result that each was drawn for."""
 
+import io
 from importlib.resources import files
 from typing import NamedTuple
-
-from PIL import Image
 
 from logicad_perception.demo.drawing import Board, draw
 from logicad_rules import Verdict
@@ -19,8 +18,10 @@ class Picture(NamedTuple):
     violates: tuple[str, ...] = ()
     blur: float = 0
 
-    def draw(self) -> Image.Image:
-        return draw(self.board, self.seed, blur=self.blur)
+    def jpeg(self) -> bytes:
+        file = io.BytesIO()
+        draw(self.board, self.seed, blur=self.blur).save(file, "JPEG", quality=92)
+        return file.getvalue()
 
 
 def _faulty(name: str, seed: int, board: Board, rule: str) -> Picture:

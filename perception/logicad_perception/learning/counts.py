@@ -4,9 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from logicad_perception.learning.findings import Findings, Heading, spoken
+from logicad_perception.learning.quantities import typical
 from logicad_perception.learning.samples import Table
+from logicad_perception.learning.spread import Term
 from logicad_rules.language.declarations import Part, Zone
 from logicad_rules.language.diagnostics import listing
+
+_WELL_INSIDE = 0.8
 
 
 def find_counts(table: Table, findings: Findings) -> None:
@@ -41,8 +45,9 @@ def is_counted_in(table: Table, part: Part, zone: Zone) -> bool:
     """Whether the zone says where the part belongs."""
     if part.bulk or zone.cell_of or zone.follows == part.name or (part.selection and part.selection.zone):
         return False
-    # One instance is placed more closely by its position, and may well lie on the line between two cells.
-    if zone.grid and table.is_single(part):
+    # One instance is placed more closely by its position. If it lies across a border, its side is chance.
+    share = Term(f"area_in({part.name}, {zone.name})", "/", f"area({part.name})")
+    if table.is_single(part) and (zone.grid or typical(table, share) < _WELL_INSIDE):
         return False
     counts = [table.usual(term) for term in _terms(table, part, zone)]
     return None not in counts and any(counts)
@@ -67,14 +72,14 @@ def _in_zone(table: Table, part: Part, zone: Zone, findings: Findings) -> None:
         formula = f"forall {cell} in {zone.name}: count_in({part.name}, {cell}) = {counts[0]}"
         _settled(table, heading, formula, terms, findings)
         return
-    place = f"cell of the {where} grid" if zone.grid else f"{where} zone"
-    heading = Heading(name, f"{'Each' if zone.grid else 'The'} {place} has its {what} count")
+    place = f"as usual in each cell of the {where} grid" if zone.grid else f"{counts[0]} in the {where} zone"
+    heading = Heading(name, f"The {what} count is {place}")
     for term, count in zip(terms, counts, strict=True):
         _settled(table, heading, f"{term} = {count}", [term], findings)
 
 
 def _settled(table: Table, heading: Heading, formula: str, terms: Sequence[str], findings: Findings) -> None:
-    findings.add(heading, formula, f"on all {len(table.samples)} photos", terms)
+    findings.add(heading, formula, f"always, n = {len(table.samples)}", terms)
     for term in terms:
         usual = table.usual(term)
         for sample in table.samples:

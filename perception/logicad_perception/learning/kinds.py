@@ -57,7 +57,7 @@ def _kind_varies(table: Table, part: Part, findings: Findings) -> bool:
         if not any(each.selection and each.selection.of == part.name for each in table.file.parts.values()):
             example = f"part one_{part.name} = {part.name} where kind = {part.kinds.constants[0]}"
             findings.notes.append(
-                f"`{part.name}` comes in mixed kinds; to learn each one's count and place, declare `{example}`"
+                f"`{part.name}` comes in mixed kinds; to learn each one's count and place, add `{example}`"
             )
         return False
     tally = Counter(kinds)
@@ -77,7 +77,7 @@ def _kind_varies(table: Table, part: Part, findings: Findings) -> bool:
         if math.comb(sort, len(seen)) * (len(seen) / sort) ** len(kinds) <= RISK:
             heading = Heading(f"{part.name}_kind", f"The {name} is {spoken(listed)}", when)
             formula = " or ".join(f"{term} = {kind}" for kind in seen)
-            findings.add(heading, formula, f"on all {len(kinds)} photos", [term])
+            findings.add(heading, formula, f"always, n = {len(kinds)}", [term])
         else:
             findings.notes.append(
                 f"`{term}` is always {listed}, but {len(kinds)} photos cannot show that it must be"
@@ -85,7 +85,7 @@ def _kind_varies(table: Table, part: Part, findings: Findings) -> bool:
     elif sort > 1 and not part.bulk and sort ** -len(mixtures) <= RISK:
         several = (f"count({part.name}) >= 2",)
         heading = Heading(f"{part.name}_unmixed", f"Every {name} is of the same kind", several)
-        findings.add(heading, f"not {mixed}", f"on all {len(mixtures)} photos", [mixed])
+        findings.add(heading, f"not {mixed}", f"always, n = {len(mixtures)}", [mixed])
     return len(seen) > 1
 
 
@@ -132,7 +132,7 @@ def _go_together(table: Table, cause: _Trait, effect: _Trait, risk: float, findi
     else:
         for given, then in mapping.items():
             formula = f"({cause.term} = {given} -> {effect.term} = {then})"
-            findings.add(heading, formula, f"on {tallies[given].total()} photos", about)
+            findings.add(heading, formula, f"always, n = {tallies[given].total()}", about)
     return True
 
 

@@ -129,7 +129,7 @@ def spread_of(table: Table, term: Term, parts: Sequence[str], least_slack: float
     # One copy on which a part was misread must not widen the limit, so it takes two to count.
     slack = max([least_slack, *(sorted(own)[(len(own) - 1) // 2] for own in moves.values() if len(own) > 1)])
     whole = Spread({None: {name: value for name, (_, value) in samples.items()}}, None, slack)
-    for part in dict.fromkeys([*parts, *table.file.parts]):
+    for part in (name for name in dict.fromkeys([*parts, *table.file.parts]) if table.file.parts[name].kinds):
         groups: dict[str | None, dict[str, float]] = defaultdict(dict)
         for name, (sample, value) in samples.items():
             kind = sample.values.get(f"kind({part})")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from logicad_perception.learning.findings import Condition, Heading
-from logicad_perception.learning.samples import RISK
+from logicad_perception.learning.samples import FEWEST, RISK
 from logicad_rules import Rules
 from logicad_rules.language.declarations import Rule
 from logicad_rules.language.numbers import INFINITY
@@ -64,7 +64,9 @@ class Manuscript:
         header = _tagged(
             f"# From {photos} good photo{'s' * (photos > 1)}.",
             [
-                f"# Together, the limits are set to reject at most {RISK:.0%} of products like those.",
+                f"# Together, the limits are set to reject at most {RISK:.0%} of products like those."
+                if photos >= FEWEST
+                else "# That is too few for anything but counts: wrong kinds, sizes and places pass.",
                 "# `learn` writes each tagged rule afresh. Edit one, and it is yours and stays.",
             ],
         )

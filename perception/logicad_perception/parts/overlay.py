@@ -1,9 +1,9 @@
 """A photo with its parts and zones drawn on it, beside a panel of each value and its limit."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import cycle
+from itertools import cycle, groupby
 from typing import NamedTuple
 
 import cv2
@@ -68,12 +68,21 @@ def _beside_limit(measurement: Measurement) -> str:
 
 def _caption(measurement: Measurement) -> str:
     """Short, as the outline under it shows which part is meant."""
+    if not _is_plain(measurement):
+        return measurement.rule
     entry, *others = measurement.entries
     name = f"{entry.arguments[0]} {entry.predicate.removesuffix('_in')}"
     return f"{'relative ' * bool(others)}{name.replace('_', ' ')}: {_beside_limit(measurement)}"
 
 
-def _missed(result: Result, rules: Sequence[str]) -> list[Measurement]:
+def _is_plain(measurement: Measurement) -> bool:
+    """Whether it is of one measure, or of how far one place or angle lies from another."""
+    first, *others = measurement.entries
+    is_difference = first.predicate in (*_PLACES, "angle") and len(others) == 1
+    return measurement.term == (f"{first} - {others[0]}" if is_difference else str(first))
+
+
+def _missed(result: Result, rules: Collection[str]) -> list[Measurement]:
     return [each for each in result.measurements if not each.ok and each.rule in rules]
 
 
@@ -95,7 +104,7 @@ class _Markup:
                 self._outline(instance.outline, (*colours[name], 255), 2)
         if result.verdict is Verdict.UNKNOWN:
             self._highlight(sorted(self._measured.doubtful, key=str), _AMBER)
-        missed = _missed(result, [rule for each in result.violations for rule in each.rules])
+        missed = _missed(result, {rule for each in result.violations for rule in each.rules})
         # A measure that misses its limit points at the fault more closely than all the facts together do.
         offending = [each.entries[0] for each in missed] + [
             entry for each in result.violations if not _missed(result, each.rules) for entry in each.entries
@@ -103,8 +112,8 @@ class _Markup:
         self._highlight(offending, _RED)
         for measurement in missed:
             self._allowed_band(measurement)
-        for measurement in missed:
-            self._tag(_caption(measurement), measurement.entries[0])
+        for caption, entry in dict.fromkeys((_caption(each), each.entries[0]) for each in missed):
+            self._tag(caption, entry)
         for entry in dict.fromkeys(offending):
             if entry.predicate == "kind" and entry in self._measured.values:
                 self._tag(f"{entry} is {self._measured.values[entry]}", entry)
@@ -120,6 +129,9 @@ class _Markup:
         for outline in dict.fromkeys(outline for entry in entries for outline in self._subjects(entry)):
             self._outline(outline, (*_PANEL, 160), 6, (*colour, 30))
             self._outline(outline, (*colour, 255), 3)
+            box = self._bounds(outline)
+            if outline not in self._measured.zones.values() and box.bottom - box.top < self._size[1] / 3:
+                self._taken.append(box)
 
     def _outline(
         self, outline: Polygon, colour: tuple[int, ...], width: int, fill: tuple[int, ...] | None = None
@@ -132,11 +144,10 @@ class _Markup:
     def _allowed_band(self, measurement: Measurement) -> None:
         """Where an edge or a centre should lie, if the limit is on it or on its distance from another."""
         entry, low, high = measurement.entries[0], measurement.low, measurement.high
-        plain = measurement.term == " - ".join(map(str, measurement.entries[:2]))
         found, value = self._measured.instances.get(entry.arguments[0]), self._measured.values.get(entry)
-        if not (plain and entry.predicate in _PLACES and found and isinstance(value, float) and value):
+        if not (_is_plain(measurement) and entry.predicate in _PLACES and found and isinstance(value, float)):
             return
-        if low is None or high is None:
+        if low is None or high is None or not value:
             return
         axis, place_of = _PLACES[entry.predicate]
         place = place_of(found)
@@ -164,12 +175,12 @@ class _Markup:
         lines = _wrapped(text, 14, self._size[0] - 16)
         width, height = max(_font(14).getlength(line) for line in lines) + 12, 18 * len(lines) + 6
         x = max(0, min((left + right - width) / 2, self._size[0] - width))
-        first = top + 6 if entry.arguments[-1] in self._measured.zones else top - height - 8
-        if first < top and bottom - top < self._size[1] / 3:
-            self._taken.append(Box(left, top, right, bottom))
-        for y in (first + away * side for away in range(0, self._size[1], 4) for side in (-1, 1)):
+        is_zone = entry.arguments[-1] in self._measured.zones
+        first = top + 6 if is_zone else top - height - 8
+        highest, lowest = (max(0, top), min(self._size[1], bottom)) if is_zone else (0, self._size[1])
+        for y in (first + away * side for away in range(0, self._size[1], 4) for side in (1, -1)):
             tag = Box(x, y, x + width, y + height)
-            if 0 <= y <= self._size[1] - height and not any(_overlap(tag, other) for other in self._taken):
+            if highest <= y <= lowest - height and not any(_overlap(tag, other) for other in self._taken):
                 self._taken.append(tag)
                 self._pen.rounded_rectangle(tag, 4, (190, 30, 24, 235))
                 for row, line in enumerate(lines):
@@ -215,18 +226,21 @@ def _rows(measured: PartsObservation, result: Result, colours: Mapping[str, Colo
     yield _Row(result.verdict.upper(), _VERDICTS[result.verdict], 30, 0)
     if result.reason:
         yield _Row(result.reason, _AMBER, space=8)
-    for violation in result.violations:
-        yield _Row(", ".join(violation.rules), _RED, 18, 16)
-        missed = _missed(result, violation.rules)
+    for rules, violations in groupby(result.violations, lambda each: each.rules):
+        yield _Row(", ".join(rules), _RED, 18, 16)
+        missed = _missed(result, rules)
         for each in missed:
             yield _Row(f"{each.term} is {_beside_limit(each)}", gauge=each)
         if not missed:
-            yield _Row(" and ".join(violation.facts))
+            yield from (_Row(" and ".join(violation.facts)) for violation in violations)
     space = 22
+    counted = {entry.arguments[0] for entry in measured.values if entry.predicate in ("count", "count_in")}
     for name, found in measured.instances.items():
         if found or name != FOREIGN:
             kinds = ", ".join(dict.fromkeys(each.kind for each in found if each.kind))
-            yield _Row(f"{name}: {len(found)} found{kinds and f', {kinds}'}", space=space, key=colours[name])
+            # A bulk part has regions, whose number means nothing.
+            number = f"{len(found)} found" if name in counted or not found else "found"
+            yield _Row(f"{name}: {number}{kinds and f', {kinds}'}", space=space, key=colours[name])
             space = 2
     space = 22
     kept = {(each.term, each.limit): each for each in result.measurements if each.ok}

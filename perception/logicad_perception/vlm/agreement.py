@@ -7,7 +7,7 @@ from logicad_rules import Result, Rules, Verdict, incomplete
 
 
 def judged(rules: Rules, facts: Sequence[str], measured: str) -> tuple[Sequence[str], Result]:
-    """One description's facts and their result. Defaults alone prove nothing: the model may have seen nothing."""
+    """One description's facts and their result. Defaults alone never pass: the model may not have looked."""
     result = rules.check([measured, *facts])
     if result.verdict is Verdict.NORMAL and not any(fact.entries for fact in rules.scene(facts).stated):
         return judged(rules, [incomplete("the model stated no facts")], measured)

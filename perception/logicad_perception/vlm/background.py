@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 def start(call: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> Future[T]:
-    """Not an executor: Python waits for those on its way out, so Ctrl-C would wait for a server that hangs."""
+    """Python waits for an executor on its way out, so with one Ctrl-C would wait for a server that hangs."""
     future: Future[T] = Future()
 
     def run() -> None:

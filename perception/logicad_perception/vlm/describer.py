@@ -32,7 +32,7 @@ class _Formalised(NamedTuple):
 
 
 class Describer:
-    """Threads may share it. A failing server raises `LogicadError`; a flawed answer gives facts that cannot pass."""
+    """Threads may share it. A failing server raises; a flawed answer gives facts that cannot pass."""
 
     def __init__(self, rules: Rules, settings: Settings, references: Path | None = None) -> None:
         try:
@@ -52,7 +52,7 @@ class Describer:
         )
 
     def observe(self, photo: Image.Image, measured: Observation | None = None) -> Observation:
-        """The declared predicates' facts. `measured` places the zones, and counts when verdicts are compared."""
+        """The declared predicates' facts. `measured` places the zones, and counts in comparing verdicts."""
         return self._observation(
             lambda tokens: self._looker.look(photo, measured, self._settings.samples, tokens),
             measured.facts if measured else "",
@@ -71,7 +71,7 @@ class Describer:
         good_summary = self._format and self._format.good_summary(tokens)
         descriptions, regions, notes = look(tokens)
 
-        # All start before the outlier is known: that wastes a call now and then, and saves a round trip always.
+        # All start before the outlier is known: that wastes a call now and then, and saves a round trip.
         @cache
         def formalising(description: Reply) -> Future[_Formalised]:
             return start(self._formalised, description, measured, tokens)

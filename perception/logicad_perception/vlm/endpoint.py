@@ -25,8 +25,10 @@ _REFUSABLE = {
     "temperature": "temperature",
     "max_tokens": "max_tokens",
     "max_completion_tokens": "max_completion_tokens",
-    _SEVERAL_IMAGES: r"\b(?:\d+|one|single|multiple|many) image",
+    _SEVERAL_IMAGES: r"\b(?:\d+|one|single|multiple|many|number of) image",
 }
+# The models that refuse `max_tokens` reason before they answer, and its successor counts that too.
+_REASONING_TOKENS = 8192
 # Anything shorter is a stand-in for a server that needs no key, and may well be a word of a reply.
 _SHORTEST_KEY = 12
 _HINTS = {401: "check `OPENAI_API_KEY`", 404: "check `--model`, and that `OPENAI_BASE_URL` ends in `/v1`"}
@@ -37,7 +39,7 @@ class NoEndpoint(LogicadError):
 
 
 class Declined(LogicadError):
-    """The server answered, but not with what was asked for. `status` is 200 if the answer only made no sense."""
+    """The server answered, but not with what was asked for. `status` is 200 if it only made no sense."""
 
     def __init__(self, message: str, status: int = 200) -> None:
         super().__init__(message)
@@ -95,8 +97,10 @@ class Endpoint:
         settings = self._settings
         while True:
             refused = frozenset(self._refused)
-            limit = "max_completion_tokens" if "max_tokens" in refused else "max_tokens"
-            wanted = {"temperature": temperature, limit: settings.max_tokens}
+            limit, most = "max_tokens", settings.max_tokens
+            if limit in refused:
+                limit, most = "max_completion_tokens", most + _REASONING_TOKENS
+            wanted = {"temperature": temperature, limit: most}
             options = {name: value for name, value in wanted.items() if name not in refused}
             shown = [sheet(pictures)] if len(pictures) > 1 and _SEVERAL_IMAGES in refused else pictures
             images = [{"type": "image_url", "image_url": {"url": picture.url}} for picture in shown]
@@ -116,7 +120,7 @@ class Endpoint:
                     raise
                 self._refused.update(blamed)
                 continue
-            reply = read_completion(body, settings.max_tokens)
+            reply = read_completion(body, most)
             if reply is None:
                 raise Declined(f"`{self._host}` sent no chat completion: check `OPENAI_BASE_URL`")
             return reply._replace(text=self._without_key(reply.text))

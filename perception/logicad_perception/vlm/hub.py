@@ -15,7 +15,7 @@ _ONE_AT_A_TIME = Lock()
 
 
 class LocalModel:
-    """Loaded on first use, on a GPU if there is one. A failure to load is remembered, and raised each time."""
+    """Loaded on first use, on a GPU if there is one. A failure to load is kept, and raised each time."""
 
     def __init__(self, name: str, auto_class: str, feature: str) -> None:
         self.name = name

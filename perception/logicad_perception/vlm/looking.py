@@ -77,7 +77,7 @@ class Looker:
         try:
             boxes = self._detector.boxes(photo, phrases) if phrases else []
         except LogicadError as error:
-            # The whole photo still shows everything, so only a detector that the user chose is worth stopping for.
+            # The whole photo still shows everything, so only the user's own detector is worth stopping for.
             if self._settings.detector != DETECTOR:
                 raise
             notes.append(f"`focus` gave no crops: {error}")

@@ -10,7 +10,8 @@ _FINISHED = ("stop", "eos", "eos_token", "end_turn")
 _THOUGHTS = re.compile(r"\s*<think>.*?(?:</think>|\Z)", re.S)
 # Most refusals come as ordinary content.
 _REFUSAL = re.compile(
-    r"(?:(?:I['’]m|I am) )?sorry\b|I apologi[sz]e|I(?: can['’]?t| cannot| won['’]t|(?:['’]m| am) (?:unable|not able))\b",
+    r"(?:(?:I['’]m|I am) )?sorry\b|I apologi[sz]e"
+    r"|I(?: can['’]?t| cannot| won['’]t|(?:['’]m| am) (?:unable|not able))\b",
     re.I,
 )
 

@@ -1,4 +1,4 @@
-"""What a user may choose about the language model. The endpoint and its key come from the environment alone."""
+"""What a user may choose about the language model. Only the environment sets the endpoint and its key."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,9 +28,9 @@ class Settings:
 
     # Requests in flight at once, over all photos.
     concurrency: int = 8
-    request_timeout: float = 120.0
+    request_timeout: float = 300.0
     retries: int = 2
-    max_tokens: int = 2048
+    max_tokens: int = 1024
     max_side: int = 1536
     one_image: bool = False
     reply_cache: bool = True

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from logicad_perception.vlm import prompts
 from logicad_perception.vlm.background import start
 from logicad_perception.vlm.endpoint import Endpoint
-from logicad_perception.vlm.facts import ATOM
 from logicad_perception.vlm.tokens import Tokens
 from logicad_rules import LoadError, Rules, incomplete, loads
 from logicad_rules.language.declarations import Sort
@@ -17,6 +16,7 @@ from logicad_rules.language.words import normalise
 # For one description. Further words stay unknown, which never lets a product pass.
 MOST_QUESTIONS = 10
 
+_ATOM = re.compile(r"\b(\w+) ?\(([^()]*)\)")
 _WORD = re.compile(r"[^\W\d]\w{0,59}")
 
 
@@ -38,7 +38,7 @@ class Synonyms:
         self._with = lru_cache(64)(self._load_with)
 
     def resolve(self, facts: Sequence[str], tokens: Tokens) -> tuple[Sequence[str], list[Decision]]:
-        """The facts in the file's own words, as the engine would read them with the declarations pasted in."""
+        """The facts in the file's own words, as the engine reads them with the declarations pasted in."""
         unknown = dict(found for fact in facts for found in self._unknown_words(fact))
         questions = [start(self._decide, *each, tokens) for each in list(unknown.items())[:MOST_QUESTIONS]]
         decisions = [question.result() for question in questions]
@@ -56,7 +56,7 @@ class Synonyms:
 
     def _unknown_words(self, fact: str) -> Iterator[tuple[str, Sort]]:
         vocabulary = self._rules.file.vocabulary
-        for name, arguments in ATOM.findall(fact):
+        for name, arguments in _ATOM.findall(fact):
             predicate = vocabulary.predicate(name)
             if predicate and predicate.name in vocabulary.predicates:
                 words = map(normalise, arguments.split(","))

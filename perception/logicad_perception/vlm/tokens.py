@@ -5,7 +5,7 @@ from threading import Lock
 
 
 class Tokens:
-    """`prompt` and `completion` tokens as the server counts them, `calls` made, and replies found `cached`."""
+    """`prompt` and `completion` tokens by the server's count, `calls` made, and answers found `cached`."""
 
     def __init__(self) -> None:
         self._counts = Counter(prompt=0, completion=0, calls=0, cached=0)

@@ -1,0 +1,201 @@
+"""What is learned from measures, and what is not."""
+
+from random import Random
+
+import pytest
+
+from logicad_perception.learning.learner import learn
+from logicad_perception.learning.samples import RISK, Sample
+from logicad_rules import loads
+from tests.learning.jars import PARTS, Lesson, block, jar
+
+
+@pytest.fixture
+def random():
+    return Random(1)
+
+
+def jars(random, number=24, **how):
+    return [jar(random, **how) for _ in range(number)]
+
+
+@pytest.mark.parametrize(
+    ("fault", "rules"),
+    [
+        ({}, set()),
+        ({"has_label": False}, {"label_count"}),
+        ({"seeds": 1}, {"seed_count"}),
+        ({"jam": "plum", "label": "fig"}, {"label_matches_jam"}),
+        ({"label_shift": 40}, {"label_to_jam"}),
+    ],
+)
+def test_a_fault_breaks_the_one_rule_that_names_it(random, fault, rules):
+    assert Lesson(jars(random)).violated(jar(random, **fault)) == rules
+
+
+def test_too_little_is_caught(random):
+    assert "jam_size" in Lesson(jars(random)).violated(jar(random, lacking=50))
+
+
+@pytest.mark.parametrize("photos", [6, 12, 40])
+def test_all_limits_together_reject_few_good_products(random, photos):
+    lessons, tries = 8, 40
+    rejects = 0
+    for _ in range(lessons):
+        marked = [jar(random, fruit) for fruit in ("plum", "lime", "fig")]
+        lesson = Lesson(marked + jars(random, photos - 3), references=3)
+        assert not lesson.findings.odd
+        rejects += sum(lesson.check(each).verdict != "normal" for each in jars(random, tries))
+    assert rejects <= RISK * lessons * tries
+
+
+def test_places_are_relative_where_the_product_moves(random):
+    lesson = Lesson(jars(random))
+    assert "center_x(label) - center_x(jam)" in lesson.text
+    assert "_place" not in lesson.text
+
+
+def test_a_place_is_absolute_where_only_that_is_steady(random):
+    samples = [each | block("lid", 500, 100, 280, 60, random) for each in jars(random)]
+    lesson = Lesson(samples)
+    assert "lid_place" in lesson.violated(jar(random) | block("lid", 530, 100, 280, 60, random))
+    assert "only while camera and product keep their places" in lesson.notes
+
+
+def test_a_loose_part_has_no_place(random):
+    samples = [
+        each | block("lid", random.uniform(0, 1000), random.uniform(0, 1000), 280, 60, random)
+        for each in jars(random)
+    ]
+    text = Lesson(samples).text
+    assert "center_x(lid)" not in text
+    assert "edge(lid)" not in text
+
+
+def test_sizes_are_by_kind_only_where_kinds_differ(random):
+    lesson = Lesson(jars(random))
+    assert {"label_size_plum", "label_size_fig", "jam_size"} <= set(lesson.rules.theory.rules)
+    assert "label_size_plum" in lesson.violated(jar(random, "lime") | {"kind(label)": "plum"})
+
+
+def test_unrelated_kinds_are_not_taken_to_go_together(random):
+    file, fruits = loads(PARTS).file, ("plum", "lime", "fig")
+    for photos in (5, 6, 7, 9) * 25:
+        samples = [
+            Sample(
+                str(number),
+                {"kind(jam)": random.choice(fruits), "kind(label)": random.choice(fruits)}
+                | {f"count({part})": 1 for part in file.parts},
+            )
+            for number in range(photos)
+        ]
+        findings, _ = learn(file, samples, 1000)
+        assert not [each for each in findings.conditions if len(each.about) == 2]
+
+
+def test_a_match_on_too_few_photos_is_only_mentioned(random):
+    lesson = Lesson([jar(random, fruit) for fruit in ("plum", "lime") * 3])
+    assert "label_matches_jam" not in lesson.text
+    assert "`kind(jam)` and `kind(label)` may go together, but 6 photos cannot show it" in lesson.notes
+
+
+def test_different_kinds_and_counts_can_go_with_a_kind(random):
+    recipes = [("plum", "fig", 1), ("lime", "plum", 2), ("fig", "lime", 4)] * 6
+    lesson = Lesson([jar(random, jam, label, seeds=seeds) for jam, label, seeds in recipes])
+    assert lesson.violated(jar(random, "lime", "plum", seeds=2)) == set()
+    assert lesson.violated(jar(random, "lime", "lime", seeds=2)) == {"label_goes_with_jam"}
+    assert lesson.violated(jar(random, "lime", "plum", seeds=4)) == {"seed_goes_with_jam"}
+
+
+def test_a_kind_that_never_occurs_is_rejected(random):
+    lesson = Lesson([jar(random, fruit) for fruit in ("plum", "lime") * 12])
+    assert "jam_kind" in lesson.violated(jar(random, "fig"))
+
+
+def test_a_kind_on_one_reference_alone_is_good(random):
+    lesson = Lesson([jar(random, "fig"), *jars(random, jam="plum")], references=1)
+    assert not lesson.findings.odd
+    assert lesson.violated(jar(random, "fig")) == set()
+
+
+def test_an_optional_part_is_limited_when_it_is_there(random):
+    lesson = Lesson(jars(random, 12, jam="fig") + jars(random, 12, jam="fig", has_label=False))
+    assert lesson.violated(jar(random, "fig", has_label=False)) == set()
+    assert lesson.violated(jar(random, "fig", label_shift=60)) == {"label_to_jam"}
+    assert "`count(label)` varies from 0 to 1" in lesson.notes
+
+
+@pytest.mark.parametrize(
+    "fault", [{"has_label": False}, {"jam": "plum", "label": "fig"}, {"label_shift": 60}, {"lacking": 90}]
+)
+def test_bad_photos_among_the_good_are_named_and_do_not_widen_the_rules(random, fault):
+    lesson = Lesson(jars(random, 2, **fault) + jars(random))
+    assert set(lesson.findings.odd) == {"jar 0", "jar 1"}
+    assert "left out `jar 0`, which is unlike the rest" in lesson.notes
+    assert lesson.violated(jar(random, **fault))
+
+
+def test_too_few_photos_give_counts_only_and_say_so(random):
+    lesson = Lesson(jars(random, 3))
+    assert all(name.endswith("_count") or name == "closed(parts)" for name in lesson.rules.theory.rules)
+    assert lesson.notes.startswith("too few photos")
+    assert "too few" in lesson.text
+
+
+def test_photos_that_are_all_alike_still_leave_room(random):
+    one = jar(random, "fig")
+    lesson = Lesson([one] * 8)
+    assert lesson.violated(one | {"center_x(label)": round(one["center_x(label)"] + 2, 1)}) == set()
+
+
+def test_what_a_disturbance_does_widens_a_limit_but_one_misreading_does_not(random):
+    def area_limit(growths):
+        samples = [
+            Sample(str(number), values, False, "darker", {"area(lid)": values["area(lid)"] + growth})
+            for number, (values, growth) in enumerate(zip(jars(Random(2), 8), growths, strict=True))
+        ]
+        findings, _ = learn(loads(PARTS).file, samples, 1000)
+        return float(
+            next(each for each in findings.conditions if "area(lid)" in each.about).formula.split()[-1]
+        )
+
+    assert area_limit([9000] + [0] * 7) == area_limit([0] * 8) < area_limit([3000] * 8) - 2000
+
+
+def test_zones_hold_bulk_parts_and_an_empty_one_keeps_its_shade(random):
+    text = "part rice bulk\nzone bowl at 0, 0, 500, 500\nzone rim at 500, 0, 600, 500"
+
+    def dish(rice=50_000, rim=0.5):
+        light, area = random.gauss(60, 8), round(random.gauss(rice, 1000))
+        shades = {"brightness(rice)": round(light, 1), "brightness(rim)": round(light * rim, 1)}
+        areas = {"area(rice)": 50_000, "area_in(rice, bowl)": area, "area_in(rice, rim)": 0}
+        return {"count(foreign)": 0, "top_edge(rice)": 10, **shades, **areas}
+
+    lesson = Lesson([dish() for _ in range(20)], text)
+    assert lesson.violated(dish()) == set()
+    assert lesson.violated(dish(rice=40_000)) == {"rice_in_bowl"}
+    assert lesson.violated(dish(rim=0.4)) == {"rim_shade"}
+
+
+def test_parts_that_meet_must_meet_in_matching_places(random):
+    def wired(gap=0, mismatch=0.0):
+        slot = random.choice((0.2, 0.5, 0.8))
+        values = {"count(foreign)": 0} | block("wire", 500, 500, 400, 20, random)
+        for plug, x, place in (("plug", 250, slot), ("socket", 750, slot + mismatch)):
+            values |= block(plug, x, 500, 100, 200, random)
+            values |= {f"gap(wire, {plug})": gap, f"contact(wire, {plug})": round(place, 2)}
+        return values
+
+    lesson = Lesson([wired() for _ in range(20)], "part wire\npart plug\npart socket")
+    assert lesson.violated(wired()) == set()
+    assert lesson.violated(wired(gap=30)) == {"wire_meets_plug", "wire_meets_socket"}
+    assert len(lesson.violated(wired(mismatch=0.3))) == 1
+
+
+@pytest.mark.parametrize(("inside", "learned"), [(1, True), (0.55, False)])
+def test_a_part_belongs_to_a_zone_only_if_it_lies_well_inside(random, inside, learned):
+    samples = [
+        each | {"count_in(lid, top)": 1, "area_in(lid, top)": round(inside * each["area(lid)"])}
+        for each in jars(random, 8)
+    ]
+    assert ("rule lid_in_top " in Lesson(samples, f"{PARTS}zone top at 0, 0, 900, 300").text) == learned

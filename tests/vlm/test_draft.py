@@ -1,0 +1,59 @@
+import pytest
+
+from benchmarks.scripted_server import completion
+from logicad_perception.vlm.drafting import SAMPLE
+from logicad_rules import load
+
+WORDS = "A set has three pencils."
+
+
+def test_a_draft_is_written_and_loads(cli, server, tmp_path):
+    server.script["draft"] = f"Here it is:\n```logic\n{SAMPLE}```\nEnjoy!"
+    assert cli("draft", WORDS, "-o", tmp_path / "set.logic").code == 0
+    assert load(tmp_path / "set.logic").file.vocabulary.predicates["ink"].functional
+    assert WORDS in server.requests[0].text
+
+
+def test_a_file_and_a_photo_are_sent(cli, server, tmp_path, photo):
+    server.script["draft"] = SAMPLE
+    (tmp_path / "my set.txt").write_text(WORDS, encoding="utf-8-sig")
+    assert cli("draft", tmp_path / "my set.txt", "--photo", photo).out.endswith(SAMPLE)
+    assert cli("draft", "--photo", photo).code == 0
+    assert [(f'"{WORDS}"' in each.text, len(each.images)) for each in server.requests] == [
+        (True, 1),
+        (False, 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("first", "told"),
+    [
+        (SAMPLE.replace("on_desk(eraser) >=", "on_desk(erazer) >="), "did you mean `eraser`"),
+        (SAMPLE.replace("ink(green)", "ink(blue)"), "the example `green_ink` comes out normal"),
+        ("predicate clean", "has no rule"),
+        (SAMPLE + 'include # which\n "private.logic"', "may not `include`"),
+        (SAMPLE + 'reference "private.png"', "may not have"),
+        (completion(SAMPLE, "length"), "cut off"),
+    ],
+)
+def test_mistakes_go_back_to_the_model(cli, server, first, told):
+    server.script["draft"] = [first, SAMPLE]
+    done = cli("draft", WORDS)
+    assert done.out.endswith(SAMPLE)
+    assert "attempt 1 of 4" in done.err
+    assert told in server.requests[1].text
+
+
+def test_attempts_are_bounded_and_nothing_is_written(cli, server, tmp_path):
+    server.script["draft"] = "What a lovely product!"
+    done = cli("draft", WORDS, "--attempts", "2", "-o", tmp_path / "set.logic")
+    assert (done.code, len(server.requests)) == (2, 2)
+    assert "no usable rule file" in done.err
+    assert not (tmp_path / "set.logic").exists()
+
+
+def test_unusable_arguments_cost_no_call(cli, server, photo):
+    assert "exists already" in cli("draft", WORDS, "-o", photo).err
+    assert "cannot read `missing.txt`" in cli("draft", "missing.txt").err
+    assert "give a specification" in cli("draft").err
+    assert server.requests == []

@@ -1,0 +1,109 @@
+"""Crops of zones and of `focus` phrases."""
+
+import pytest
+from PIL import Image
+
+from benchmarks.scripted_server import DESCRIPTION, failure
+from logicad_perception.parts.observed import PartsObservation
+from logicad_perception.vlm.describer import Describer
+from logicad_perception.vlm.detector import MOST_BOXES
+from logicad_perception.vlm.settings import Settings
+from logicad_rules import loads
+
+CLEAN = "predicate clean\nrule tidy: clean\n"
+ZONED = CLEAN + "zone tray grid 1 by 2 at 0, 0, 200, 100\n"
+
+
+@pytest.fixture(autouse=True)
+def clean(server):
+    server.script["formalise"] = "clean"
+
+
+@pytest.fixture(scope="module")
+def detector(tmp_path_factory):
+    """GroundingDINO's real classes, tiny and with random weights."""
+    import torch
+    import transformers as hf
+
+    folder = tmp_path_factory.mktemp("detector")
+    # The model finds the ends of phrases by BERT's own token numbers.
+    words = {0: "[PAD]", 100: "[UNK]", 101: "[CLS]", 102: "[SEP]", 103: "[MASK]", 1012: ".", 1013: "fruit"}
+    tokeniser = hf.BertTokenizer(vocab={words.get(number, f"w{number}"): number for number in range(1030)})
+    images = hf.GroundingDinoImageProcessorPil(size={"shortest_edge": 96, "longest_edge": 128})
+    hf.GroundingDinoProcessor(images, tokeniser).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = hf.GroundingDinoConfig(
+        backbone_config=hf.SwinConfig(embed_dim=8, depths=[1] * 4, num_heads=[1] * 4, out_indices=[2, 3, 4]),
+        text_config=hf.BertConfig(
+            vocab_size=1030, hidden_size=16, num_hidden_layers=1, num_attention_heads=2, intermediate_size=16
+        ),
+        d_model=32,
+        encoder_layers=1,
+        decoder_layers=2,
+        encoder_ffn_dim=32,
+        decoder_ffn_dim=32,
+        num_queries=20,
+    )
+    hf.GroundingDinoForObjectDetection(config).save_pretrained(folder)
+    return folder
+
+
+def test_zones_go_as_crops_after_the_whole_photo(check, server, rule_file):
+    result = check(rules=rule_file(ZONED))
+    assert [each["box"] for each in result["regions"]] == [[0, 0, 100, 100], [100, 0, 200, 100]]
+    assert [image.size for image in server.requests[0].images] == [(400, 300), (108, 108), (116, 108)]
+    assert "crop 2: the zone `tray_1_2`" in server.requests[0].text
+    assert check("--no-regions", rules=rule_file(ZONED))["regions"] == []
+
+
+def test_zones_are_scaled_from_the_reference(check, rule_file, tmp_path):
+    Image.new("RGB", (200, 150)).save(tmp_path / "good.png")
+    result = check("--no-format-embedding", rules=rule_file(ZONED + 'reference "good.png"'))
+    assert result["regions"][1]["box"] == [200, 0, 400, 200]
+
+
+def test_measured_parts_place_the_zones():
+    rules = loads(
+        CLEAN + 'part lid\nreference "a.png": lid at 0, 0, 9, 9\nzone seal follows lid at 0, 0, 9, 9'
+    )
+    measured = PartsObservation("count(foreign, 0)", zones={"seal": ((20, 10), (50, 20), (40, 50), (10, 40))})
+    seen = Describer(rules, Settings(), None).observe(Image.new("RGB", (64, 64)), measured)
+    assert seen.details["regions"] == [{"label": "the zone `seal`", "box": [10, 10, 50, 50]}]
+
+
+def test_a_server_that_takes_one_image_gets_one_sheet(check, server, rule_file):
+    complaint = failure(400, "At most 1 image(s) may be provided in one request.")
+    server.script["describe"] = lambda request: complaint if len(request.images) > 1 else DESCRIPTION
+    assert check(rules=rule_file(ZONED))["verdict"] == "normal"
+    server.requests.clear()
+    check("--one-image", rules=rule_file(ZONED))
+    assert [[image.size for image in each.images] for each in server.of("describe")] == [[(400, 433)]] * 3
+
+
+def test_the_detectors_boxes_are_crops_and_never_facts(check, server, rule_file, detector):
+    result = check("--detector", detector, rules=rule_file(CLEAN + 'focus "Fruit"'))
+    assert 0 < len(result["regions"]) <= MOST_BOXES
+    assert len(server.requests[0].images) == 1 + len(result["regions"])
+    assert "fruit" not in server.requests[0].text.lower()
+    assert (result["facts"], result["notes"]) == (["clean"], [])
+
+
+def test_the_model_proposes_keywords_on_request(check, server, rule_file, detector, photo):
+    server.script["keywords"] = "Here they are:\n1. Fruit\n- paper tray"
+    options = "--detector", detector, "--no-format-embedding", "--good-photo", photo
+    assert check(*options, rules=rule_file(CLEAN))["regions"] == []
+    result = check(*options, "--propose-focus", rules=rule_file(CLEAN))
+    assert result["regions"]
+    assert result["notes"][0].endswith('focus "fruit", "paper tray"')
+    assert "needs a good photo" in check("--propose-focus", rules=rule_file(CLEAN))["reason"]
+
+
+def test_without_the_default_detector_the_whole_photo_is_used(check, rule_file, no_local_models):
+    result = check(rules=rule_file(CLEAN + 'focus "fruit"'))
+    assert result["verdict"] == "normal"
+    assert result["notes"][0].startswith("`focus` gave no crops")
+
+
+def test_a_chosen_detector_that_cannot_load_is_an_error(check, rule_file, tmp_path):
+    result = check("--detector", tmp_path, rules=rule_file(CLEAN + 'focus "fruit"'))
+    assert "cannot download or load" in result["reason"]

@@ -48,8 +48,11 @@ def to_facts(file: RuleFile, statements: Sequence[Statement], *, defaults: bool)
         return [_plain(file, replace(statements[0], words=None))]
     whole = join(Both, statements)
     recounted: set[Entry] = set()
-    _words(whole, recounted)
-    whole = _forget_words(whole, keep=recounted)
+    words = _words(whole, recounted)
+    # A word that may mean several entries is printed for all of them or for none.
+    whole = _forget_words(
+        whole, keep={(entry.predicate, each) for entry in recounted for each in words[entry]}
+    )
     parts = whole.parts if isinstance(whole, Both) else (whole,)
     in_readings = {entry for part in parts if isinstance(part, Either) for entry in part.entries}
 
@@ -87,9 +90,9 @@ def _words(statement: Statement, recounted: set[Entry]) -> dict[Entry, set[tuple
     return found
 
 
-def _forget_words(statement: Statement, keep: set[Entry]) -> Statement:
+def _forget_words(statement: Statement, keep: set[tuple[str, tuple[str, ...]]]) -> Statement:
     match statement:
-        case Literal(entry) if entry not in keep:
+        case Literal(entry, words=words) if (entry.predicate, words) not in keep:
             return replace(statement, words=None)
         case Both(parts) | Either(parts):
             return join(type(statement), (_forget_words(part, keep) for part in parts))
@@ -187,4 +190,4 @@ def _show(statement: Statement) -> str:
             return "nothing"
         case Both(parts) | Either(parts):
             shown = (f"({_show(part)})" if isinstance(part, Both | Either) else _show(part) for part in parts)
-            return (" and " if isinstance(statement, Both) else " or ").join(shown)
+            return (" and " if isinstance(statement, Both) else " or ").join(dict.fromkeys(shown))

@@ -53,8 +53,8 @@ def nearest(facts: Sequence[Claim], rules: Sequence[Claim], seconds: float) -> l
 def _fewest_changes(
     script: str, changes: str, most: int, scenes: tuple[Smt, Smt], deadline: float
 ) -> list[tuple[Values, Values]]:
-    """The optimiser gives up on products of unknowns. This changes the fewest entries, if not by the least."""
-    for allowed in range(1, most + 1):
+    """The optimiser gives up on products of unknowns. This changes the fewest entries, but by any amount."""
+    for allowed in range(most + 1):
         solver = z3.Solver(ctx=z3.Context())
         solver.set(timeout=milliseconds(deadline - time.monotonic()))
         solver.from_string(f"{script}(assert (<= {changes} {allowed}))")

@@ -1,7 +1,8 @@
 """What the pipeline adds to a server's own delay. Run `python -m benchmarks.language_model`.
 
-The server is a scripted one on loopback that takes a fixed time over every request, embeddings included. Each
-sample is a different text, so that no call is saved. "In sequence" is the same code with one request at a time.
+The server is a scripted one on loopback that takes a fixed time over every request, embeddings included.
+Each sample is a different text, so that no call is saved. "In sequence" is the same code with one request at
+a time.
 """
 
 import os

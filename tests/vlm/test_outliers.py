@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 from sklearn.neighbors import LocalOutlierFactor
 
-from benchmarks.scripted_server import failure
+from benchmarks.scripted_server import FACTS, failure
 from logicad_perception.vlm.outliers import outlier
+from logicad_perception.vlm.prompts import OFF_TOPIC
 
 GOOD = [
     "Left: two tangerines and one nectarine. Right: granola with banana chips and almonds.",
-    "The left compartment has a peach and two mandarins, and the right one holds cereal, dried banana and nuts.",
+    "The left compartment has a peach and two mandarins, and the right one holds cereal, "
+    "dried banana and nuts.",
 ]
 
 
@@ -35,19 +37,29 @@ def test_the_usual_neighbour_count_would_be_blind():
     assert -1 not in LocalOutlierFactor(n_neighbors=2, metric="precomputed").fit_predict(apart(0, 0.1, 0.8))
 
 
-@pytest.mark.parametrize(
-    ("third", "kept"),
-    [
-        ("A blurred picture of a street at night.", False),
-        ("Left: three tangerines. Right: granola with banana chips.", True),
-    ],
-)
-def test_local_embeddings_stand_in_for_a_server_that_has_none(check, server, third, kept):
-    server.script |= {"describe": [*GOOD, third], "embed": failure(404)}
+def test_local_embeddings_stand_in_for_a_server_that_has_none(check, server):
+    stray = "A blurred picture of a street at night."
+    server.script |= {"describe": [*GOOD, stray], "embed": failure(404)}
+    server.script["formalise"] = lambda request: OFF_TOPIC if stray in request.text else FACTS
     result = check()
-    assert result["notes"] == []
-    assert {each["text"]: each["kept"] for each in result["descriptions"]} == dict.fromkeys(GOOD, True) | {
-        third: kept
-    }
+    assert (result["verdict"], result["notes"]) == ("normal", [])
+    assert [each["text"] for each in result["descriptions"] if not each["kept"]] == [stray]
     assert check()["tokens"]["calls"] == 0
     assert len(server.of("embed")) == 1
+
+
+@pytest.mark.parametrize(
+    ("others", "dissent"),
+    [
+        (GOOD, "Left: three tangerines. Right: granola with banana chips."),
+        ([GOOD[0]] * 2, GOOD[1].replace("two", "three")),
+    ],
+)
+def test_a_dissent_counts_however_it_is_worded(check, server, others, dissent):
+    """By these embeddings, a text in other words lies further off than one with another count."""
+    server.script["describe"] = [*others, dissent]
+    three = FACTS.replace("tangerine, 2", "tangerine, 3")
+    server.script["formalise"] = lambda request: three if dissent in request.text else FACTS
+    result = check("--embeddings", "local")
+    assert result["verdict"] == "unknown"
+    assert dissent in [each["text"] for each in result["descriptions"] if each["kept"]]

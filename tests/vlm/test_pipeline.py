@@ -27,7 +27,7 @@ example usual passes: cups({rule})
 def literally(request):
     if THREE in request.text:
         return FACTS.replace("tangerine, 2", "tangerine, 3")
-    return "left(cat, 1)" if STRAY in request.text else FACTS
+    return prompts.OFF_TOPIC if STRAY in request.text else FACTS
 
 
 def test_a_good_photo_passes(check, server):
@@ -90,6 +90,32 @@ def test_a_stray_description_is_dropped(check, server):
     result = check()
     assert result["verdict"] == "normal"
     assert [each["text"] for each in result["descriptions"] if not each["kept"]] == [STRAY]
+    assert check("--no-outlier-filter")["verdict"] == "unknown"
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        "left(cat, 1)",
+        "nothing",
+        "left(nectarine, 1) or left(nectarine, 2)",
+        "It is all mouldy.",
+        "... the description is unclear",
+        f"{prompts.OFF_TOPIC}\nleft(cat, 1)",
+        None,
+    ],
+)
+def test_dropping_an_outlier_that_may_report_a_defect_never_lets_a_product_pass(check, server, facts):
+    server.script["describe"] = [DESCRIPTION, STRAY, DESCRIPTION]
+    server.script["formalise"] = lambda request: facts if STRAY in request.text else FACTS
+    result = check()
+    assert result["verdict"] == "unknown"
+    assert all(each["kept"] for each in result["descriptions"])
+
+
+def test_an_outlier_does_not_shield_a_defect_that_the_others_see(check, server):
+    server.script |= {"describe": [THREE, "All looks fine here.", THREE], "formalise": literally}
+    assert check()["verdict"] == "anomalous"
     assert check("--no-outlier-filter")["verdict"] == "unknown"
 
 

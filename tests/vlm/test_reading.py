@@ -73,6 +73,19 @@ def test_prose_that_might_report_a_defect_never_passes(box, extra, layout):
     assert judge(box, layout.format(facts=FACTS, extra=extra)).verdict == "unknown"
 
 
+@pytest.mark.parametrize(
+    ("fruit", "verdict"),
+    [
+        ("left(nectarine, 1)\nleft(nectarine, 1)", "unknown"),
+        ("left(nectarine, 1) AND Left(nectarines,1)", "unknown"),
+        ("left(peach, 1) or left(apple, 1)\n" * 2, "unknown"),
+        ("left(peach, 1)" + "\nleft(apple, 0)\nright(nut, irrel)" * 2, "normal"),
+    ],
+)
+def test_a_count_that_is_stated_twice_may_mean_two_things(box, fruit, verdict):
+    assert judge(box, FACTS.replace("left(nectarine, 1)", fruit)).verdict == verdict
+
+
 def test_one_sentence_of_the_description_is_no_echo(box):
     description = f"A bug sits on the rim. {DESCRIPTION}"
     assert judge(box, f"A bug sits on the rim.\n{FACTS}", description).verdict == "unknown"

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from logicad_perception.vlm.prompts import OFF_TOPIC
 from logicad_rules import Result, Rules, Verdict, incomplete
 
 
@@ -12,6 +13,18 @@ def judged(rules: Rules, facts: Sequence[str], measured: str) -> tuple[Sequence[
     if result.verdict is Verdict.NORMAL and not any(fact.entries for fact in rules.scene(facts).stated):
         return judged(rules, [incomplete("the model stated no facts")], measured)
     return facts, result
+
+
+def dissents(facts: Sequence[str], result: Result, others: Sequence[Result]) -> bool:
+    """Whether an outlier is all that keeps the product from passing, and so must be kept.
+
+    Embeddings follow wording more than meaning: the one description that saw a defect may well stand apart.
+    """
+    return (
+        all(other.verdict is Verdict.NORMAL for other in others)
+        and result.verdict is not Verdict.NORMAL
+        and list(facts) != [OFF_TOPIC]
+    )
 
 
 def agreed(rules: Rules, scenes: Sequence[tuple[Sequence[str], Result]], measured: str) -> Sequence[str]:

@@ -10,7 +10,7 @@ from PIL import Image
 
 from logicad_perception.observation import Observation
 from logicad_perception.vlm import prompts
-from logicad_perception.vlm.agreement import agreed, judged
+from logicad_perception.vlm.agreement import agreed, dissents, judged
 from logicad_perception.vlm.background import start
 from logicad_perception.vlm.embeddings import Embeddings, NoEmbeddings
 from logicad_perception.vlm.endpoint import Endpoint, NoEndpoint
@@ -71,7 +71,7 @@ class Describer:
         good_summary = self._format and self._format.good_summary(tokens)
         descriptions, regions, notes = look(tokens)
 
-        # All start before the outlier is known: that wastes a call now and then, and saves a round trip.
+        # They start while the outlier is being looked for, which saves a round trip.
         @cache
         def formalising(description: Reply) -> Future[_Formalised]:
             return start(self._formalised, description, measured, tokens)
@@ -80,17 +80,25 @@ class Describer:
             formalising(description)
         summary = self._format and start(self._format.summary, descriptions[0], tokens)
 
-        kept = self._kept(descriptions, tokens, notes)
+        odd = self._outlier(descriptions, tokens, notes)
+        kept = [index for index in range(len(descriptions)) if index != odd]
+        if not self._settings.agreement:
+            # The samples are alike in all but chance, so the first is as random as the paper's choice.
+            kept, odd = kept[:1], None
         read = {index: formalising(descriptions[index]).result() for index in kept}
-        facts = agreed(self._rules, [(each.facts, each.result) for each in read.values()], measured)
-        decisions = dict.fromkeys(decision for each in read.values() for decision in each.decisions)
+        if odd is not None:
+            read[odd] = formalising(descriptions[odd]).result()
+            if dissents(read[odd].facts, read[odd].result, [read[index].result for index in kept]):
+                kept = sorted(read)
+        facts = agreed(self._rules, [(read[index].facts, read[index].result) for index in kept], measured)
+        decisions = dict.fromkeys(decision for index in kept for decision in read[index].decisions)
         notes += (
             f"to keep the model's reading, add: {each.declaration}" for each in decisions if each.constant
         )
         details: dict[str, object] = {
             "model": self._settings.model,
             "descriptions": [
-                {"text": text, "kept": index in read}
+                {"text": text, "kept": index in kept}
                 | (
                     {"facts": list(read[index].facts), "verdict": read[index].result.verdict}
                     if index in read
@@ -110,19 +118,16 @@ class Describer:
                 notes.append(f"there is no `embedding_score`: {error}")
         return Observation("\n".join(facts), {**details, "tokens": tokens.totals(), "notes": notes})
 
-    def _kept(self, descriptions: Sequence[Reply], tokens: Tokens, notes: list[str]) -> list[int]:
-        """A flawed answer is never dropped, since it might have reported anything."""
-        kept = list(range(len(descriptions)))
-        if any(description.flaw for description in descriptions):
-            return kept
-        if self._settings.outlier_filter and len(kept) >= FEWEST:
-            try:
-                odd = outlier(self._embeddings.distances([each.text for each in descriptions], tokens))
-                kept = [index for index in kept if index != odd]
-            except NoEmbeddings as error:
-                notes.append(f"no outlier was looked for: {error}")
-        # The samples are alike in all but chance, so the first is as random as the paper's choice.
-        return kept if self._settings.agreement else kept[:1]
+    def _outlier(self, descriptions: Sequence[Reply], tokens: Tokens, notes: list[str]) -> int | None:
+        """None beside a flawed answer, since that might have reported anything."""
+        flawed = any(description.flaw for description in descriptions)
+        if flawed or not self._settings.outlier_filter or len(descriptions) < FEWEST:
+            return None
+        try:
+            return outlier(self._embeddings.distances([each.text for each in descriptions], tokens))
+        except NoEmbeddings as error:
+            notes.append(f"no outlier was looked for: {error}")
+            return None
 
     def _formalised(self, description: Reply, measured: str, tokens: Tokens) -> _Formalised:
         file = self._rules.file

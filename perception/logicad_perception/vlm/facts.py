@@ -5,19 +5,22 @@ engine cannot read, and so the scene cannot pass.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from logicad_perception.vlm.reply import Reply
 from logicad_rules import incomplete
 from logicad_rules.facts.scene import split_facts
-from logicad_rules.facts.statements import Unreadable, read_statement
+from logicad_rules.facts.statements import Both, Either, Literal, Statement, Unreadable, read_statement
+from logicad_rules.language.declarations import NUMBER
 from logicad_rules.language.diagnostics import printable
+from logicad_rules.language.numbers import INFINITY
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.theory.entries import is_measure
 
 _MARKUP = re.compile(r"^(?:[-*+•]|\d{1,3}[.)])\s|`|\*\*")
 _LABEL = re.compile(r"^(?:formulas?|facts?|text|description):", re.I)
 _BETWEEN_FACTS = re.compile(r"(?<=\)) ?,(?! ?(?:or|and)\b)", re.I)
+_AND = re.compile(r"\band\b", re.I)
 _OPEN_END = re.compile(r"\b(?:or|and|not)$", re.I)
 _OPEN_START = re.compile(r"(?:or|and)\b", re.I)
 # Enough for "Sure, here are the facts:" and for a code block's language, and too few to report a defect with.
@@ -49,6 +52,7 @@ def read_facts(file: RuleFile, reply: Reply, description: str = "") -> list[str]
         del statements[-1:]
     pieces = (piece for each in statements for piece in split_facts(_BETWEEN_FACTS.sub(";", each)))
     facts = [_declared_only(file, fact) for piece in pieces if (fact := piece.removesuffix(".").strip())]
+    gaps += (incomplete(f"the model stated `{each[:100]}` twice") for each in _repeated_counts(file, facts))
     return [*gaps, *facts] or [incomplete("the model stated no facts")]
 
 
@@ -89,6 +93,28 @@ def _is_fact(file: RuleFile, text: str) -> bool:
     except Unreadable:
         return False
     return True
+
+
+def _repeated_counts(file: RuleFile, facts: Sequence[str]) -> Iterable[str]:
+    """The engine reads a repeated fact once, but a model that lists things one by one may mean two."""
+    seen: set[Statement] = set()
+    repeated: dict[Statement, str] = {}
+    for fact in facts:
+        for part in [fact] if "or" in _words(fact) else map(str.strip, _AND.split(fact)):
+            if _is_fact(file, part) and _counts_some(statement := read_statement(file, part)):
+                if statement in seen:
+                    repeated[statement] = part
+                seen.add(statement)
+    return repeated.values()
+
+
+def _counts_some(statement: Statement) -> bool:
+    match statement:
+        case Literal(entry, high=high, positive=True):
+            return entry.sort is NUMBER and 0 < high < INFINITY
+        case Both(parts) | Either(parts):
+            return any(map(_counts_some, parts))
+    return False
 
 
 def _declared_only(file: RuleFile, fact: str) -> str:

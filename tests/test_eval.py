@@ -6,6 +6,8 @@ import pytest
 from PIL import Image
 
 from benchmarks.scripted_server import DESCRIPTION, FACTS, ScriptedServer
+from logicad_perception.vlm import hub
+from logicad_rules import load
 
 RULES = """
 predicate screws(number) functional
@@ -143,23 +145,55 @@ def test_an_unusable_data_set(evaluate, scenes, message):
     assert message in done.err
 
 
-def test_photos_go_through_the_language_model(cli, tmp_path, monkeypatch):
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """It tells `good/0.png` from `bad/0.png`."""
     for folder, width in {"good": 32, "bad": 48}.items():
         (tmp_path / folder).mkdir()
         Image.new("RGB", (width, 32)).save(tmp_path / folder / "0.png")
     with ScriptedServer() as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("LOGICAD_CACHE", str(tmp_path / ".cache"))
         server.script["describe"] = lambda request: DESCRIPTION if request.images[0].width == 32 else "Bare."
         server.script["formalise"] = lambda request: "nothing" if "Bare." in request.text else FACTS
         server.script["summarise"] = lambda request: json.dumps({"left": "Bare." in request.text})
-        options = "--no-regions", "--good-photo", tmp_path / "good" / "0.png", "--format", "json"
-        found = json.loads(cli("eval", tmp_path, "--rules", "breakfast_box", *options).out)
+        yield server
+
+
+def test_photos_go_through_the_language_model(cli, tmp_path, server):
+    options = "--no-regions", "--good-photo", tmp_path / "good" / "0.png", "--format", "json"
+    found = json.loads(cli("eval", tmp_path, "--rules", "breakfast_box", *options).out)
     assert pick(found, "f1", "embedding_auroc") == (100, 100)
     assert found["tokens"]["calls"] == len(server.requests)
+    assert "is a reference too" in found["notes"][0]
 
 
-def test_the_recorded_breakfast_facts(cli, data):
+def test_stages_that_did_not_run_are_named(cli, tmp_path, server, monkeypatch):
+    monkeypatch.setattr(hub, "find_spec", lambda _: None)
+    server.script["summarise"] = "It looks tasty."
+    done = cli("eval", tmp_path, "--rules", "breakfast_box", "--good-photo", tmp_path / "good" / "0.png")
+    assert "note: `focus` gave no crops" in done.out
+    assert "note: `embedding_score` is not scored, since some products have none (2 of 2)" in done.out
+
+
+BROADER = """
+synonym tangerine: citrus_fruit, other_citrus_fruit
+synonym nectarine: stone_fruit, peach_like_fruit
+synonym banana_chip: sliced_banana, dried_fruit
+"""
+
+
+@pytest.mark.parametrize(("added", "false_rejects", "f1"), [("", 21, 81.14), (BROADER, 11, 86.06)])
+def test_the_recorded_breakfast_facts(cli, data, tmp_path, added, false_rejects, f1):
+    (tmp_path / "box.logic").write_text(load("breakfast_box").file.sources[0].text + added)
     recorded = data / "recorded" / "breakfast_box.facts.jsonl"
-    found = json.loads(cli("eval", recorded, "--rules", "breakfast_box.logic", "--format", "json").out)
-    assert pick(found, "good", "bad", "escapes") == (102, 83, 12)
-    assert found["f1"] >= 85
+    found = json.loads(cli("eval", recorded, "--rules", tmp_path / "box.logic", "--format", "json").out)
+    assert pick(found, "good", "bad", "escapes", "false_rejects", "f1") == (102, 83, 12, false_rejects, f1)
+
+
+@pytest.mark.parametrize(
+    ("food", "broader"),
+    [("tangerine", "citrus_fruit"), ("nectarine", "stone_fruit"), ("banana_chip", "dried_fruit")],
+)
+def test_a_word_that_fits_a_wrong_food_too_does_not_pass(food, broader):
+    assert load("breakfast_box").check(FACTS.replace(food, broader)).verdict != "normal"

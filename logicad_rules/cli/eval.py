@@ -15,7 +15,7 @@ from logicad_rules.cli.inputs import Input, find_inputs
 from logicad_rules.cli.inspector import Inspector, Options, needing
 from logicad_rules.cli.model_options import add_model_options, model_settings
 from logicad_rules.evaluation.labels import GOOD, Label, for_testing, label_of
-from logicad_rules.evaluation.scores import Trial, figures
+from logicad_rules.evaluation.scores import Trial, figures, perception_notes
 from logicad_rules.evaluation.tables import as_text
 
 
@@ -59,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
     scores = figures(trials, [rule.name for rule in rules.file.rules])
     if len(scores["errors"]) == len(trials):
         raise LogicadError("nothing could be checked; `{input}`: {reason}".format_map(scores["errors"][0]))
-    scores |= {"notes": notes, "rules_sha256": rules.sha256}
+    scores |= {"notes": [*notes, *perception_notes(trials)], "rules_sha256": rules.sha256}
     sys.stdout.write(as_text(scores) if arguments.format == "text" else json.dumps(scores, indent=2) + "\n")
     return 2 if scores["errors"] else 0
 
@@ -80,9 +80,9 @@ def _labelled(dataset: Path, good: Collection[str]) -> tuple[list[tuple[Label | 
 
 
 def _seen_before(inputs: Sequence[Input], inspector: Inspector) -> Iterator[str]:
-    references = {
-        each.path(inspector.options.references).resolve() for each in inspector.rules.file.references
-    }
+    options = inspector.options
+    shown = [each.path(options.references) for each in inspector.rules.file.references]
+    references = {path.resolve() for path in (*shown, options.model.good_photo) if path}
     for each in inputs:
         if isinstance(each.photo, Path) and each.photo.resolve() in references:
             yield f"`{each.name}` is a reference too, which flatters the figures"

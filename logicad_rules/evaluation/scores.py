@@ -11,6 +11,8 @@ from logicad_rules.result import Verdict
 # As the JSON of `eval --format json`.
 Figures = dict[str, Any]
 
+_MOST_NOTES = 20
+
 
 class Trial(NamedTuple):
     """Only an input that could not be read has no label."""
@@ -59,6 +61,17 @@ def figures(trials: Sequence[Trial], rules: Sequence[str]) -> Figures:
         "errors": errors,
         "tokens": dict(tokens) or None,
     }
+
+
+def perception_notes(trials: Sequence[Trial]) -> list[str]:
+    """A stage that could not run changes the figures, so what it said of itself stands beside them."""
+    notes: Counter[str] = Counter()
+    for _, inspection in trials:
+        details = dict[str, Any](inspection.details)
+        notes.update(dict.fromkeys(details.get("notes", ()), 1))
+        if details.get("embedding_score", 0) is None:
+            notes["`embedding_score` is not scored, since some products have none"] += 1
+    return [f"{note} ({count} of {len(trials)})" for note, count in notes.most_common(_MOST_NOTES)]
 
 
 def _overall(judged: Sequence[_Judged]) -> Figures:

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from logicad_rules import Verdict
+from logicad_rules import Rules, Verdict
 from logicad_rules.language.diagnostics import listing, suggest
 from logicad_rules.language.text import decode, tidy
 from logicad_rules.report.inspection import Inspection
@@ -49,6 +49,10 @@ def result_of(inspection: Inspection, warning: str | None = None) -> Response:
 
 def rule_text_of(content: bytes, name: object) -> RuleText:
     return RuleText(text=tidy(decode(content, name)), version=sha256(content).hexdigest())
+
+
+def rule_texts(rules: Rules) -> dict[str, str]:
+    return {name: rule.text for name, rule in rules.theory.rules.items()}
 
 
 @cache
@@ -130,5 +134,6 @@ def _status(product: Product) -> Status:
         file=product.path.name,
         status=condition,
         rules_sha256=inspector.rules.sha256 if inspector else None,
+        rules=rule_texts(inspector.rules) if inspector else {},
         problem=problem,
     )

@@ -16,7 +16,7 @@ from logicad_rules.cli.inspector import Inspector, needing
 from logicad_rules.language.diagnostics import Diagnostic
 from logicad_rules.report.inspection import Inspection
 from logicad_rules.saving import save
-from logicad_rules.server.checking import rule_text_of
+from logicad_rules.server.checking import rule_text_of, rule_texts
 from logicad_rules.server.folder import Stamps
 from logicad_rules.server.markup import Markup, as_name
 from logicad_rules.server.photos import Photos
@@ -32,27 +32,27 @@ class Drafts:
         self._last_tried: tuple[object, Inspector] | None = None
 
     def start(self, words: str, photo_folder: str) -> Product:
-        name = as_name(words)
-        path = self._folder.writable(self._folder.root / f"{name}.logic")
+        path = self._new_file(name := as_name(words))
         photos = Photos.beside(self._folder, path).within(photo_folder)
         if not photos:
             raise LogicadError(f"`{photo_folder}` holds no photos")
         text = Markup(f"product {name}\n").with_reference(photos[0]).text
-
-        def require_free() -> None:
-            if self._products.find(name) or os.path.lexists(path):
-                raise HTTPException(409, f"there is a product or a file called `{name}` already")
-
         with self._writing:
-            save(path, text.encode(), last_check=require_free)
+            save(path, text.encode(), last_check=lambda: self._new_file(name))
             return self._products.add(path)
+
+    def add_photo(self, words: str, photo: str, content: bytes) -> str:
+        """Only before the start, so that no photo joins another product's good ones. Returns its folder."""
+        path = self._new_file(name := as_name(words))
+        Photos.beside(self._folder, path).add(f"{name}/good/{Path(photo).name}", content)
+        return f"{name}/good"
 
     def outline(self, path: Path, markup: Markup) -> dict[str, Any]:
         """All that the page shows of a text."""
-        problems, rules = [], {}
+        problems, texts, count = [], {}, 0
         try:
-            file = self._folder.load(path, {}, markup.text).file
-            rules = {rule.name: rule.text for rule in file.rules if rule.formula is not None}
+            rules = self._folder.load(path, {}, markup.text)
+            texts, count = rule_texts(rules), sum(rule.formula is not None for rule in rules.file.rules)
         except LoadError as error:
             problems = [_problem(each, path) for each in error.diagnostics]
         except LogicadError as error:
@@ -61,7 +61,8 @@ class Drafts:
             "text": markup.text,
             "references": [{"photo": photo, "marks_file": file} for photo, file in markup.references.items()],
             "boxes": markup.boxes,
-            "rules": rules,
+            "rules": texts,
+            "written": count,
             "problems": problems,
         }
 
@@ -119,6 +120,12 @@ class Drafts:
             content = codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8) + text.encode(errors="replace")
             save(path, content, last_check=unchanged)
         return rule_text_of(content, path)
+
+    def _new_file(self, name: str) -> Path:
+        path = self._folder.writable(self._folder.root / f"{name}.logic")
+        if self._products.find(name) or os.path.lexists(path):
+            raise HTTPException(409, f"there is a product or a file called `{name}` already")
+        return path
 
     def _inspector(self, rules: Rules, basis: object) -> Inspector:
         tried = self._last_tried

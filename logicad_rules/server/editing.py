@@ -12,7 +12,7 @@ from logicad_rules.cli.inputs import Input
 from logicad_rules.language.text import tidy
 from logicad_rules.server.checking import named, result_of
 from logicad_rules.server.drafts import Drafts
-from logicad_rules.server.markup import Drawn, Markup, as_name
+from logicad_rules.server.markup import Drawn, Markup
 from logicad_rules.server.photos import MOST_PHOTOS, Photos
 from logicad_rules.server.products import Products
 from logicad_rules.server.schemas import RuleText
@@ -28,10 +28,10 @@ class Draft(BaseModel):
 
 
 class Change(Draft):
-    """`box` is added, or replaces the one at `index`. An `index` alone is deleted."""
+    """`box` is added, or replaces `old`. An `old` alone is deleted."""
 
     box: Drawn | None = None
-    index: int | None = None
+    old: Drawn | None = None
     add_reference: str | None = None
     remove_reference: str | None = None
 
@@ -72,10 +72,7 @@ def editing_routes(products: Products) -> APIRouter:
 
     @routes.put("/photo")
     async def add_photo(request: Request, product: str, name: str) -> dict[str, str]:
-        """For a product that is about to be started."""
-        folder = f"{as_name(product)}/good"
-        await run_in_threadpool(photos_of().add, f"{folder}/{Path(name).name}", await request.body())
-        return {"folder": folder}
+        return {"folder": await run_in_threadpool(drafts.add_photo, product, name, await request.body())}
 
     @routes.post("/products", status_code=201)
     def start(new: Start) -> dict[str, str]:
@@ -84,10 +81,11 @@ def editing_routes(products: Products) -> APIRouter:
     @routes.post("/change")
     def change(product: str, wish: Change) -> dict[str, Any]:
         markup = Markup(tidy(wish.text))
+        index = markup.index_of(wish.old) if wish.old else None
         if wish.box:
-            markup = markup.with_box(wish.box, wish.index)
-        elif wish.index is not None:
-            markup = markup.without_box(wish.index)
+            markup = markup.with_box(wish.box, index)
+        elif index is not None:
+            markup = markup.without_box(index)
         if wish.add_reference:
             markup = markup.with_reference(wish.add_reference)
         if wish.remove_reference:

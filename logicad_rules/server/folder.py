@@ -70,12 +70,18 @@ class Folder:
             raise LoadError(problems)
         rules = Rules(load_theory(path, content))
         for reference, needed in reference_files(rules.file, self.references):
-            stamps[needed] = stamp(needed)
-            if not self.may_read(needed):
+            if not self._admits(needed, stamps):
                 problems.append(_stray(needed.name, reference.span))
         if problems:
             raise LoadError(problems)
         return rules
+
+    def _admits(self, path: Path, stamps: Stamps) -> bool:
+        """A link that leads out is watched too, as it may be replaced by the file."""
+        admitted = self.may_read(path)
+        if admitted or path.is_symlink():
+            stamps[path] = stamp(path)
+        return admitted
 
     def _stray_includes(
         self, path: Path, content: bytes, stamps: Stamps, seen: set[str]
@@ -83,8 +89,7 @@ class Folder:
         source = Source(path, tidy(decode(content, path)))
         for name in (each.items[0] for each in parse(source, []) if each.kind == "include"):
             included = path.parent / portable(name.text)
-            stamps[included] = stamp(included)
-            if not self.may_read(included):
+            if not self._admits(included, stamps):
                 yield _stray(name.text, name.span)
             elif (identity := os.path.realpath(included)) not in seen:
                 seen.add(identity)

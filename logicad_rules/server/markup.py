@@ -77,6 +77,14 @@ class Markup:
             for photo, file, *_ in (each.items for each in self._all("reference"))
         }
 
+    def index_of(self, box: Drawn) -> int:
+        """By where it lies, since the page may name a box before an earlier change has renumbered them."""
+        place = box.role, box.photo, box.corners
+        found = [i for i, each in enumerate(self.boxes) if (each.role, each.photo, each.corners) == place]
+        if not found:
+            raise LogicadError("that box is no longer in the text")
+        return max(found, key=lambda index: _same(self._placed[index].box.name, box.name))
+
     def with_reference(self, photo: str) -> "Markup":
         return self if photo in self.references else self._declare("reference", f"reference {quoted(photo)}:")
 
@@ -97,7 +105,7 @@ class Markup:
         if index is None:
             changed = self._add_mark(box) if box.role == "mark" else self._declare(box.role, _line(box))
         else:
-            old, phrase = self._at(index)
+            old, phrase = self._placed[index]
             if (old.role, old.photo) != (box.role, box.photo):
                 return self.without_box(index).with_box(box)
             changed = self._rewrite(phrase.span, _line(box))
@@ -105,11 +113,11 @@ class Markup:
             raise LogicadError(f"`{box.name}` is a word of the language; choose another name")
         if box.role != "mark":
             return changed
-        changed = changed._declare_part(box)
+        changed = changed._declare_part(box, is_new=index is None or not _same(old.name, box.name))
         return changed if index is None else changed._forget(old.name)
 
     def without_box(self, index: int) -> "Markup":
-        box, phrase = self._at(index)
+        box, phrase = self._placed[index]
         return self._remove(phrase.span)._forget(box.name)
 
     def _find_boxes(self) -> Iterator[_Placed]:
@@ -145,11 +153,6 @@ class Markup:
     def _named(self, kind: str, name: str) -> Phrase | None:
         return next((each for each in self._all(kind) if _same(each.items[0].text, name)), None)
 
-    def _at(self, index: int) -> _Placed:
-        if not 0 <= index < len(self._placed):
-            raise LogicadError("that box is no longer in the text")
-        return self._placed[index]
-
     def _reference(self, photo: str | None) -> Phrase:
         for reference in self._all("reference"):
             if portable(reference.items[0].text) == photo:
@@ -167,14 +170,16 @@ class Markup:
         line_end = self._line_end(end)
         return self._splice(end, line_end, f"{colon}{self.text[end:line_end]}\n    {_line(box)}")
 
-    def _declare_part(self, box: Drawn) -> "Markup":
+    def _declare_part(self, box: Drawn, *, is_new: bool) -> "Markup":
+        """A mark that is new to its part may add `bulk`. Only changing one that it has takes that away."""
         part = self._named("part", box.name)
         if not part and self._all("include"):
             # It may be declared there. If it is not, the error in the text says so.
             return self
         sort = part.items[1].text if part and part.items[1] else f"{box.name}_kind" if box.kind else None
         name = part.items[0].text if part else box.name
-        line = f"part {name}" + (f": {sort}" if sort else "") + " bulk" * box.bulk
+        bulk = box.bulk or bool(is_new and part and part.items[2])
+        line = f"part {name}" + (f": {sort}" if sort else "") + " bulk" * bulk
         markup = self._rewrite(part.span, line) if part else self._declare("part", line)
         if not (sort and box.kind):
             return markup

@@ -13,7 +13,7 @@ from logicad_rules import LogicadError
 from logicad_rules.cli.inputs import PHOTO_ENDINGS
 from logicad_rules.cli.inspector import needing
 from logicad_rules.saving import save
-from logicad_rules.server.folder import Folder
+from logicad_rules.server.folder import Folder, is_inside
 from logicad_rules.server.markup import quoted
 
 _MOST_FOLDERS = 2000
@@ -61,6 +61,10 @@ class Photos:
     def add(self, name: str, content: bytes) -> None:
         with needing("adding photos", "vision"):
             from logicad_perception.image import load_photo
+        if not is_inside(self.base, self.folder.root):
+            raise LogicadError(
+                "photos cannot be added to `--references`, which is only read; copy them there"
+            )
         name = unicodedata.normalize("NFC", name)
         quoted(name)
         path = self.folder.writable(self.base / name)

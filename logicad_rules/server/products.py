@@ -62,20 +62,27 @@ class Product:
     def __init__(self, path: Path, folder: Folder, options: Options) -> None:
         self.path = path
         self.name = path.stem
-        self.state = State("loading", None)
         self._folder = folder
         self._options = options
-        self._stamps: Stamps = {}
+        # With the files that it came from. No file has an empty stamp, so a first load is still due.
+        self._loaded: tuple[State, Stamps] = State("loading", None), {path: ()}
         self._is_named = False
         self._load()
+
+    @property
+    def state(self) -> State:
+        """It looks at the files, so that no result after a change goes without a warning."""
+        state, stamps = self._loaded
+        return state if _afresh(stamps) == stamps else State("loading", state.inspector)
 
     def watch(self, stopping: threading.Event) -> None:
         # Callers know it by this name now, whatever the file comes to say.
         self._is_named = True
-        before = self._stamps
+        before = None
         while not stopping.wait(_REST_SECONDS):
-            now = self._stamps_now()
-            if now != self._stamps and now == before:
+            _, stamps = self._loaded
+            now = _afresh(stamps)
+            if now != stamps and now == before:
                 self._load()
                 self.announce()
             before = now
@@ -92,30 +99,29 @@ class Product:
         else:
             log.info("%s: %s, judging by the rules %s", name, condition, rules)
 
-    def _stamps_now(self) -> Stamps:
-        return {path: stamp(path) for path in self._stamps}
-
     def _load(self) -> None:
         working, inspector = self.state.inspector, None
-        self._stamps = {}
-        self.state = State("loading", working)
+        stamps: Stamps = {}
         try:
-            rules = self._folder.load(self.path, self._stamps)
+            rules = self._folder.load(self.path, stamps)
             if not self._is_named:
                 self.name = rules.file.product
             inspector = Inspector(rules, self._options)
-            warmed(inspector)
+            state = State("ready", warmed(inspector))
         except Exception as error:
             problem = (
                 str(error) if isinstance(error, LogicadError) else f"a fault in logicad-rules, {error!r}"
             )
             problem = problem if isinstance(error, LoadError) else printable(problem)
             # Rules whose parts cannot be taught still judge facts, which is better than having none.
-            self.state = State("stale" if working else "unready", working or inspector, problem)
-        else:
-            # If the files changed again meanwhile, what was read may be half of them.
-            if self._stamps_now() == self._stamps:
-                self.state = State("ready", inspector)
+            state = State("stale" if working else "unready", working or inspector, problem)
+        # If the files changed again meanwhile, what was read may be half of them.
+        if _afresh(stamps) == stamps:
+            self._loaded = state, stamps
+
+
+def _afresh(stamps: Stamps) -> Stamps:
+    return {path: stamp(path) for path in stamps}
 
 
 class Products:

@@ -53,6 +53,7 @@ class Status(BaseModel):
     file: str
     status: Condition
     rules_sha256: str | None = Field(description="Of the rules in force")
+    rules: dict[str, str] = Field(description="What each rule in force says")
     problem: str | None
 
 

@@ -105,7 +105,8 @@ def test_uploads_stay_inside_and_replace_nothing(service, line):
         return service.ask("PUT", f"/edit/photo?product={product}&name={quote(name)}", content).status
 
     assert upload("tray", "../../../c.png", png()) == upload("tray", "c.png", png()) == 200
-    assert upload("tray", "c.png", png("blue")) == 409
+    assert upload("tray", "c.png", png("blue")) == upload("kit", "c.png", png()) == 409
+    assert not (line / "kit").exists()
     assert upload("tray", "d.png", b"words") == upload("tray", "d.logic", png()) == 400
     assert (upload("..", "d.png", png()), upload("link", "d.png", png())) == (400, 403)
     assert [(path.name, path.read_bytes()) for path in (line / "tray/good").iterdir()] == [("c.png", png())]
@@ -184,6 +185,19 @@ def test_no_change_loses_a_comment_or_breaks_the_file(change):
 def test_the_first_mark_joins_a_reference_however_that_is_written(reference):
     markup = Markup(f"{reference}\nrule one: count(pin) = 1").with_box(mark("pin"))
     assert [each.part for each in loads(markup.text).file.references[0].marks] == ["pin"]
+
+
+def test_a_box_is_found_by_its_place_and_then_by_its_name():
+    markup = Markup(COMMENTED).with_box(mark("nail", (30, 30, 40, 40))).without_box(0)
+    assert [markup.index_of(mark(name, (30, 30, 40, 40))) for name in ("Pins", "nail")] == [0, 1]
+    with pytest.raises(LogicadError, match="no longer in the text"):
+        markup.index_of(mark("pin", (10, 10, 20, 20)))
+
+
+def test_a_new_mark_does_not_take_bulk_from_its_part():
+    markup = Markup('part almond bulk\nreference "a.png"').with_box(mark("Almonds"))
+    assert markup.text.startswith("part almond bulk\n")
+    assert markup.with_box(mark("almond"), 0).text.startswith("part almond\n")
 
 
 def test_a_part_drawn_around_others_goes_under_them():

@@ -4,6 +4,7 @@ import base64
 import shutil
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from logicad_rules import load
@@ -104,6 +105,7 @@ def test_from_a_folder_of_photos_to_a_working_inspection(page, serve, board, tmp
     drag(page, 220, 125, 580, 285)
     page.get_by_label("What the box is").select_option("zone")
     page.get_by_label("Columns").fill("3")
+    expect(page.locator("#board .selected line")).to_have_count(2)
     page.get_by_label("Follows").select_option("board")
     page.locator("#box-form [name=name]").fill("slot")
     page.keyboard.press("Enter")
@@ -151,6 +153,39 @@ def test_from_a_folder_of_photos_to_a_working_inspection(page, serve, board, tmp
     expect(page.locator("#failure")).to_be_hidden()
 
 
+def test_work_done_ahead_of_a_slow_service_is_neither_lost_nor_doubled(page, serve, kit):
+    Image.new("RGB", (400, 300)).save(kit.with_name("a.png"))
+    marks = "".join(f"    pin at {x}, 50, {x + 40}, 90\n" for x in (50, 150, 250))
+    kit.write_text(f'part pin\nreference "a.png":\n{marks}')
+    page.goto(f"http://127.0.0.1:{serve('--rules', kit, '--edit').port}")
+    expect(page.locator("#board[viewBox='0 0 400 300'] .part")).to_have_count(3)
+    held = []
+    page.route("**/edit/change?*", lambda route: held.append(route))
+
+    page.mouse.click(*on_screen(page, 70, 70))
+    page.keyboard.press("Delete")
+    page.mouse.click(*on_screen(page, 170, 70))
+    for _ in range(3):
+        page.keyboard.press("ArrowDown")
+    drag(page, 50, 200, 90, 240)
+    page.keyboard.type("cap")
+    drag(page, 150, 200, 190, 240)
+    drag(page, 250, 200, 290, 240)
+    page.keyboard.press("Enter")
+    text = page.get_by_label("Rules")
+    text.fill(f"# typed\n{text.input_value()}")
+    page.route("**/edit/change?*", lambda route: route.continue_())
+    for route in held:
+        route.continue_()
+
+    caps = "".join(f"    cap at {x}, 200, {x + 40}, 240\n" for x in (50, 150, 250))
+    expect(text).to_have_value(
+        '# typed\npart pin\npart cap\nreference "a.png":\n'
+        f"    pin at 150, 53, 190, 93\n    pin at 250, 50, 290, 90\n{caps}"
+    )
+    expect(page.locator("#board .part")).to_have_count(5)
+
+
 def test_a_change_made_elsewhere_is_followed_and_never_overwritten(page, serve, kit, shoot):
     page.goto(f"http://127.0.0.1:{serve('--rules', kit, '--edit').port}")
     text = page.get_by_label("Rules")
@@ -185,5 +220,5 @@ def test_without_editing_the_page_asks_for_the_token_and_only_tries(page, serve,
     page.locator("#files").set_input_files(
         {"name": "a.facts", "mimeType": "text/plain", "buffer": BAD.encode()}
     )
-    expect(page.locator("#result")).to_contain_text("has(nut, 3)")
+    expect(page.locator("#result")).to_contain_text("There are two nutsbecausehas(nut, 3)")
     shoot("read-only")

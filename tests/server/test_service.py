@@ -11,6 +11,9 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.service_process import serving
 from logicad_rules import load
+from logicad_rules.cli.inspector import Options
+from logicad_rules.server.folder import Folder
+from logicad_rules.server.products import Product
 from logicad_rules.server.schemas import Checked
 from tests.server.scenery import BAD, GOOD, KIT, eventually
 
@@ -170,7 +173,8 @@ def test_changed_rules_are_reloaded_and_broken_ones_are_reported_loudly(serve, k
 
     assert (check()["verdict"], check()["rules_sha256"]) == ("normal", load(kit).sha256)
     shared.write_text("rule few: has(bolt) < 9\npredicate sealed default false\nrule is_sealed: sealed")
-    second = load(kit).sha256
+    at_once, second = check(), load(kit).sha256
+    assert at_once["rules_sha256"] == second or "judged by the old rules" in at_once["warning"]
     eventually(lambda: check()["rules_sha256"] == second)
     assert check()["verdict"] == "anomalous" and "warning" not in check()
 
@@ -191,6 +195,15 @@ def test_changed_rules_are_reloaded_and_broken_ones_are_reported_loudly(serve, k
     kit.write_text(KIT)
     eventually(lambda: check()["verdict"] == "normal")
     assert service.ask("GET", "/health").status == 200
+
+
+def test_a_changed_reference_or_file_of_marks_is_noticed_at_once(tmp_path):
+    (tmp_path / "kit.logic").write_text(f'{KIT}reference "a.png"\n    from "a.json"')
+    for name in ("a.png", "a.json"):
+        product = Product(tmp_path / "kit.logic", Folder(tmp_path), Options())
+        assert product.state.condition == "ready"
+        (tmp_path / name).write_text("new")
+        assert "old rules" in product.state.warning
 
 
 def test_a_token_guards_all_but_the_page_and_the_sign_of_life(serve, kit):

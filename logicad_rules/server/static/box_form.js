@@ -20,7 +20,11 @@ function adapt() {
   return own;
 }
 
-fields.role.onchange = adapt;
+fields.role.oninput = () => {
+  // A zone cannot have a part's name.
+  if (fields.role.value === "zone" && partNames().includes(fields.name.value.toLowerCase())) fields.name.value = "";
+  adapt();
+};
 fields.name.oninput = () => {
   // What was filled in for the last part must not stick to another.
   const [known] = adapt();

@@ -1,19 +1,24 @@
 // The rule file being worked on. Its text is all there is: the boxes on the photo are read from it.
 import { ask } from "./api.js";
 
-const NOTHING = { text: null, references: [], boxes: [], rules: {}, problems: [] };
+const NOTHING = { text: null, references: [], boxes: [], rules: {}, written: 0, problems: [] };
 
 class Draft extends EventTarget {
   editing = false;
   product = null;
   text = "";
   saved = { text: "", version: "" };
-  outline = NOTHING;
+  // The page shows a change in it at once, and the service's own takes its place when all are made.
+  outline = structuredClone(NOTHING);
+  // What each rule says, of those that the line is judged by.
+  inForce = {};
   // Set when the file has changed under unsaved work.
   conflict = false;
   history = [];
   #queue = Promise.resolve();
   #typing;
+  #answered = NOTHING;
+  #changes = 0;
 
   get unsaved() {
     return this.text !== this.saved.text;
@@ -28,9 +33,8 @@ class Draft extends EventTarget {
   }
 
   async open(product) {
-    const saved = await this.#read(product);
     const isOther = product !== this.product;
-    Object.assign(this, { product, saved, text: saved.text, outline: NOTHING, conflict: false, history: [] });
+    await this.#inTurn(async () => this.#adopt(product, await this.#read(product)));
     await this.change();
     if (isOther) this.#tell("open");
   }
@@ -38,13 +42,14 @@ class Draft extends EventTarget {
   // Follows the file while there is no unsaved work to lose.
   refresh() {
     return this.#inTurn(async () => {
-      const product = this.product;
-      const now = await this.#read(product);
-      if (product !== this.product || now.version === this.saved.version) return false;
-      this.conflict = this.unsaved;
-      this.#tell("change");
-      return !this.conflict;
-    }).then((follow) => follow && this.open(this.product));
+      const now = await this.#read(this.product);
+      const differs = now.version !== this.saved.version;
+      const conflict = differs && this.unsaved;
+      if (differs && !conflict) this.#adopt(this.product, now);
+      else if (conflict === this.conflict) return false;
+      this.conflict = conflict;
+      return true;
+    }).then((changed) => changed && this.change());
   }
 
   type(text) {
@@ -65,24 +70,20 @@ class Draft extends EventTarget {
   }
 
   undo() {
-    this.text = this.history.pop() ?? this.text;
+    this.#inTurn(() => (this.text = this.history.pop() ?? this.text));
     return this.change();
   }
 
   // Has the service make the change in the text, if one is given, and read the boxes and mistakes from it.
   change(wish) {
+    this.#changes += 1;
+    const asked = structuredClone(wish);
     return this.#inTurn(async () => {
-      const text = this.text;
       try {
-        if (!this.editing) return;
-        const outline = await this.ask("POST", "change", { text, ...wish });
-        if (text !== this.text) return;
-        if (wish && outline.text !== text) {
-          this.history.push(text);
-          this.text = outline.text;
-        }
-        this.outline = { ...outline, text: this.text };
+        if (this.editing) await this.#make(asked);
       } finally {
+        this.#changes -= 1;
+        if (!this.#changes) this.outline = structuredClone(this.#answered);
         this.#tell("change");
       }
     });
@@ -93,7 +94,7 @@ class Draft extends EventTarget {
       const text = this.text;
       try {
         const { version } = await this.ask("PUT", "rules", { text, version: this.saved.version });
-        this.saved = { text, version };
+        Object.assign(this, { saved: { text, version }, conflict: false });
       } catch (error) {
         if (error.status !== 409) throw error;
         this.conflict = true;
@@ -105,6 +106,23 @@ class Draft extends EventTarget {
   // The text, once the changes that are under way are in it.
   settled() {
     return this.#inTurn(() => this.text);
+  }
+
+  async #make(wish) {
+    const text = this.text;
+    const outline = await this.ask("POST", "change", { text, ...wish });
+    // Neither what was typed meanwhile nor the box is lost.
+    if (text !== this.text) return wish && this.#make(wish);
+    if (wish && outline.text !== text) {
+      this.history.push(text);
+      this.text = outline.text;
+    }
+    this.#answered = { ...outline, text: this.text };
+  }
+
+  #adopt(product, saved) {
+    Object.assign(this, { product, saved, text: saved.text, conflict: false, history: [] });
+    this.#answered = NOTHING;
   }
 
   #read(product) {

@@ -41,7 +41,7 @@ let painted = [];
 function show() {
   if (text.value !== draft.text) text.value = draft.text;
   text.readOnly = !draft.editing;
-  const { problems, rules } = draft.outline;
+  const { problems, written } = draft.outline;
   const inPlace = draft.outline.text === draft.text ? problems : [];
   // Only the lines that differ are painted again, which keeps typing quick in a long file.
   painted = draft.text.split("\n").map((line, index) => {
@@ -54,7 +54,7 @@ function show() {
   const listed = problems.map(({ line, column, message, help }) =>
     element("button", { onclick: () => line && goTo(line, column) },
       line && element("b", {}, `Line ${line}: `), prose(message), element("p", { className: "dim" }, prose(help))));
-  const summary = draft.editing && `No mistakes · ${counted(Object.keys(rules).length, "rule")}`;
+  const summary = draft.editing && `No mistakes · ${counted(written, "rule")}`;
   $("#problems").replaceChildren(...(listed.length ? listed : [element("p", { className: "dim" }, summary)]));
   $("#unsaved").textContent = !draft.editing ? "read only" : draft.unsaved ? "not saved" : "saved";
   $("#save").disabled = !draft.unsaved || inPlace.length > 0;

@@ -40,6 +40,7 @@ async function showProducts() {
   if (current) {
     const [tone, words] = CONDITIONS[current.status];
     select.value = current.name;
+    draft.inForce = current.rules;
     $("#file").textContent = current.file;
     $("#condition").title = current.problem ?? `rules ${current.rules_sha256}`;
     Object.assign($("#condition"), { className: `verdict ${tone}`, textContent: words });
@@ -56,7 +57,7 @@ async function open(name) {
   history.replaceState(null, "", `#${new URLSearchParams({ product: name })}`);
   await showProducts();
   $("main").hidden = false;
-  turnTo(draft.editing && !Object.keys(draft.outline.rules).length ? "mark" : "try");
+  turnTo(draft.editing && !draft.outline.written ? "mark" : "try");
 }
 
 async function poll() {

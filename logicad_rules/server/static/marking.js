@@ -16,7 +16,6 @@ let last = { role: "mark" };
 let masks = { basis: null, outlines: [] };
 let listed;
 
-const indexOf = (box) => draft.outline.boxes.indexOf(box);
 const isNew = (box) => Boolean(box?.isNew);
 const isFirst = () => photo === draft.outline.references[0]?.photo;
 const marksOn = (name) => draft.outline.boxes.filter((box) => box.photo === name);
@@ -24,13 +23,14 @@ const maskBasis = () => JSON.stringify([draft.product, photo, marksOn(photo)]);
 const masksShown = () => masks.basis === maskBasis();
 
 const board = new Board($("#board"), {
-  async drawn(corners) {
-    await finishNew();
+  drawn(corners) {
+    finishNew();
     select({ ...last, corners, isNew: true });
     form.elements.name.select();
   },
-  async picked(box) {
-    if (isNew(selected) && box !== selected) return finishNew().then(() => select());
+  picked(box) {
+    if (box === selected) return;
+    finishNew();
     select(box);
   },
   moved: move,
@@ -42,18 +42,31 @@ function select(box) {
   show();
 }
 
-async function move(box, corners) {
-  const index = indexOf(box);
+// The board shows each change at once, so that a slow answer neither loses a box nor doubles it.
+function putInPlace(old, box) {
+  const { outline } = draft;
+  outline.boxes = [...outline.boxes.filter((each) => each !== old), box].filter(Boolean);
+  if (selected === old) select();
+  return draft.change({ box, old: isNew(old) ? null : old });
+}
+
+function move(box, corners) {
+  const old = { ...box };
   box.corners = corners;
   show();
-  if (index >= 0) await draft.change({ index, box });
+  if (!isNew(box)) return draft.change({ box, old });
 }
 
 async function apply() {
-  const box = filledIn(selected.corners, photo);
-  await draft.change({ box, index: isNew(selected) ? null : indexOf(selected) });
+  const old = selected;
+  const box = filledIn(old.corners, photo);
   if (box.role === "mark") last = box;
-  select();
+  try {
+    await putInPlace(old, box);
+  } catch (error) {
+    if (isNew(old)) select({ ...box, isNew: true });
+    throw error;
+  }
 }
 
 // Going on to the next box accepts the name that stands in the bar.
@@ -61,11 +74,7 @@ async function finishNew() {
   if (isNew(selected) && form.checkValidity()) await apply();
 }
 
-function remove() {
-  const index = indexOf(selected);
-  select();
-  if (index >= 0) return draft.change({ index });
-}
+const remove = () => (isNew(selected) ? select() : putInPlace(selected, null));
 
 async function turnTo(name) {
   photo = name;
@@ -114,10 +123,14 @@ draft.on("change", () => {
   else show();
 });
 
-form.onsubmit = async (event) => {
+form.onsubmit = (event) => {
   event.preventDefault();
-  await apply();
   $("#board").focus();
+  return apply();
+};
+form.oninput = () => {
+  if (isNew(selected)) Object.assign(selected, filledIn(selected.corners, photo));
+  show();
 };
 $("#delete").onclick = remove;
 $("#mark").onkeydown = (event) => {

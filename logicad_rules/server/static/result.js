@@ -32,6 +32,17 @@ function labelled(lines) {
     [element("dt", {}, label), element("dd", {}, text)]));
 }
 
+// A rule that fails in several places is named once.
+function reasons(violations, texts) {
+  const because = ({ facts, not_seen: notSeen }) =>
+    ["because", facts.map((fact) => (notSeen.includes(fact) ? `${fact} (not seen)` : fact)).join("; ")];
+  return [...Map.groupBy(violations, ({ rules }) => rules.join()).values()].flatMap((group) => [
+    ...group[0].rules.map((rule) =>
+      element("p", {}, element("b", {}, rule), " ", element("span", { className: "dim" }, texts.get(rule)))),
+    labelled(group.map(because)),
+  ]);
+}
+
 // `texts` has what each rule says, where that is known.
 export function resultView(result, texts) {
   const { verdict, violations, measurements, overlay } = result;
@@ -41,19 +52,16 @@ export function resultView(result, texts) {
       element("h2", {},
         element("span", { className: "verdict" }, verdict), " ", result.input,
         element("small", { className: "dim" }, `${Math.round(result.seconds * 1000)} ms · rules ${result.rules_sha256.slice(0, 12)}`)),
-      ...violations.flatMap(({ rules, facts, not_seen: notSeen }) => [
-        ...rules.map((rule) => element("p", {}, element("b", {}, rule), " ", element("span", { className: "dim" }, texts[rule]))),
-        labelled([["because", facts.map((fact) => (notSeen.includes(fact) ? `${fact} (not seen)` : fact)).join("; ")]]),
-      ]),
       labelled([
-        ...(result.repair?.steps ?? []).map((step) => ["fix", step.text]),
+        ["warning", result.warning],
         ["reason", result.reason],
         ["observe", result.observe?.join(", ")],
         ...(result.notes ?? []).map((note) => ["note", note]),
-        ["warning", result.warning],
       ]),
     ),
     overlay && element("img", { src: `data:image/jpeg;base64,${overlay}`, alt: "The photo with its parts and faults drawn" }),
+    violations.length &&
+      card(...reasons(violations, texts), labelled((result.repair?.steps ?? []).map((step) => ["fix", step.text]))),
     measurements && card(measures(measurements)),
     result.facts.length && card(element("details", {}, element("summary", {}, "Facts"),
       ...result.facts.map((fact) => element("p", {}, element("code", {}, fact))))),

@@ -67,7 +67,8 @@ function showTrials() {
 function show(trial) {
   shown = trial;
   showTrials();
-  $("#result").replaceChildren(...(trial?.result ? resultView(trial.result, draft.outline.rules) : []));
+  const texts = new Map(Object.entries(draft.editing ? draft.outline.rules : draft.inForce));
+  $("#result").replaceChildren(...(trial?.result ? resultView(trial.result, texts) : []));
 }
 
 draft.on("change", showTrials);

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from logicad_rules import loads
+from logicad_rules import LogicadError, loads
 from logicad_rules.report import html
 from logicad_rules.report.html_spread import Spread
 from logicad_rules.report.inspection import Inspection
@@ -94,7 +94,7 @@ def test_a_resumed_batch_gives_the_report_of_a_whole_one(cli, board, tmp_path):
         return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d", "", report.read_text())
 
     whole = written()
-    output.write_bytes(output.read_bytes()[:-1500])
+    output.write_bytes(b"".join(output.read_bytes().splitlines(keepends=True)[:-2]))
     assert written() == whole and whole.count("image/webp") == 4
 
 
@@ -107,6 +107,33 @@ def test_only_a_report_is_replaced_and_that_is_settled_before_the_batch(cli, kit
     for path in (kit, tmp_path / "none/report.html", tmp_path):
         assert cli(*arguments, path)[:2] == (2, "")
     assert kit.read_text() == KIT
+
+
+def test_a_file_that_appears_during_the_batch_is_not_replaced(tmp_path):
+    rules, path = loads(KIT), tmp_path / "report.html"
+    report = html.HtmlReport(rules, path)
+    report.take(Inspection("a", rules.check(GOOD), rules.sha256, 0, {}))
+    path.write_text("mine")
+    with pytest.raises(LogicadError, match="is not a report"):
+        report.save()
+    assert path.read_text() == "mine"
+
+
+def test_each_rule_is_followed_by_its_own_reasons(page, tmp_path):
+    rules = loads(BOTTLE)
+    report = html.HtmlReport(rules, tmp_path / "report.html")
+    for level in (4000, 12000):
+        result = rules.check(f"count(cap, 0); count(juice, 1); top_edge(juice, {level})")
+        report.take(Inspection("a", result, rules.sha256, 0, {}))
+    report.save()
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator("article").first.locator("b, dd")).to_have_text(
+        [
+            *("capped", "count(cap, 0)", "count(cap) is 0, must be 1"),
+            *("filled", "top_edge(juice, 4000)", "top_edge(juice) is 4000, must be in 350 .. 430"),
+        ]
+    )
+    expect(page.locator("#measures")).to_contain_text("4000 to 12000 · mean 8000 · σ 5657")
 
 
 @pytest.mark.parametrize("values", [[1, 1, 1], [0, 7], [0.5, 1e300, -1e300], [n / 7 for n in range(20_000)]])

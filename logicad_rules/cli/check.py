@@ -42,8 +42,8 @@ def add_rule_options(parser: argparse.ArgumentParser) -> None:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
-        "Exit code: 0 normal, 1 anomalous, 3 unknown, 2 error. "
-        "A batch exits with the last of these that it has."
+        "The exit code is that of the worst result, in the order "
+        "error (2), unknown (3), anomalous (1), normal (0)."
     )
     parser.add_argument(
         "paths", nargs="+", metavar="PATH", help="a photo, a folder, a .facts or a .jsonl file"
@@ -95,8 +95,7 @@ def positive(text: str) -> int:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.resume and not arguments.output:
-        raise LogicadError("`--resume` needs `--output FILE`, the results to go on with")
+    _require_sound(arguments)
     if not arguments.format:
         arguments.format = _FORMATS.get(arguments.output and arguments.output.suffix.lower(), "text")
     inspector = Inspector(load(arguments.rules), _options(arguments))
@@ -131,6 +130,8 @@ def run(arguments: argparse.Namespace) -> int:
         count = partial(_count, arguments.paths, folders, verdicts.total())
         inspections = stack.enter_context(closing(with_progress(inspect(inputs), count)))
         verdicts += _write(inspections, inspector.rules, arguments, journal, report)
+        if journal:
+            journal.finish()
         if report:
             report.save()
         if journal and not arguments.resume:
@@ -139,6 +140,16 @@ def run(arguments: argparse.Namespace) -> int:
         counts = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in Verdict if verdicts[verdict])
         _note(f"{verdicts.total()} checked: {counts}")
     return EXIT_CODES[max(verdicts, key=list(Verdict).index)]
+
+
+def _require_sound(arguments: argparse.Namespace) -> None:
+    output, report, overlay = arguments.output, arguments.report, arguments.overlay
+    if arguments.resume and not output:
+        raise LogicadError("`--resume` needs `--output FILE`, the results to go on with")
+    if output and report and output.resolve() == report.resolve():
+        raise LogicadError(f"`--output` and `--report` both name `{output}`; give each its own file")
+    if overlay and any(overlay.resolve() == Path(path).resolve() for path in arguments.paths):
+        raise LogicadError(f"overlays in `{overlay}` would be checked as photos; give them their own folder")
 
 
 def _options(arguments: argparse.Namespace) -> Options:

@@ -1,7 +1,8 @@
 """A file of results that a later run can go on with, however this one ends.
 
 A result is written first and entered in the journal after. So the journal never has one that the file lacks,
-and whatever follows the last entry is cut off and checked again.
+and whatever follows the last entry is cut off and checked again. After a run that finished, which SQLite's
+`user_version` records, only the user can have put anything there, and nothing is cut off.
 """
 
 import hashlib
@@ -82,19 +83,24 @@ class Journal:
     def earlier(self) -> Iterator[tuple[Verdict, Reported | None]]:
         """The results that are whole in the file. The rest is dropped from it and from the journal."""
         end = last = 0
+        changed = f"`{self._output}` was changed after it was written; {_AFRESH}"
         with self._explained(), self._output.open("rb") as file:
             file.seek(len(self._header))
             entries = self._entries.execute("SELECT rowid, size, crc, verdict, record, picture FROM results")
             for row, size, crc, verdict, record, picture in entries:
                 text = file.read(size)
-                # After a power cut, the end of a file may be missing or blank.
-                if len(text) < size or b"\0" in text:
+                # After a power cut, the end of a file may be missing or blank. Lone NULs are UTF-16.
+                if len(text) < size or bytes(4) in text:
                     break
                 if zlib.crc32(text) != crc:
-                    raise LogicadError(f"`{self._output}` was changed after it was written; {_AFRESH}")
+                    raise LogicadError(changed)
                 end, last = file.tell(), row
                 yield Verdict(verdict), record and (json.loads(record), picture)
             entries.close()
+            (finished,) = self._entries.execute("PRAGMA user_version").fetchone()
+            if finished and file.seek(0, os.SEEK_END) > max(end, len(self._header)):
+                raise LogicadError(changed)
+            self._entries.execute("PRAGMA user_version = 0")
             self._entries.execute("DELETE FROM results WHERE rowid > ?", [last])
         self._file.truncate(end)
         if not end:
@@ -129,9 +135,12 @@ class Journal:
         with self._explained():
             self._entries.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", entry)
 
-    def discard(self) -> None:
-        """For a run that is complete."""
+    def finish(self) -> None:
         os.fsync(self._file.fileno())
+        with self._explained():
+            self._entries.execute("PRAGMA user_version = 1")
+
+    def discard(self) -> None:
         self.close()
         self._path.unlink()
 

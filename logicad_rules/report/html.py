@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import io
+import os
 from collections import Counter
 from datetime import datetime
 from pathlib import Path
@@ -31,12 +32,19 @@ _TEMPLATES = Path(__file__).with_name("templates")
 _SIGNATURE = b'<meta name="generator" content="logicad-rules">'
 
 
+class _Cause(NamedTuple):
+    """What concerns no rule, such as the reason of an error, has no `rules`."""
+
+    rules: tuple[str, ...]
+    # Each with its label, such as `because`.
+    lines: list[tuple[str, str]]
+
+
 class _Reject(NamedTuple):
     input: str
     verdict: str
     rules: list[str]
-    # Each with its label, such as `because`.
-    lines: list[tuple[str, str]]
+    causes: list[_Cause]
     picture: bytes | None
 
 
@@ -45,12 +53,11 @@ class HtmlReport:
         """Whatever would keep the page from being saved is found now, before the batch has run."""
         if not path.parent.is_dir():
             raise LogicadError(f"there is no folder `{path.parent}` for the report")
-        if path.exists():
-            with path.open("rb") as file:
-                if (start := file.read(500)) and _SIGNATURE not in start:
-                    raise LogicadError(f"`{path}` exists and is not a report; choose another name")
+        if not os.access(path.parent, os.W_OK):
+            raise LogicadError(f"the report cannot be written to `{path.parent}`, which is read-only")
         self._rules = rules
         self._path = path
+        self._require_replaceable()
         self._verdicts: Counter[str] = Counter()
         self._failures: Counter[str] = Counter()
         self._spreads: dict[tuple[str, str, str], Spread] = {}
@@ -77,7 +84,7 @@ class HtmlReport:
             self._spreads[key].add(each["value"], each["ok"])
         if self._lists(fields):
             self._rejects.append(
-                _Reject(fields["input"], fields["verdict"], violated, _lines(fields), picture)
+                _Reject(fields["input"], fields["verdict"], violated, _causes(fields), picture)
             )
             if picture:
                 self._pictures += 1
@@ -92,7 +99,7 @@ class HtmlReport:
             lstrip_blocks=True,
             finalize=lambda value: printable(value) if type(value) is str else value,
         )
-        templates.filters |= {"base64": _base64, "percent": _percent}
+        templates.filters |= {"base64": _base64, "percent": _percent, "short": _short}
         script = (_TEMPLATES / "report.js").read_text(encoding="utf-8")
         spreads = sorted(self._spreads.values(), key=lambda spread: (-spread.missed, spread.room))
         page = templates.get_template("report.html").generate(
@@ -110,7 +117,13 @@ class HtmlReport:
             script=script,
             script_sha256=hashlib.sha256(script.encode()).digest(),
         )
-        save(self._path, "".join(page).encode())
+        save(self._path, "".join(page).encode(), last_check=self._require_replaceable)
+
+    def _require_replaceable(self) -> None:
+        if self._path.exists():
+            with self._path.open("rb") as file:
+                if (start := file.read(500)) and _SIGNATURE not in start:
+                    raise LogicadError(f"`{self._path}` exists and is not a report; choose another name")
 
     def _lists(self, fields: dict[str, Any]) -> bool:
         return fields["verdict"] != Verdict.NORMAL and len(self._rejects) < MOST_REJECTS
@@ -125,23 +138,34 @@ def _violated(fields: dict[str, Any]) -> list[str]:
     return list(dict.fromkeys(rule for violation in fields["violations"] for rule in violation["rules"]))
 
 
-def _lines(fields: dict[str, Any]) -> list[tuple[str, str]]:
-    def because(violation: dict[str, Any]) -> str:
-        return "; ".join(
-            fact + " (not seen)" * (fact in violation["not_seen"]) for fact in violation["facts"]
-        )
-
-    missed = [each for each in fields.get("measurements", ()) if not each["ok"]]
-    labelled = {
-        "because": [because(each) for each in fields["violations"]],
-        "measured": [
-            f"{m['term']} is {m['value']:.10g}, must be {m['limit'].removeprefix('= ')}" for m in missed
-        ],
-        "fix": [step["text"] for step in fields.get("repair", {}).get("steps", ())],
+def _causes(fields: dict[str, Any]) -> list[_Cause]:
+    """Each violated rule with its own facts, values and fix, and then all else."""
+    because: dict[tuple[str, ...], list[str]] = {}
+    for each in fields["violations"]:
+        facts = (fact + " (not seen)" * (fact in each["not_seen"]) for fact in each["facts"])
+        because.setdefault(tuple(each["rules"]), []).append("; ".join(facts))
+    labelled = {rules: {"because": texts, "measured": [], "fix": []} for rules, texts in because.items()}
+    labelled[()] = {
         "reason": [fields["reason"]],
         "observe": [", ".join(fields.get("observe", ()))],
+        "measured": [],
+        "fix": [],
         "note": fields["notes"],
     }
+
+    def of(rules: list[str]) -> dict[str, list[str]]:
+        return labelled[next((own for own in because if not set(own).isdisjoint(rules)), ())]
+
+    for each in fields.get("measurements", ()):
+        if not each["ok"]:
+            text = f"{each['term']} is {each['value']:.10g}, must be {each['limit'].removeprefix('= ')}"
+            of([each["rule"]])["measured"].append(text)
+    for step in fields.get("repair", {}).get("steps", ()):
+        of(step["rules"])["fix"].append(step["text"])
+    return [_Cause(rules, lines) for rules, texts in labelled.items() if (lines := _lines(texts)) or rules]
+
+
+def _lines(labelled: dict[str, list[str]]) -> list[tuple[str, str]]:
     lines = []
     for label, texts in labelled.items():
         more = [f"and {len(texts) - _MOST_LINES} more"] * (len(texts) > _MOST_LINES)
@@ -164,6 +188,11 @@ def _shrunk(overlay: bytes) -> bytes:
 
 def _base64(content: bytes) -> str:
     return base64.b64encode(content).decode()
+
+
+def _short(value: float) -> str:
+    """Four digits, but every digit of an area in pixels, which an exponent would make hard to read."""
+    return f"{value:.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
 
 
 def _percent(count: int, total: int) -> str:

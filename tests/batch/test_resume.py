@@ -9,6 +9,7 @@ from logicad_rules import load
 from logicad_rules.cli.batch import inspect_all
 from logicad_rules.cli.inputs import Input
 from logicad_rules.cli.inspector import Inspector
+from logicad_rules.cli.journal import Journal
 from tests.batch.batches import timeless, write_scenes
 from tests.server.scenery import BAD, GOOD, KIT, eventually
 
@@ -45,7 +46,8 @@ def test_a_batch_that_is_killed_again_and_again_loses_and_doubles_nothing(cli, k
         lambda content: content + content[-50:-20],
     ],
 )
-def test_a_file_that_ends_anywhere_is_completed(cli, kit, scenes, tmp_path, format, damage):
+def test_a_file_that_ends_anywhere_is_completed(cli, kit, scenes, tmp_path, format, damage, monkeypatch):
+    monkeypatch.setattr(Journal, "finish", lambda _: None)
     output = tmp_path / "out"
     arguments = ("check", scenes, "--rules", kit, "--format", format, "-o", output, "--resume")
     first = cli(*arguments)
@@ -53,6 +55,34 @@ def test_a_file_that_ends_anywhere_is_completed(cli, kit, scenes, tmp_path, form
     output.write_bytes(damage(output.read_bytes()))
     assert cli(*arguments).code == first.code
     assert timeless(output.read_text()) == timeless(whole)
+
+
+@pytest.mark.parametrize(
+    ("finished", "edit"),
+    [
+        (True, lambda text: f"{text}my own total,=SUM(C:C)\n".encode()),
+        (True, lambda text: f"{text.splitlines()[0]}\nmine".encode()),
+        (False, lambda text: text.encode("utf-16")),
+    ],
+)
+def test_what_the_user_put_in_the_file_is_not_cut_off(
+    cli, kit, scenes, tmp_path, monkeypatch, finished, edit
+):
+    if not finished:
+        monkeypatch.setattr(Journal, "finish", lambda _: None)
+    output = tmp_path / "out.csv"
+    arguments = ("check", scenes, "--rules", kit, "-o", output, "--resume")
+    cli(*arguments)
+    output.write_bytes(edited := edit(output.read_text()))
+    assert "was changed after it was written" in cli(*arguments).err
+    assert output.read_bytes() == edited
+
+
+def test_nothing_is_written_over_the_results_or_among_the_photos(cli, kit, scenes, tmp_path):
+    output = tmp_path / "out.html"
+    assert "both name" in cli("check", scenes, "--rules", kit, "-o", output, "--report", output).err
+    assert "checked as photos" in cli("check", tmp_path, "--rules", kit, "--overlay", tmp_path).err
+    assert not output.exists()
 
 
 def test_only_new_inputs_are_checked_and_earlier_rejects_still_count(cli, kit, tmp_path):

@@ -117,7 +117,8 @@ def _labelme(shapes: Sequence[Any]) -> Iterator[_Shape]:
         if form in ("point", "points", "line", "linestrip"):
             raise LogicadError(f"`{label}` is a {form}; draw it as a rectangle, a polygon or a circle")
         if form == "circle":
-            (x, y), radius = points[0], math.dist(*points)
+            centre, rim = (tuple(map(_number, point)) for point in points)
+            (x, y), radius = centre, math.dist(centre, rim)
             points = [(x - radius, y - radius), (x + radius, y + radius)]
         group = shape.get("group_id")
         instances.setdefault((label, object() if group is None else group), []).extend(points)
@@ -126,9 +127,9 @@ def _labelme(shapes: Sequence[Any]) -> Iterator[_Shape]:
 
 def _coco(annotation: Any, label: str) -> _Shape:
     if annotation.get("bbox"):
-        left, top, width, height = map(float, annotation["bbox"])
+        left, top, width, height = map(_number, annotation["bbox"])
         # CVAT saves a turned box upright, with its angle beside it.
-        angle = math.radians(annotation.get("attributes", {}).get("rotation", 0))
+        angle = math.radians(_number((annotation.get("attributes") or {}).get("rotation") or 0))
         cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
         across, down = (abs(width) * cos + abs(height) * sin) / 2, (abs(width) * sin + abs(height) * cos) / 2
         x, y = left + width / 2, top + height / 2
@@ -138,13 +139,14 @@ def _coco(annotation: Any, label: str) -> _Shape:
             xy for piece in annotation["segmentation"] for xy in zip(piece[::2], piece[1::2], strict=True)
         ]
     # CVAT, which writes `attributes`, also sets `iscrowd` on one instance that is drawn with a brush.
-    return _Shape(label, points, crowd=bool(annotation.get("iscrowd")) and "attributes" not in annotation)
+    crowd = bool(int(annotation.get("iscrowd") or 0)) and "attributes" not in annotation
+    return _Shape(label, points, crowd)
 
 
 def _scale(drawn_on: tuple[Any, Any], size: tuple[int, int], photo: str) -> float:
     if not all(drawn_on):
         return 1
-    width, height = map(float, drawn_on)
+    width, height = map(_number, drawn_on)
     if not math.isclose(size[0] / width, size[1] / height, rel_tol=0.01):
         raise LogicadError(
             f"the picture is {width:g} by {height:g} pixels, but `{photo}` is {size[0]} by {size[1]}; "
@@ -155,6 +157,8 @@ def _scale(drawn_on: tuple[Any, Any], size: tuple[int, int], photo: str) -> floa
 
 def _look(shape: _Shape, file: RuleFile) -> tuple[str, str | None]:
     """A label is a part, a part and its kind in either order, or a kind that only one part has."""
+    if not (isinstance(shape.label, str) and shape.label.strip()):
+        raise LogicadError(f"a box has the label {json.dumps(shape.label)}; give it the name of a part")
     parts = [part for part in file.parts.values() if not part.selection]
     looks = [(part, kind) for part in parts for kind in (part.kinds.constants if part.kinds else [None])]
     words = normalise(re.sub(r"[:/.,()]", " ", shape.label)).split("_")
@@ -185,13 +189,22 @@ def _look(shape: _Shape, file: RuleFile) -> tuple[str, str | None]:
 
 
 def _box(shape: _Shape, scale: float, size: tuple[int, int]) -> Box:
-    xs, ys = ([round(float(value) * scale, 2) for value in axis] for axis in zip(*shape.points, strict=True))
+    xs, ys = (
+        [round(_number(value) * scale, 2) for value in axis] for axis in zip(*shape.points, strict=True)
+    )
     box = Box(max(min(xs), 0), max(min(ys), 0), min(max(xs), size[0]), min(max(ys), size[1]))
     if not (all(map(math.isfinite, xs + ys)) and min(box.right - box.left, box.bottom - box.top) > 1):
         raise LogicadError(
             f"a box of `{shape.label}` is empty or off the photo; its corners must be in pixels"
         )
     return box
+
+
+def _number(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        raise LogicadError(f"{json.dumps(value)[:40]} stands where a number of pixels belongs") from None
 
 
 def _encloses(outer: Box, inner: Box) -> bool:

@@ -13,6 +13,7 @@ function adapt() {
   for (const control of form.querySelectorAll("[data-roles]")) {
     control.hidden = !control.dataset.roles.includes(fields.role.value);
   }
+  fields.name.placeholder = fields.role.value === "zone" ? "zone's name" : "name, such as screw";
   fields.name.required = !fields.name.hidden;
   const own = marks().filter((box) => box.name === fields.name.value);
   $("#parts").replaceChildren(...(fields.role.value === "mark" ? partNames() : []).map((name) => new Option(name)));

@@ -3,11 +3,12 @@
 import time
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
+from math import inf
 from typing import Any
 
+from logicad_rules.analysis.counting import CountingSmt
 from logicad_rules.errors import LogicadError
 from logicad_rules.provers import Prover
-from logicad_rules.provers.smt import Smt
 from logicad_rules.provers.z3_prover import Z3Prover
 from logicad_rules.theory.claims import Claim
 from logicad_rules.theory.formulas import Entry, Formula, all_of
@@ -39,7 +40,8 @@ class _Stack:
 
     def __init__(self, entries: Iterable[Entry], deadline: float) -> None:
         self._deadline = deadline
-        self._smt = Smt()
+        self._timeout = inf
+        self._smt = CountingSmt()
         self._asserted: list[Claim] = []
         for entry in entries:
             self._smt.term(entry)
@@ -48,10 +50,9 @@ class _Stack:
     def _solver(self) -> Any:
         import z3
 
-        from logicad_rules.provers.z3_session import context, milliseconds
+        from logicad_rules.provers.z3_session import context
 
         solver = z3.SimpleSolver(ctx=context())
-        solver.set(timeout=milliseconds(self._deadline - time.monotonic()))
         solver.from_string(self._smt.script((), {}))
         return solver
 
@@ -64,12 +65,22 @@ class _Stack:
         self._solver.pop(len(self._asserted) - shared)
         for claim in claims[shared:]:
             self._solver.push()
-            self._solver.from_string(f"(assert {self._smt.formula(claim.formula)})")
+            self._solver.from_string(self._smt.assertion(claim.formula))
         self._asserted = list(claims)
         if not self._smt.linear:
             # An incremental solver lacks the tactics that decide products.
             return Z3Prover(self._deadline).given(claims).consistent()
+        self._shorten_timeout()
         return {"sat": True, "unsat": False}.get(str(self._solver.check()))
+
+    def _shorten_timeout(self) -> None:
+        """Only now and then, as setting it costs more than most questions do."""
+        from logicad_rules.provers.z3_session import milliseconds
+
+        left = self._deadline - time.monotonic()
+        if left < self._timeout - 1:
+            self._timeout = left
+            self._solver.set(timeout=milliseconds(left))
 
 
 class _Incremental:

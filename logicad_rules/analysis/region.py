@@ -1,5 +1,6 @@
 """All the values that some formulas allow, and the choice of one among them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from logicad_rules.analysis.knot import Knot, holds
@@ -8,7 +9,7 @@ from logicad_rules.analysis.proving import decided
 from logicad_rules.language.numbers import Number
 from logicad_rules.theory.claims import Claim, Links, narrow
 from logicad_rules.theory.evaluate import Range, range_of, simplify
-from logicad_rules.theory.formulas import Entry, Formula, all_of, conjuncts
+from logicad_rules.theory.formulas import Entry, Formula, all_of, any_of, conjuncts, entries_of
 
 _ROUNDS_OF_NARROWING = 3
 
@@ -29,6 +30,22 @@ class Region:
 
     def possible(self, deadline: float) -> bool:
         return all(decided(knot.prover(deadline).consistent()) for knot in self.knots)
+
+    def within_reach(self, formulas: Iterable[Formula], deadline: float) -> list[Formula]:
+        """The formulas, less many that hold nowhere here. Those on the same knots go or stay together."""
+        knot_of = {entry: knot for knot in self.knots for entry in knot.entries}
+        groups: dict[frozenset[Knot | Entry], list[Formula]] = defaultdict(list)
+        for formula in formulas:
+            if (rest := simplify(formula, self.ranges)) is not False:
+                groups[frozenset(knot_of.get(entry, entry) for entry in entries_of(rest))].append(rest)
+
+        def reachable(group: list[Formula]) -> bool:
+            either = any_of(group)
+            knots = {knot_of[entry]: None for entry in entries_of(either) if entry in knot_of}
+            together = Knot(all_of([*(knot.formula for knot in knots), either]), self.ranges)
+            return together.prover(deadline).consistent() is not False
+
+        return [each for group in groups.values() if len(groups) == 1 or reachable(group) for each in group]
 
     def nearest(self, wishes: Mapping[Entry, Number], deadline: float) -> Values:
         """Earlier wishes count for more, and the same wishes always give the same values."""

@@ -8,12 +8,9 @@ from logicad_rules.analysis.knot import exactly
 from logicad_rules.analysis.optimum import Values
 from logicad_rules.analysis.plausible import ties
 from logicad_rules.analysis.region import Region
-from logicad_rules.analysis.rewriting import without_ratios
 from logicad_rules.language.declarations import Predicate
 from logicad_rules.language.numbers import Number
 from logicad_rules.language.rule_file import RuleFile
-from logicad_rules.provers.z3_prover import Z3Prover
-from logicad_rules.theory.claims import Claim
 from logicad_rules.theory.entries import default_of, defined, is_closed
 from logicad_rules.theory.evaluate import simplify
 from logicad_rules.theory.formulas import Entry, Formula, any_of, entries_of, negate
@@ -63,10 +60,8 @@ class Space:
         """Where all that is `given` holds, and something `claimed` does not. None proves the claims."""
         if not claimed:
             return None
-        # Claims that plainly follow are left out, as their alternatives would tie all the entries together.
-        prover = Z3Prover(deadline).given(Claim(without_ratios(formula)) for formula in given)
-        breaches = (negate(without_ratios(formula)) for formula in claimed)
-        breach = any_of(each for each in breaches if prover.allows(each) is not False)
+        # Claims that follow are left out first, as their alternatives would tie all the entries together.
+        breach = any_of(Region(given).within_reach(map(negate, claimed), deadline))
         return None if breach is False else self.smallest([*given, breach], deadline)
 
     def stated(self, values: Mapping[Entry, Number], insist: Collection[Entry] = ()) -> Values:

@@ -31,6 +31,12 @@ zone cell grid 3 by 5 at 0, 0, 500, 300
 rule one_each: forall c in cell: count_in(pin, c) = 1
 """
 
+FILLED = """
+part pin
+zone cell grid 12 by 12 at 0, 0, 600, 600
+rule most: at_least 140 c in cell: count_in(pin, c) = 1
+"""
+
 # With `FERMAT`, which is true but beyond the solver.
 CUBES = """
 sort side: x, y, z

@@ -7,11 +7,12 @@ from logicad_rules import limits
 from logicad_rules.analysis.proving import Undecided
 from logicad_rules.analysis.rewriting import renamed
 from logicad_rules.analysis.space import Space, declared_entries, stranger
-from logicad_rules.analysis.wording import counterpart
+from logicad_rules.analysis.wording import by_denial, counterpart
 from logicad_rules.language.declarations import TRUTH, Predicate
 from logicad_rules.language.numbers import Number
 from logicad_rules.theory.entries import default_of, is_closed
 from logicad_rules.theory.formulas import Entry, Formula, add, all_of, any_of, equals, implies
+from logicad_rules.theory.printing import show_fact
 from logicad_rules.theory.theory import Theory
 
 
@@ -32,14 +33,23 @@ class Alignment:
         self.links: list[Formula] = []
         # Where the defaults differ, it matters whether a fact states the entry.
         self._stated: dict[Entry, Entry] = {}
+        # Where they know more values, it matters whether facts name the value or deny all our others.
+        self._denied: dict[Entry, Entry] = {}
         their_space = Space(theirs, sources)
         names = {entry: self._link(sources.get(entry), entry) for entry in their_space.origin}
-        # A stated default is one more fact, so it counts against a scene's size.
-        self.space.origin.update(dict.fromkeys(self._stated.values(), 0))
+        # Either way of putting it takes more facts, so it counts against a scene's size.
+        self.space.origin.update(dict.fromkeys((*self._stated.values(), *self._denied.values()), 0))
         self.their_rules = [renamed(formula, names) for formula in their_space.normal]
 
     def facts(self, values: Mapping[Entry, Number]) -> tuple[str, ...]:
-        return self.space.facts(values, {entry for entry, flag in self._stated.items() if values.get(flag)})
+        insisted = {entry for entry, flag in self._stated.items() if values[flag]}
+        denied = {entry for entry, flag in self._denied.items() if values[flag]}
+        facts = (
+            fact
+            for entry, value in self.space.stated(values, insisted).items()
+            for fact in (by_denial(entry, value) if entry in denied else [show_fact(entry, value, value)])
+        )
+        return tuple(facts) or ("nothing",)
 
     def _link(self, entry: Entry | None, image: Entry) -> Entry:
         """The entry that stands for theirs."""
@@ -64,11 +74,17 @@ class Alignment:
     def _same(self, entry: Entry, image: Entry) -> Formula:
         if not entry.sort.constants:
             return equals(add([(1, entry), (-1, image)]), 0)
-        return any_of(
-            all_of([equals(entry, index), equals(image, image.sort.index[meaning])])
+        meanings = self._theirs.vocabulary.meanings
+        pairs = [
+            (index, image.sort.index[meaning])
             for constant, index in entry.sort.index.items()
-            for meaning in self._theirs.vocabulary.meanings(constant, image.sort)
-        )
+            for meaning in meanings(constant, image.sort)
+        ]
+        cases = [all_of([equals(entry, ours), equals(image, theirs)]) for ours, theirs in pairs]
+        if further := sorted(set(image.sort.index.values()) - {theirs for _, theirs in pairs}):
+            flag = self._denied[entry] = Entry("$denied", (str(entry),), TRUTH)
+            cases.append(all_of([equals(flag, 1), any_of(equals(image, index) for index in further)]))
+        return any_of(cases)
 
 
 def _closed_otherwise(ours: Theory, theirs: Theory) -> Iterator[Entry]:

@@ -16,6 +16,7 @@ from logicad_rules.theory.printing import show_fact, show_formula
 from logicad_rules.theory.theory import Theory
 
 _HALF = Fraction(1, 2)
+_MOST_ENTRIES = 3
 
 
 def counterpart(file: RuleFile, entry: Entry) -> Entry | None:
@@ -34,6 +35,15 @@ def counterpart(file: RuleFile, entry: Entry) -> Entry | None:
     return found if found and _form(found.sort) == _form(entry.sort) else None
 
 
+def by_denial(entry: Entry, value: Number) -> list[str]:
+    """Facts that give a constant as the value by denying all the others."""
+    others = [
+        f"not {show_fact(entry, index, index)}" for index in entry.sort.index.values() if index != value
+    ]
+    fact = show_fact(entry, value, value)
+    return others or [f"{fact} or not {fact}"]
+
+
 @dataclass(frozen=True)
 class Misreading:
     """A way to state an entry that the other file cannot read, or reads otherwise.
@@ -48,6 +58,9 @@ class Misreading:
 
     def facts(self, value: Number) -> Iterator[str]:
         yield show_fact(self.spelt, value, value)
+        if self.entry.sort is NUMBER and value == 0:
+            # A count of none adds nothing to a count under another word, but a denial speaks of the total.
+            yield f"not {show_fact(self.spelt, 1, INFINITY)}"
         if self.entry.sort is NUMBER:
             # Only where values are whole does this range pin one down.
             yield show_fact(self.spelt, value - _HALF, value + _HALF)
@@ -79,29 +92,25 @@ class Misreadings:
             samples = mentioned[:1] or [Entry(predicate.name, usual, predicate.value)]
         other = self._theirs.vocabulary.predicate(predicate.name)
         if other and len(other.arguments) == len(predicate.arguments):
-            yield from self._of_arguments(predicate, other, [*(each.arguments for each in mentioned), usual])
+            yield from self._of_arguments(predicate, other, [each.arguments for each in mentioned] or [usual])
         for entry in dict.fromkeys(samples):
             yield from self._of_values(entry)
 
     def _of_arguments(
         self, predicate: Predicate, other: Predicate, known: list[tuple[str, ...]]
     ) -> Iterator[Misreading]:
-        # Such a word passes only with a count of none, which adds nothing to a count under another word.
-        adds_nothing = all(each.value is NUMBER and each.default == 0 for each in (predicate, other))
         for place, (sort, their_sort) in enumerate(zip(predicate.arguments, other.arguments, strict=True)):
             for word, constant in self._words(
                 sort, their_sort, predicate.closed is not None, other.closed is not None
             ):
-                if (
-                    adds_nothing
-                    and constant not in sort.index
-                    and self._theirs.vocabulary.meanings(word, their_sort)
-                ):
-                    continue
-                around = next((each for each in known if each[place] == constant), known[0])
-                before, after = around[:place], around[place + 1 :]
-                if entry := _entry(self._ours, predicate, (*before, constant, *after)):
-                    yield self._any_value(word, entry, entry._replace(arguments=(*before, word, *after)))
+                # The word shows best in an entry that a rule mentions, under our meaning or under theirs.
+                meant = {constant, *self._theirs.vocabulary.meanings(word, their_sort)}
+                telling = [each for each in known if each[place] in meant][:_MOST_ENTRIES] or known[:1]
+                for around in telling:
+                    before, after = around[:place], around[place + 1 :]
+                    if entry := _entry(self._ours, predicate, (*before, constant, *after)):
+                        spelt = entry._replace(arguments=(*before, word, *after))
+                        yield self._any_value(word, entry, spelt, entry._replace(arguments=around))
 
     def _of_values(self, entry: Entry) -> Iterator[Misreading]:
         other = counterpart(self._theirs, entry)
@@ -121,10 +130,11 @@ class Misreadings:
                 entry.predicate, entry, entry, (has_fraction, within(entry, -INFINITY, -1), True)
             )
 
-    def _any_value(self, word: str, entry: Entry, spelt: Entry) -> Misreading:
-        return Misreading(
-            word, entry, spelt, (negate(equals(entry, default_of(self._ours, entry) or 0)), True)
-        )
+    def _any_value(self, word: str, entry: Entry, spelt: Entry, rival: Entry | None = None) -> Misreading:
+        """They may take it for the `rival`, which shows where that is not at its default."""
+        entries = dict.fromkeys([entry, rival] if rival in self._mentioned else [entry])
+        unusual = (negate(equals(each, default_of(self._ours, each) or 0)) for each in entries if each)
+        return Misreading(word, entry, spelt, (*unusual, True))
 
     def _misread_words(
         self, sort: Sort, their_sort: Sort, is_closed: bool, theirs_is_closed: bool

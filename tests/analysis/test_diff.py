@@ -4,12 +4,15 @@ from random import Random
 import pytest
 
 from logicad_rules import loads
+from logicad_rules.analysis import optimum
 from logicad_rules.analysis.diff import Witness, diff
 from tests.analysis import small_files
 from tests.analysis.kits import kit
-from tests.analysis.samples import BOTTLE, BOX, CUBES, FERMAT
+from tests.analysis.samples import BOTTLE, BOX, CUBES, FERMAT, FILLED
 
 COUNTED = "predicate n(number) functional rule r: n >= 2"
+SEALS = "sort s: a, b predicate sealed(s) default false closed {a, b} rule r: sealed(b)"
+TINT = "sort c: red, green predicate tint(c) functional predicate lid(c) functional rule r: tint = green"
 RATIO = "predicate a(real) functional predicate b(real) functional rule r: b > 0 and a / b in 0.5 .. 2"
 
 
@@ -44,8 +47,19 @@ def test_equivalent_files_are_the_same(text, before, after):
         (BOX, "left(tangerine, 2)", "left(tangerine, 1)", "left(tangerine, 1)", "left(tangerine, 2)"),
         (BOX, "apple}", "apple, cereal}", "left(cereal, 1)", None),
         (BOX, "closed {tangerine, nectarine, apple}", "", "left(cereal, 1)", "left(something_else, 0)"),
-        (BOX, "default 0", "default 1", "left(nectarine, 0)", "left(tangerine, 2)"),
-        (BOX, "mandarin,", "mandarin, satsuma,", "left(satsuma, 2)", None),
+        (BOX, "default 0", "default 1", "left(tangerine, 2)", "left(tangerine, 2)"),
+        (CUBES, "default 0", "default 1", "nothing", None),
+        (BOX, "mandarin,", "mandarin, satsuma,", "left(satsuma, 2)", "not left(satsuma, irrel)"),
+        (SEALS, "b predicate", "b synonym b: c predicate", "sealed(c)", "not sealed(c)"),
+        (TINT, "red, green", "red, green, blue", "lid(blue)", "not tint(red)"),
+        (
+            TINT.replace("red, ", ""),
+            "green p",
+            "green, blue p",
+            "lid(blue)",
+            "tint(green) or not tint(green)",
+        ),
+        (FILLED, "at_least 140", "at_least 139", "count_in(pin, cell_1_1, ", None),
         (BOX, "synonym tangerine", "synonym apple", "left(mandarin, 1)", "left(mandarin, 2)"),
         (BOX, "rule two", "predicate lid rule two", "lid", None),
         (BOX, "rule two", "predicate lid rule shut: lid rule two", "lid", "left(tangerine, 2)"),
@@ -72,7 +86,7 @@ def test_each_direction_has_its_scene(text, before, after, looser, stricter):
         if fact is None:
             assert witness is None
         else:
-            assert fact in witness.facts
+            assert any(each.startswith(fact) for each in witness.facts)
             assert passing.check(witness.facts).verdict == "normal" != other.check(witness.facts).verdict
 
 
@@ -123,6 +137,16 @@ def test_no_listed_scene_refutes_a_proof():
             proofs += found is None
             witnesses += isinstance(found, Witness)
     assert min(proofs, witnesses) > 20
+
+
+def test_a_witness_does_not_depend_on_earlier_questions():
+    witnesses = set()
+    for size in range(4, 24, 2):
+        changed(kit(size, linked=True), "in 1", "in 0")
+        optimum._model.cache_clear()
+        # It may lack the apple or the nectarine, so nothing but the search decides.
+        witnesses.add(changed(BOX, "default 0", "default 1")[2].looser.facts)
+    assert len(witnesses) == 1
 
 
 def test_loosening_comes_first(cli, write):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from logicad_rules.analysis.examples import violated
+from logicad_rules.analysis.knot import exactly
 from logicad_rules.analysis.outcome import show_scene
 from logicad_rules.analysis.proving import Undecided, decided, prover_for
 from logicad_rules.analysis.space import Space, intruders
@@ -13,6 +14,7 @@ from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.words import normalise
 from logicad_rules.rules import Rules
 from logicad_rules.theory.claims import Claim, Links
+from logicad_rules.theory.evaluate import simplify
 from logicad_rules.theory.formulas import Formula, any_of
 from logicad_rules.theory.theory import Clause, by_rule
 
@@ -36,12 +38,20 @@ def offer(rules: Rules, name: str, seconds: float) -> Offer | None:
     """The smallest example that violates the rule, and others only if it must. None if it cannot fail."""
     deadline = time.monotonic() + seconds
     space = Space(rules.theory, intruders(rules.theory))
-    breach = any_of(clause.negation for clause in space.clauses if clause.rule.name == name)
-    others = [clause for clause in space.clauses if clause.rule.name != name]
-    values = space.smallest([breach, *keepable(others, breach, deadline)], deadline)
+    own = [clause for clause in space.clauses if clause.rule.name == name]
+    breach = any_of(clause.negation for clause in own)
+    kept = keepable([clause for clause in space.clauses if clause.rule.name != name], breach, deadline)
+    values = space.smallest([breach, *kept], deadline)
     if values is None:
         return None
     facts = space.facts(values)
+    known = exactly(values)
+    fault, *further = (clause for clause in own if simplify(clause.formula, known) is not True)
+    if further:
+        # One empty cell makes a sharper test than an empty tray, where it takes no more facts.
+        single = [clause.negation if clause is fault else clause.formula for clause in own]
+        if near_miss := space.smallest([*single, *kept], deadline):
+            facts = min(space.facts(near_miss), facts, key=len)
     names = violated(rules.check(facts, timeout=seconds))
     if name not in names:
         raise Undecided

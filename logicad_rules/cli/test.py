@@ -1,7 +1,6 @@
 """`logicad-rules test`."""
 
 import argparse
-import os
 from collections import Counter
 from functools import cache
 from pathlib import Path
@@ -17,6 +16,7 @@ from logicad_rules.analysis.suite import suite
 from logicad_rules.cli.model_options import add_model_options, model_settings
 from logicad_rules.cli.proving import add_timeout, complain, exit_code
 from logicad_rules.language.diagnostics import listing, printable
+from logicad_rules.saving import save
 
 if TYPE_CHECKING:
     from logicad_rules.cli.inspector import Inspector
@@ -124,17 +124,14 @@ def _require_report(path: Path) -> None:
     """`--junit a.logic b.logic` must not cost the user `a.logic`."""
     if path.is_file():
         with path.open("rb") as file:
-            if file.read(1) not in (b"", b"<"):
-                raise LogicadError(f"`{path}` is not an XML report, so `--junit` will not replace it")
+            if file.read(1) in (b"", b"<"):
+                return
+    if path.exists():
+        raise LogicadError(f"`{path}` is not an XML report, so `--junit` will not replace it")
 
 
 def _write_report(path: Path, files: dict[str, dict[str, Outcome]]) -> None:
     from logicad_rules.analysis.junit import junit
 
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        partial.write_bytes(junit(files))
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    save(path, junit(files))

@@ -8,7 +8,7 @@ from logicad_rules.analysis.outcome import Status
 from logicad_rules.analysis.properties import prove
 from logicad_rules.analysis.suite import suite
 from tests.analysis.kits import kit
-from tests.analysis.samples import BOTTLE, BOX, CUBES, FERMAT, TRAY
+from tests.analysis.samples import BOTTLE, BOX, CUBES, FERMAT, FILLED, TRAY
 
 GOOD = "left(mandarin, 2); left(apple, 1)"
 
@@ -73,6 +73,8 @@ def test_a_photo_is_judged_by_the_given_function(tmp_path):
         (BOTTLE, "count(juice) >= 1 and count(foreign) = 0"),
         (BOTTLE, "top_edge(juice) / 350 >= 1"),
         (TRAY, "sum(c in cell: count_in(pin, c)) = 15"),
+        (FILLED, "sum(c in cell: count_in(pin, c)) >= 140"),
+        (FILLED, "at_most 4 c in cell: count_in(pin, c) = 0"),
     ],
 )
 def test_a_true_property_is_proved(rules, claim):
@@ -142,6 +144,12 @@ def test_an_offer_violates_other_rules_only_if_it_must():
     assert offer(rules, "two_tangerines", 10).violates == ("two_tangerines",)
     assert offer(rules, "some", 10).violates == ("two_tangerines", "some")
     assert offer(rules, "idle", 10) is None
+
+
+def test_an_offer_has_a_single_fault_unless_that_takes_more_facts():
+    tray = logicad_rules.loads(TRAY)
+    assert len(tray.check(offer(tray, "one_each", 10).facts).violations) == 1
+    assert offer(logicad_rules.loads(CUBES), "some", 10).facts == ("nothing",)
 
 
 def test_a_batch_goes_on_and_the_report_has_every_test(cli, write, tmp_path):

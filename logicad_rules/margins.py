@@ -104,6 +104,9 @@ def _gauges(theory: Theory, clause: Clause) -> Iterator[_Gauge]:
         if any(entry.sort.constants or entry.sort is TRUTH for entry in entries):
             continue
         is_presence = isinstance(atom.term, Entry) and atom.term.predicate == "count" and not only_counts
+        if is_presence and not inside:
+            # In `count(p) = 1 -> …` the count is a condition, and no limit.
+            continue
         low, high, limit = _limit(atom, inside)
         blank = Measurement(clause.rule.name, show_term(atom.term), 0, limit, low, high, True, entries)
         yield _Gauge(clause, atom, inside, not is_presence, blank)

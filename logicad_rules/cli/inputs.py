@@ -47,7 +47,7 @@ def find_inputs(
     skip: Collection[Path] = (),
     note: Callable[[str], object] = lambda _: None,
 ) -> Iterator[Input]:
-    """In a fixed order. In folders, `skip` is left out, and `note` is told of whatever else might have counted."""
+    """In a fixed order. In folders, `skip` is left out, and `note` hears of what else is passed over."""
     for name in map(str, paths):
         if not (name and Path(name).is_dir()):
             yield from _file(name)

@@ -33,7 +33,8 @@ class TextReport:
 
     def lines(self, inspection: Inspection) -> str:
         result = inspection.result
-        first = f"{printable(inspection.input)}  {self._styled(result.verdict.upper(), _VERDICT_STYLES[result.verdict])}"
+        verdict = self._styled(result.verdict.upper(), _VERDICT_STYLES[result.verdict])
+        first = f"{printable(inspection.input)}  {verdict}"
         if result.verdict is Verdict.ERROR:
             return f"{first}  {printable(result.reason or '')}\n"
         notes = inspection.details.get("notes")

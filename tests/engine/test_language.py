@@ -150,6 +150,16 @@ def test_keywords_serve_as_names():
     assert rules.check("order(zone); order(all); order(product)").verdict == "normal"
 
 
+def test_texts_on_one_line_stay_apart():
+    file = loads(r"""
+        part screw
+        reference "good\a.jpg" from "marks.json"  # the "first" one
+        rule long "A 2\" screw": count(screw) = 1  # or "bolt"
+    """).file
+    assert [(each.photo, each.marks_file) for each in file.references] == [("good/a.jpg", "marks.json")]
+    assert file.rules[0].text == 'A 2" screw'
+
+
 def test_closed_with_two_arguments():
     rules = loads(WORDS + "predicate painted(item, colour) default false closed {red}")
     verdicts = [rules.check(f"painted({each})").verdict for each in ("nut, red", "nut, blue", "bug, red")]

@@ -288,6 +288,13 @@ def test_a_measure_is_given_with_its_limits():
     assert (term, value, low, high, ok) == ("center_x(icon) - center_x(juice)", 100.5, -28, 28, False)
 
 
+def test_a_condition_is_no_limit():
+    rules = loads(BOTTLE + "rule level: count(juice) = 1 -> top_edge(juice) in 350 .. 430")
+    assert [m.term for m in rules.check("count(juice, 1); top_edge(juice, 500)").measurements] == [
+        "top_edge(juice)"
+    ]
+
+
 def test_scores_rank_by_verdict_and_then_by_distance():
     rules = loads(BOTTLE + "rule level: top_edge(juice) in 350 .. 430")
     scenes = [

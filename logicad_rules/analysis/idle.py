@@ -130,7 +130,8 @@ class Proofs:
 
     def _implied(self, rule: Rule) -> Finding | None:
         """By rules that are not reported themselves, so that all the reported ones can go together."""
-        if rule.name in self._needed:
+        # An included rule serves other products too, which may have nothing that implies it.
+        if rule.name in self._needed or rule.span.source is not self._file.sources[0]:
             return None
         breach = Claim(_breach(self._rules[rule.name]))
         neighbours = list(dict.fromkeys(each for entry in breach.entries for each in self._mentions[entry]))

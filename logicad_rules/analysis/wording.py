@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from itertools import islice
 
-from logicad_rules.analysis.space import unknown_word
+from logicad_rules.analysis.space import declared_entries, unknown_word
 from logicad_rules.language.declarations import NUMBER, TRUTH, Predicate, Sort
 from logicad_rules.language.numbers import INFINITY, Number
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.words import normalise
-from logicad_rules.theory.entries import NoSuchMeasure, default_of, defined, entry_of
+from logicad_rules.theory.entries import NoSuchMeasure, default_of, defined, entry_of, is_closed
 from logicad_rules.theory.formulas import Entry, Formula, add, equals, negate, within
 from logicad_rules.theory.printing import show_fact, show_formula
 from logicad_rules.theory.theory import Theory
@@ -24,9 +25,9 @@ def counterpart(file: RuleFile, entry: Entry) -> Entry | None:
     predicate = file.vocabulary.predicate(entry.predicate)
     if predicate is None or len(predicate.arguments) != len(entry.arguments):
         return None
-    is_closed = predicate.closed is not None
+    closed = predicate.closed is not None
     places = [
-        _meanings(file, word, sort, is_closed)
+        _meanings(file, word, sort, closed)
         for word, sort in zip(entry.arguments, predicate.arguments, strict=True)
     ]
     if any(len(meanings) != 1 for meanings in places):
@@ -88,6 +89,11 @@ class Misreadings:
             # What a measure takes and gives depends on its part.
             places = ((part, *usual[1:]) for part in self._ours.parts)
             samples = [*mentioned, *filter(None, (_entry(self._ours, predicate, each) for each in places))]
+        elif predicate.value.constants:
+            # A value that they lack may pass in some entries only.
+            declared = (each for each in declared_entries(predicate) if not is_closed(self._ours, each))
+            free = islice((each for each in declared if each not in self._mentioned), 1)
+            samples = [*free, *mentioned] or [Entry(predicate.name, usual, predicate.value)]
         else:
             samples = mentioned[:1] or [Entry(predicate.name, usual, predicate.value)]
         other = self._theirs.vocabulary.predicate(predicate.name)
@@ -137,18 +143,18 @@ class Misreadings:
         return Misreading(word, entry, spelt, (*unusual, True))
 
     def _misread_words(
-        self, sort: Sort, their_sort: Sort, is_closed: bool, theirs_is_closed: bool
+        self, sort: Sort, their_sort: Sort, closed: bool, theirs_closed: bool
     ) -> list[tuple[str, str]]:
         """Each such word for a member of the sort, with what it means to us."""
         words = _words(self._ours, sort)
-        if is_closed:
+        if closed:
             words += [*_words(self._theirs, their_sort), unknown_word(self._ours, self._theirs)]
         owners: dict[str, str] = {}
         misread = []
         for word in dict.fromkeys(words):
-            ours = _meanings(self._ours, word, sort, is_closed)
-            theirs = _meanings(self._theirs, word, their_sort, theirs_is_closed)
-            images = {each: _meanings(self._theirs, each, their_sort, theirs_is_closed) for each in ours}
+            ours = _meanings(self._ours, word, sort, closed)
+            theirs = _meanings(self._theirs, word, their_sort, theirs_closed)
+            images = {each: _meanings(self._theirs, each, their_sort, theirs_closed) for each in ours}
             one_to_one = all(
                 len(image) == 1 and owners.setdefault(image[0], each) == each
                 for each, image in images.items()
@@ -163,9 +169,9 @@ def _words(file: RuleFile, sort: Sort) -> list[str]:
     return [*sort.constants, *(word for constant in sort.constants for word in synonyms.get(constant, ()))]
 
 
-def _meanings(file: RuleFile, word: str, sort: Sort, is_closed: bool) -> list[str]:
+def _meanings(file: RuleFile, word: str, sort: Sort, closed: bool) -> list[str]:
     """Under `closed`, an unknown word is a constant of its own."""
-    return file.vocabulary.meanings(word, sort) or [normalise(word)] * is_closed
+    return file.vocabulary.meanings(word, sort) or [normalise(word)] * closed
 
 
 def _entry(file: RuleFile, predicate: Predicate, arguments: tuple[str, ...]) -> Entry | None:

@@ -13,6 +13,10 @@ from tests.analysis.samples import BOTTLE, BOX, CUBES, FERMAT, FILLED
 COUNTED = "predicate n(number) functional rule r: n >= 2"
 SEALS = "sort s: a, b predicate sealed(s) default false closed {a, b} rule r: sealed(b)"
 TINT = "sort c: red, green predicate tint(c) functional predicate lid(c) functional rule r: tint = green"
+WIRES = """
+sort s: a, b sort c: red, green predicate wire(s, c) functional
+rule r: wire(a) = red and wire(b) != red
+"""
 RATIO = "predicate a(real) functional predicate b(real) functional rule r: b > 0 and a / b in 0.5 .. 2"
 
 
@@ -59,6 +63,7 @@ def test_equivalent_files_are_the_same(text, before, after):
             "lid(blue)",
             "tint(green) or not tint(green)",
         ),
+        (WIRES, "red, green", "red, green, blue", "wire(b, blue)", "not wire(a, green)"),
         (FILLED, "at_least 140", "at_least 139", "count_in(pin, cell_1_1, ", None),
         (BOX, "synonym tangerine", "synonym apple", "left(mandarin, 1)", "left(mandarin, 2)"),
         (BOX, "rule two", "predicate lid rule two", "lid", None),

@@ -94,6 +94,13 @@ def test_an_included_file_may_declare_more_than_is_used(cli, write):
     assert cli("lint", write(f'include "shared.logic" {FRUIT}')).code == 0
 
 
+def test_only_the_files_own_rules_are_called_implied(cli, write):
+    write(f"{FRUIT} rule some: left(tangerine) in 1 .. 3".replace("rule two_t", "# "), "shared.logic")
+    assert cli("lint", write('include "shared.logic" rule two: left(tangerine, 2)')).code == 0
+    run = cli("lint", write('rule again: left(tangerine) in 1 .. 3 include "shared.logic"'))
+    assert "the rule `again` follows from `some`" in run.out
+
+
 def test_idle_rules_agree_with_listing_every_scene():
     vocabulary = """
         sort item: a, b sort colour: red, green

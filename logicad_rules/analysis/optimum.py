@@ -17,6 +17,8 @@ Values = dict[Entry, Number]
 
 # Z3's own count of its work, about a second's worth. Past it, a small scene will do for the smallest.
 _OPTIMISER_STEPS = 3_000_000
+# With more entries than this, a step takes longer, so there are fewer.
+_MANY_ENTRIES = 50
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def _model(question: _Question) -> tuple[Number, ...] | None:
     solver = getattr(z3, question.engine)(ctx=z3.Context())
     solver.set(timeout=milliseconds(question.deadline - time.monotonic()) + 1)
     if question.engine == "Optimize":
-        solver.set(rlimit=_OPTIMISER_STEPS)
+        solver.set(rlimit=_OPTIMISER_STEPS * _MANY_ENTRIES // max(_MANY_ENTRIES, len(question.whole)))
     solver.from_string(question.script)
     if solver.check() != z3.sat:
         if time.monotonic() >= question.deadline:

@@ -49,8 +49,8 @@ def offer(rules: Rules, name: str, seconds: float) -> Offer | None:
     fault, *further = (clause for clause in own if simplify(clause.formula, known) is not True)
     if further:
         # One empty cell makes a sharper test than an empty tray, where it takes no more facts.
-        single = [clause.negation if clause is fault else clause.formula for clause in own]
-        if near_miss := space.smallest([*single, *kept], deadline):
+        elsewhere = [clause.formula for clause in own if set(clause.entries) != set(fault.entries)]
+        if near_miss := space.smallest([fault.negation, *elsewhere, *kept], deadline):
             facts = min(space.facts(near_miss), facts, key=len)
     names = violated(rules.check(facts, timeout=seconds))
     if name not in names:

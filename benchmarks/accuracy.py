@@ -132,7 +132,8 @@ def small_photos(listing):
         )
         rejected = sum(result.verdict is not Verdict.NORMAL for result in structural.values())
         print(
-            f"{product:22} {right:12}/{len(logical):<2} {alone:9} {false:8} {found:18}/{len(structural):<2} {rejected:9}"
+            f"{product:22} {right:12}/{len(logical):<2} {alone:9} {false:8} "
+            f"{found:18}/{len(structural):<2} {rejected:9}"
         )
         for path, result in (logical | structural).items() if listing else ():
             note(path, result)

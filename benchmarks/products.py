@@ -1,4 +1,4 @@
-"""The measured rule sets with the photos that they are benchmarked on, and the rules that name each defect."""
+"""The measured rule sets with the photos of their benchmarks, and the rules that name each defect."""
 
 import os
 from pathlib import Path

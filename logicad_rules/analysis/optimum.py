@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from logicad_rules.analysis.counting import CountingSmt
 from logicad_rules.analysis.proving import Undecided
 from logicad_rules.language.declarations import NUMBER, REAL
 from logicad_rules.language.numbers import Number
+from logicad_rules.provers.counting import CountingSmt
 from logicad_rules.provers.smt import Smt, numeral
 from logicad_rules.theory.evaluate import Ranges, range_of
 from logicad_rules.theory.formulas import Entry, Formula

@@ -6,9 +6,9 @@ from functools import cached_property
 from math import inf
 from typing import Any
 
-from logicad_rules.analysis.counting import CountingSmt
 from logicad_rules.errors import LogicadError
 from logicad_rules.provers import Prover
+from logicad_rules.provers.counting import CountingSmt
 from logicad_rules.provers.z3_prover import Z3Prover
 from logicad_rules.theory.claims import Claim
 from logicad_rules.theory.formulas import Entry, Formula, all_of

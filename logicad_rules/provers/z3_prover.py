@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 
-from logicad_rules.provers.smt import Smt
+from logicad_rules.provers.counting import CountingSmt
 from logicad_rules.theory.claims import Claim, Links, narrow
 from logicad_rules.theory.evaluate import Ranges, simplify
 from logicad_rules.theory.formulas import (
@@ -88,7 +88,7 @@ class Z3Prover:
             return None
         from logicad_rules.provers import z3_session
 
-        smt = Smt()
+        smt = CountingSmt()
         script = smt.script((claim.formula for claim in claims), self._known)
         return z3_session.satisfiable(script, seconds, linear=smt.linear)
 

@@ -160,6 +160,15 @@ def test_texts_on_one_line_stay_apart():
     assert file.rules[0].text == 'A 2" screw'
 
 
+def test_large_counts_that_contradict_each_other_are_refused():
+    with pytest.raises(LoadError, match="contradict each other"):
+        loads("""
+            part pin zone cell grid 12 by 12 at 0, 0, 600, 600
+            rule many: at_least 140 c in cell: count_in(pin, c) = 1
+            rule few: at_most 100 c in cell: count_in(pin, c) = 1
+        """)
+
+
 def test_closed_with_two_arguments():
     rules = loads(WORDS + "predicate painted(item, colour) default false closed {red}")
     verdicts = [rules.check(f"painted({each})").verdict for each in ("nut, red", "nut, blue", "bug, red")]

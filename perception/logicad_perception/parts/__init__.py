@@ -4,17 +4,15 @@ from pathlib import Path
 
 from logicad_rules import MissingExtra, Rules
 
-_NEEDS_VISION = MissingExtra("measuring parts", "vision")
-
 try:
-    from logicad_perception.parts.cache import lesson_for
+    from logicad_perception.parts.cache import lesson_for, lesson_path
     from logicad_perception.parts.measured import MeasuredParts
     from logicad_perception.parts.observed import Instance, PartsObservation
     from logicad_perception.parts.references import References
 except ModuleNotFoundError as error:
-    raise _NEEDS_VISION from error
+    raise MissingExtra("measuring parts", "vision") from error
 
-__all__ = ["Instance", "MeasuredParts", "PartsObservation", "teach"]
+__all__ = ["Instance", "MeasuredParts", "PartsObservation", "prepare", "teach"]
 
 
 def teach(rules: Rules, references: Path | None = None, *, fp32: bool = False) -> MeasuredParts:
@@ -24,7 +22,9 @@ def teach(rules: Rules, references: Path | None = None, *, fp32: bool = False) -
     `fp32` runs the backbone in floats, not in 8-bit integers.
     """
     marked = References.read(rules, references)
-    try:
-        return MeasuredParts(rules, marked, lesson_for(marked, fp32=fp32))
-    except ModuleNotFoundError as error:
-        raise _NEEDS_VISION from error
+    return MeasuredParts(rules, marked, lesson_for(marked, fp32=fp32))
+
+
+def prepare(rules: Rules, references: Path | None = None) -> Path:
+    """Teaches, and gives the cached file with which `teach` needs no network. It is an error if unsaved."""
+    return lesson_path(lesson_for(References.read(rules, references), must_save=True).key)

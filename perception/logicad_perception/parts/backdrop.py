@@ -50,4 +50,5 @@ def _survey(pixels: Pixels) -> tuple[Floats, Mask]:
 
 
 def _near(colours: Floats, others: Floats, tolerance: float) -> Mask:
-    return np.any(np.abs(colours[:, None] - others).max(-1) <= tolerance, axis=1)
+    near: Mask = np.any(np.abs(colours[:, None] - others).max(-1) <= tolerance, axis=1)
+    return near

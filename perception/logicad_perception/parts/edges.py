@@ -20,10 +20,10 @@ _PAIRS = np.triu_indices(4)
 
 def label_pixels(pixels: Pixels, chances: Floats) -> Labels:
     likeliest = chances.argmax(0).astype(np.uint8)
-    labels = cv2.resize(likeliest, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    labels: Labels = cv2.resize(likeliest, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST)
     around = np.ones((3, 3), np.uint8)
     unsure = (chances.max(0) < _SURE) | (cv2.morphologyEx(likeliest, cv2.MORPH_GRADIENT, around) > 0)
-    open_ = patches(unsure, CELLS).any((2, 3))
+    open_ = np.asarray(patches(unsure, CELLS).any((2, 3)))
     if not open_.any():
         return labels
     near = cv2.dilate(open_.astype(np.uint8), around).astype(bool)
@@ -47,7 +47,8 @@ def _spread(chances: Floats, chosen: Floats, side: int) -> Floats:
     cells = windows[:, ::CELLS, ::CELLS][:, chosen].swapaxes(0, 1)
     places = (np.arange(side) + 0.5) * CELLS / side + 0.5
     tent = np.maximum(1 - np.abs(places - np.arange(CELLS + 2)[:, None]), 0).astype(np.float32)
-    return (cells.reshape(-1, (CELLS + 2) ** 2) @ np.kron(tent, tent)).reshape(*cells.shape[:2], -1)
+    spread: Floats = cells.reshape(-1, (CELLS + 2) ** 2) @ np.kron(tent, tent)
+    return spread.reshape(*cells.shape[:2], -1)
 
 
 def _products(squares: Pixels) -> Floats:

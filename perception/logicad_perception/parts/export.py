@@ -4,8 +4,6 @@ Writing the graph down takes a fraction of a second. Tracing and quantising it w
 that teaching has.
 """
 
-import os
-
 import cv2
 import numpy as np
 import onnx
@@ -14,8 +12,8 @@ from safetensors.numpy import load_file
 from logicad_perception.parts.arrays import Floats
 from logicad_perception.parts.models import BACKBONE, DEVIATION, MEAN
 
-BLOCKS = int(os.environ.get("BL", 6))
-
+# Half of the twelve. Later blocks know better what a thing is and worse where it ends, at twice the time.
+_BLOCKS = 6
 _WIDTH = 384
 _HEADS = 6
 # Seven bits: with eight, sums of two products overflow on processors without VNNI.
@@ -38,7 +36,7 @@ def export_backbone(grid: tuple[int, int], *, int8: bool) -> bytes:
     tokens = graph.add("Add", tokens, graph.add("Gather", np.transpose(resized), "places"))
     tokens = graph.add("Concat", weights["embeddings.cls_token"][0] + first, tokens, axis=0)
     tokens = graph.add("Unsqueeze", tokens, np.array([0]))
-    for index in range(BLOCKS):
+    for index in range(_BLOCKS):
         prefix = f"encoder.layer.{index}."
         block = {name.removeprefix(prefix): value for name, value in weights.items()}
         tokens = _block(graph, tokens, block, int8)

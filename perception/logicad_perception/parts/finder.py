@@ -65,8 +65,8 @@ class Finder:
         shown = lesson.backdrop.shown(pixels, self.inspected)
         features = self._backbone.features(pixels, shown)
         chances = lesson.head.chances(features, shown)
-        # Whether a stray is foreign is judged below. Here every pixel goes to a part or to the background.
-        known = chances[:-1] + 1e-6
+        # Seats and strays are judged below. Here every pixel goes to a part or to the background.
+        known = chances[:-2] + 1e-6
         labels = label_pixels(pixels, known / known.sum(0)) * self.inspected
 
         def found(shape: Shape, pattern: Pattern) -> Found:
@@ -76,17 +76,20 @@ class Finder:
             description = describe(visible if visible.area else shape, pixels, features, shown)
             return Found(shape, pattern.kinds.candidates(description) or self._sorts[pattern.name])
 
+        instances = find_instances(labels, chances, lesson.patterns)
         regions = {
             pattern.name: [
                 [[found(shape, pattern) for shape in reading] for reading in readings]
-                for readings in find_instances(labels, pattern)
+                for readings in own.readings
             ]
-            for pattern in lesson.patterns
+            for pattern, own in zip(lesson.patterns, instances, strict=True)
         }
         distances = np.zeros(shown.shape, np.float32)
         distances[shown] = lesson.memory.distances(features)
         judged = shown & self._mostly_inspected
-        regions[FOREIGN] = [[[Found(shape)]] for shape in find_foreign(distances, judged, chances[-1])]
+        impostors = [shape for own in instances for shape in own.impostors]
+        foreign = find_foreign(distances, judged, chances[-1], impostors)
+        regions[FOREIGN] = [[[Found(shape)]] for shape in foreign]
         flaw = Quality.of(pixels, self.inspected).flaw(lesson.quality)
         if not flaw and is_other_product(distances, judged):
             flaw = "the photo is unlike the references"

@@ -11,7 +11,7 @@ from logicad_perception.parts.head import CELLS, REACH, VOTES, Head
 from logicad_perception.parts.traces import UNLABELLED
 
 _HIDDEN = 192
-_STEPS = 800
+_STEPS = 1200
 _BATCH = 256
 
 
@@ -23,7 +23,7 @@ def surroundings(labels: Labels, shown: Mask) -> Labels:
 
 
 def fit_head(features: Floats, targets: Labels, labels: int) -> Head:
-    # The steps are so small that several threads mostly wait for each other, ten times over on a busy machine.
+    # The steps are so small that several threads would mostly wait for each other.
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
@@ -67,4 +67,4 @@ def _shares(targets: Labels, labels: int) -> Floats:
     """How often to draw each patch: more often near a rare part, and on an edge."""
     present = np.stack([np.any(targets == label, axis=(1, 2)) for label in range(labels)], axis=1)
     shares: Floats = present @ np.maximum(present.sum(0), 1) ** -0.7
-    return np.divide(shares, shares.sum())
+    return shares / float(shares.sum())

@@ -42,14 +42,15 @@ class Memory:
         return cls(kept)
 
     def distances(self, features: Floats) -> Floats:
-        return np.subtract(1, (features @ self.features.T).max(1))
+        nearest: Floats = (features @ self.features.T).max(1)
+        return 1 - nearest
 
 
 def is_other_product(distances: Floats, judged: Mask) -> bool:
     return _usual(distances, judged) > _OTHER_PRODUCT
 
 
-def find_foreign(distances: Floats, judged: Mask, strays: Floats) -> list[Shape]:
+def find_foreign(distances: Floats, judged: Mask, strays: Floats, impostors: Sequence[Shape]) -> list[Shape]:
     """`distances` count for the patches that are `judged`. `strays` is the head's chance in each cell."""
     excess = np.where(judged, distances - _usual(distances, judged), 0)
     found = np.zeros(strays.shape, bool)
@@ -57,7 +58,11 @@ def find_foreign(distances: Floats, judged: Mask, strays: Floats) -> list[Shape]
         cells = _enlarged(region, CELLS)
         found[cells.window] |= cells.mask
     excess = excess.repeat(CELLS, 0).repeat(CELLS, 1)
-    for region in regions((strays > _STRAY) & (excess != 0), _FEWEST_CELLS):
+    suspect = strays > _STRAY
+    for impostor in impostors:
+        rows, columns = np.nonzero(impostor.mask)
+        suspect[(rows + impostor.top) * CELLS // PATCH, (columns + impostor.left) * CELLS // PATCH] = True
+    for region in regions(suspect & (excess != 0), _FEWEST_CELLS):
         found[region.window] |= region.mask & (excess[region.window][region.mask].max() > _ODD)
     joined = cv2.morphologyEx(found.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
     return [_enlarged(region, PATCH // CELLS) for region in regions(joined)]

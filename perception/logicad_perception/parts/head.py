@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from logicad_perception.parts.arrays import Floats, Mask
+from logicad_perception.parts.canvas import PATCH
+from logicad_perception.parts.shapes import Shape
 
 # A patch is this many cells wide. Each patch also votes on half a patch around itself.
 CELLS = 4
@@ -42,6 +44,14 @@ class Head:
         cells = total.reshape(len(total), (rows + 1) * CELLS, -1)[:, edge:-edge, edge:-edge]
         chances: Floats = cells / cells.sum(0)
         return chances
+
+
+def mean_chances(chances: Floats, shape: Shape) -> Floats:
+    """Each label's chance, over a sample of the shape's pixels."""
+    places = np.flatnonzero(shape.mask)[:: 1 + shape.area // 500]
+    rows, columns = np.divmod(places, shape.mask.shape[1])
+    side = PATCH // CELLS
+    return np.asarray(chances[:, (rows + shape.top) // side, (columns + shape.left) // side].mean(1))
 
 
 def softmax(scores: Floats, axis: int) -> Floats:

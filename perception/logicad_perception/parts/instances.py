@@ -1,60 +1,130 @@
-"""From labelled pixels to the instances of a part."""
+"""From labelled pixels to the instances of each part."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from logicad_perception.parts.arrays import Labels, Mask
+from logicad_perception.parts.arrays import Floats, Labels, Mask
 from logicad_perception.parts.canvas import PATCH
+from logicad_perception.parts.head import mean_chances
 from logicad_perception.parts.patterns import Pattern
 from logicad_perception.parts.shapes import Shape, disc, regions
 from logicad_perception.parts.splitting import split
 
-# Shares of the smallest marked instance: below these, a region is a speck, no instance, and perhaps none.
+# Shares of the smallest marked instance. Below these, a region is a speck, no instance, perhaps none,
+# and perhaps a piece of another part.
 _SPECK = 0.03
 _POSSIBLE = 0.2
 _SURE = 0.3
+_FRAGMENT = 0.6
+# A fragment goes to a part that it touches, if the head gives that part this chance there.
+_RIVAL = 0.15
+# Above these strangenesses, a region is perhaps not the part, and surely not.
+_SUSPECT = 0.45
+_IMPOSTOR = 0.7
 
 
-def find_instances(labels: Labels, pattern: Pattern) -> list[list[list[Shape]]]:
-    """For each region of the part, the ways to read it as instances, the likeliest first."""
+class Instances(NamedTuple):
+    """`readings` has, for each region of a part, the ways to read it as instances, the likeliest first.
+
+    `impostors` are nearer to the part than to anything else on the references, and yet are not the part.
+    """
+
+    readings: list[list[list[Shape]]]
+    impostors: list[Shape]
+
+
+def find_instances(labels: Labels, chances: Floats, patterns: Sequence[Pattern]) -> list[Instances]:
+    """For each pattern. Fragments get their true label in `labels`."""
+    pieces = {pattern.label: _pieces(labels, pattern) for pattern in patterns}
+    counted = [pattern for pattern in patterns if not pattern.bulk]
+    fragments = [
+        (share, piece, pattern)
+        for pattern in counted
+        for piece in pieces[pattern.label]
+        if (share := piece.area / pattern.smallest) < _FRAGMENT
+    ]
+    changed: set[int] = set()
+    for _, piece, pattern in sorted(fragments, key=lambda fragment: fragment[0]):
+        changed.update(_give_away(piece, pattern, counted, labels, chances))
+    return [
+        _read(_pieces(labels, each) if each.label in changed else pieces[each.label], each, labels, chances)
+        for each in patterns
+    ]
+
+
+def _pieces(labels: Labels, pattern: Pattern) -> list[Shape]:
     own = Shape.of(labels == pattern.label)
     if not own.area:
         return []
     # Opening takes off the fringes and hairlines that would join instances, or stretch an edge.
     brush = disc(int(np.clip(pattern.thickness / 12, 1, 4)))
     opened = cv2.morphologyEx(np.pad(own.mask, 1).astype(np.uint8), cv2.MORPH_OPEN, brush)[1:-1, 1:-1]
+    least = min(_SURE * pattern.smallest, PATCH**2) if pattern.bulk else _SPECK * pattern.smallest
+    return [region.inside(own) for region in regions(opened, least)]
+
+
+def _give_away(
+    piece: Shape, pattern: Pattern, rivals: Sequence[Pattern], labels: Labels, chances: Floats
+) -> tuple[int, ...]:
+    """Where two parts look alike, the head may share one thing between them. Gives the labels changed."""
+    rim = piece.grown(5, labels.shape)
+    touching = np.bincount(labels[rim.window][rim.mask], minlength=len(chances))
+    there = mean_chances(chances, piece)
+    for rival in sorted(rivals, key=lambda rival: -there[rival.label]):
+        apart = rival is not pattern and pattern.label not in rival.covering
+        if apart and there[rival.label] >= _RIVAL and touching[rival.label] > 0.1 * (rim.area - piece.area):
+            around = labels[rim.window]
+            around[rim.mask & (around == pattern.label)] = rival.label
+            return pattern.label, rival.label
+    return ()
+
+
+def _read(pieces: Sequence[Shape], pattern: Pattern, labels: Labels, chances: Floats) -> Instances:
+    found = Instances([], [])
     if pattern.bulk:
-        return [[[region.inside(own)]] for region in regions(opened, min(_SURE * pattern.smallest, PATCH**2))]
+        found.readings.extend([[piece]] for piece in pieces)
+        return found
+    for region, seen in _with_cover(pieces, labels, pattern):
+        share = seen.area / pattern.smallest
+        if share < _POSSIBLE:
+            continue
+        own, seat, stray = mean_chances(chances, seen)[[pattern.label, -2, -1]]
+        # Being too small and looking strange are each excusable alone, but not together.
+        strangeness = (seat + stray) / (own + seat + stray + 1e-9) / min(share, 1)
+        if strangeness > _IMPOSTOR:
+            found.impostors.append(seen)
+        elif strangeness > _SUSPECT or share < _SURE:
+            found.readings.append([[], *split(region, pattern.shapes)])
+        else:
+            found.readings.append(split(region, pattern.shapes))
+    return found
 
-    visible = np.zeros(opened.shape, bool)
-    for region in regions(opened, _SPECK * pattern.smallest):
-        visible[region.window] |= region.mask
-    readings = []
-    for region in _with_cover(visible, labels[own.window], pattern):
-        share = np.count_nonzero(visible[region.window] & region.mask) / pattern.smallest
-        if share >= _SURE:
-            readings.append(split(region.inside(own), pattern.shapes))
-        elif share >= _POSSIBLE:
-            readings.append([[], [region.inside(own)]])
-    return readings
 
-
-def _with_cover(visible: Mask, labels: Labels, pattern: Pattern) -> list[Shape]:
-    """The regions of a part, which goes on under whatever lies on top of it."""
-    if not pattern.covering:
-        return regions(visible)
+def _with_cover(pieces: Sequence[Shape], labels: Labels, pattern: Pattern) -> Iterator[tuple[Shape, Shape]]:
+    """Each region of a part, which goes on under whatever lies on top of it, and what is seen of it."""
+    if not (pattern.covering and pieces):
+        yield from zip(pieces, pieces, strict=True)
+        return
+    visible = np.zeros(labels.shape, bool)
+    for piece in pieces:
+        visible[piece.window] |= piece.mask
+    own = Shape.of(visible)
     cover = np.zeros(256, np.uint8)
     cover[list(pattern.covering)] = 1
     # Grown a little, to bridge the seam that opening left between the two.
-    grown = cv2.dilate(cv2.LUT(labels, cover), disc(2)).astype(bool)
-    found = []
-    for region in regions(visible | grown):
-        seen = Shape.of(visible[region.window] & region.mask)
-        if seen.area:
-            rows = np.flatnonzero(seen.mask.any(1))
-            first, last = seen.mask[rows].argmax(1), seen.mask.shape[1] - 1 - seen.mask[rows, ::-1].argmax(1)
-            ends = np.c_[np.r_[first, last] + seen.left, np.r_[rows, rows] + seen.top].astype(np.int32)
-            hull = cv2.fillConvexPoly(np.zeros(region.mask.shape, np.uint8), cv2.convexHull(ends), (1,))
-            whole = visible[region.window] | hull.astype(bool)
-            found.append(region.where(whole))
-    return found
+    grown = cv2.dilate(cv2.LUT(labels[own.window], cover), disc(2)).astype(bool)
+    for joined in regions(own.mask | grown):
+        region = joined.inside(own)
+        seen = visible[region.window] & region.mask
+        if seen.any():
+            yield region.where(seen | _hull(seen)), region.where(seen)
+
+
+def _hull(mask: Mask) -> Mask:
+    rows = np.flatnonzero(mask.any(1))
+    first, last = mask[rows].argmax(1), mask.shape[1] - 1 - mask[rows, ::-1].argmax(1)
+    ends = np.c_[np.r_[first, last], np.r_[rows, rows]].astype(np.int32)
+    return cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), cv2.convexHull(ends), (1,)).astype(bool)

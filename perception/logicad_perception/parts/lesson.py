@@ -37,7 +37,7 @@ class Lesson:
     quality: Quality
 
 
-_RECORDS = {
+_RECORDS: dict[str, type] = {
     kind.__name__: kind for kind in (Lesson, Canvas, Backdrop, Head, Pattern, Shape, Kinds, Memory, Quality)
 }
 

@@ -22,8 +22,8 @@ class Segmenter:
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         # The weights also hold SAM's video tracker, which would be reported line by line as unused.
         verbosity = logging.get_verbosity()
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
+        logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         try:
             model = Sam2Model.from_pretrained(folder)
         finally:

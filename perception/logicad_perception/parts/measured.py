@@ -91,7 +91,7 @@ class MeasuredParts:
             )
             if len(found) != 1 or not pattern:
                 raise LogicadError(
-                    f"a zone follows `{name}`, so `{first.name}` must show exactly one, and it shows {len(found)}"
+                    f"a zone follows `{name}`, so `{first.name}` must show exactly one, not {len(found)}"
                 )
             poses[name] = Pose.of(found[0].shape, pattern.period)
         return poses

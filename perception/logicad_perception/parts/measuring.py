@@ -24,7 +24,7 @@ _FIRST_HUE = -45
 class Setting:
     """What stays the same from photo to photo.
 
-    `unit` is the length of a pixel of the canvas. `poses` are those of the followed parts on the first reference.
+    `unit` is the length of a pixel of the canvas. `poses` are the followed parts' on the first reference.
     """
 
     finder: Finder
@@ -45,7 +45,7 @@ class Setting:
 
 @dataclass
 class Reading:
-    """One choice for every doubt. `marked` has the instances of each marked part, each of one kind at most."""
+    """One choice for every doubt. `marked` has each marked part's instances, each of one kind at most."""
 
     setting: Setting
     sighting: Sighting
@@ -67,7 +67,7 @@ class Reading:
         """None, if it follows a part of which there is not exactly one."""
         zone, lesson = self.setting.zones[name], self.setting.finder.lesson
         placed = Placed.at(zone.box, lesson.canvas.scale)
-        if zone.follows not in self.setting.poses:
+        if not zone.follows or zone.follows not in self.setting.poses:
             return placed
         leaders = self.instances(zone.follows)
         if len(leaders) != 1:
@@ -80,16 +80,18 @@ class Reading:
         name, other = arguments[0], arguments[-1]
         if name not in self.setting.parts and name in self.setting.zones:
             zone = self.zone(name)
-            return zone and self._colour(measure, [zone.shape(self.setting.finder.inspected)])
+            return self._colour(measure, [zone.shape(self.setting.finder.inspected)]) if zone else None
         found = self.instances(name)
         shapes = [each.shape for each in found]
         match measure:
             case "count_in":
                 zone = self.zone(other)
-                return zone and sum(bool(zone.holds(shape.center)) for shape in shapes)
+                return sum(bool(zone.holds(shape.center)) for shape in shapes) if zone else None
             case "area_in":
                 zone = self.zone(other)
-                return zone and self._area(sum(int(zone.holds(_points(shape)).sum()) for shape in shapes))
+                return (
+                    self._area(sum(int(zone.holds(_points(each)).sum()) for each in shapes)) if zone else None
+                )
             case "gap" | "contact":
                 return self._between(measure, shapes, [each.shape for each in self.instances(other)])
             case "kind":
@@ -162,7 +164,7 @@ class Reading:
         frame = axes(wrap(second.angle, 90))
         corners = second.outline @ frame.T
         shares = (frame @ meeting - corners.min(0)) / np.maximum(np.ptp(corners, axis=0), 1)
-        # The side that it meets is the one that it lies farthest towards; the other share runs along that side.
+        # It meets the side that it lies farthest towards. The other share runs along that side.
         outward = np.abs(shares - 0.5) * np.ptp(corners, axis=0) - np.ptp(corners, axis=0) / 2
         return round(float(shares[outward.argmin()].clip(0, 1)), 3)
 

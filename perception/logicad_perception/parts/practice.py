@@ -14,19 +14,19 @@ from logicad_perception.parts.backdrop import Backdrop
 from logicad_perception.parts.fitting import surroundings
 from logicad_perception.parts.kinds import describe
 from logicad_perception.parts.references import References
-from logicad_perception.parts.scenes import STRAY, Scene, vary
+from logicad_perception.parts.scenes import SEAT, STRAY, Scene, vary
 from logicad_perception.parts.shapes import regions
 from logicad_perception.parts.traces import UNLABELLED, TracedPhoto
 
 # There are scenes enough for about this many patches, and for this many copies of each reference.
-_PATCHES = 24_000
+_PATCHES = 32_000
 _COPIES = 6
 _FEWEST_SCENES = 18
 
 
 @dataclass(frozen=True)
 class Exercise:
-    """One scene. `features` and `targets` have a row for each patch, and `usual` leaves out the strays.
+    """One scene. `features` and `targets` have a row for each patch, and `usual` leaves out what is made up.
 
     `descriptions` has the part, the kind and the description of each instance that has a kind.
     """
@@ -44,10 +44,10 @@ def practise(
     backdrop: Backdrop,
     inspected: Mask,
 ) -> list[Exercise]:
-    """The references as they are come first. Strays have the label after the last part's."""
+    """The references as they are come first. The two labels after the parts' are for seats and strays."""
     label_of = np.full(256, UNLABELLED, np.uint8)
     label_of[: len(references.looks) + 1] = [0, *(references.label(part) for part, _ in references.looks)]
-    label_of[STRAY] = len(references.parts) + 1
+    label_of[[SEAT, STRAY]] = len(references.parts) + 1, len(references.parts) + 2
     # The last one written is the smallest.
     traces = sorted(
         (trace for photo in photos for trace in photo.traces), key=lambda trace: -trace.visible.area
@@ -70,9 +70,8 @@ def practise(
             if kind
             for shape in regions(scene.looks == look, 0.4 * smallest[part, kind])
         ]
-        return Exercise(
-            features, targets, features[np.all(targets != label_of[STRAY], axis=(1, 2))], descriptions
-        )
+        made_up = np.isin(targets, label_of[[SEAT, STRAY]]).any((1, 2))
+        return Exercise(features, targets, features[~made_up], descriptions)
 
     patches = np.mean([backdrop.shown(photo.pixels, inspected).sum() for photo in photos])
     count = max(min(math.ceil(_PATCHES / 1.25 / patches), 120), _COPIES * len(photos), _FEWEST_SCENES)

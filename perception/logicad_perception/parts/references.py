@@ -60,7 +60,7 @@ class References:
             raise LogicadError(f"the references mark over {_MOST_LOOKS} parts and kinds")
         if len(photos) > _MOST_REFERENCES or sum(len(photo.marks) for photo in photos) > _MOST_MARKS:
             raise LogicadError(
-                f"there are over {_MOST_REFERENCES} marked references or {_MOST_MARKS} marks: a few photos suffice"
+                f"there are over {_MOST_REFERENCES} references or {_MOST_MARKS} marks: a few suffice"
             )
         return references
 
@@ -90,5 +90,5 @@ def _sha256(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise LogicadError(
-            f"cannot read the reference `{path}`: {error.strerror}; `--references` names the folder to look in"
+            f"cannot read the reference `{path}`: {error.strerror}; `--references` names its folder"
         ) from None

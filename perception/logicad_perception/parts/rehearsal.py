@@ -21,8 +21,8 @@ def rehearse(finder: Finder, photo: TracedPhoto) -> None:
         if found and not pattern.bulk:
             x, y = found[0].shape.center * photo.width / finder.lesson.canvas.size[0]
             raise LogicadError(
-                f"cannot teach `{pattern.name}`: `{photo.name}` seems to show another one around {x:.0f}, {y:.0f}; "
-                "mark every instance, `ignore` that place, or declare the part `bulk`"
+                f"cannot teach `{pattern.name}`: `{photo.name}` seems to show another one around "
+                f"{x:.0f}, {y:.0f}; mark every instance, `ignore` that place, or declare the part `bulk`"
             )
 
 

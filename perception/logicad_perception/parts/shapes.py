@@ -37,6 +37,14 @@ class Shape:
         """A shape that was found in the mask of `outer`, placed on the canvas."""
         return Shape(self.mask, outer.left + self.left, outer.top + self.top)
 
+    def grown(self, reach: int, canvas: tuple[int, ...]) -> "Shape":
+        """With all that lies within `reach` of it, as far as a `canvas` of that shape goes."""
+        mask = cv2.dilate(np.pad(self.mask, reach).astype(np.uint8), disc(reach)).astype(bool)
+        left, top = self.left - reach, self.top - reach
+        return Shape(
+            mask[max(0, -top) : canvas[0] - top, max(0, -left) : canvas[1] - left], max(0, left), max(0, top)
+        )
+
     @property
     def window(self) -> tuple[slice, slice]:
         return np.s_[self.top : self.bottom, self.left : self.right]
@@ -67,7 +75,8 @@ class Shape:
     @cached_property
     def center(self) -> Floats:
         moments = self._moments
-        return np.array([moments["m10"], moments["m01"]]) / moments["m00"] + (self.left + 0.5, self.top + 0.5)
+        x, y = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
+        return np.array([self.left + x + 0.5, self.top + y + 0.5])
 
     @cached_property
     def angle(self) -> float:

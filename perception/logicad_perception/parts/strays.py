@@ -25,11 +25,16 @@ def make_stray(random: Generator) -> tuple[Pixels, Mask]:
         case _:
             cv2.fillConvexPoly(mask, cv2.convexHull(corners), (1,))
 
-    colour = random.uniform(0, 255, 3)
-    colour += (random.uniform(0, 255) - colour) * random.random() ** 2
+    colour = random_colour(random)
     grain = random.integers(2, side // 2)
     shading = cv2.resize(random.normal(1, random.uniform(0, 0.4), (grain, grain)), (side, side))
     return (colour * shading[..., None]).clip(0, 255).astype(np.uint8), mask.astype(bool)
+
+
+def random_colour(random: Generator) -> Floats:
+    """Some are near to grey."""
+    colour = random.uniform(0, 255, 3)
+    return np.add(colour, (random.uniform(0, 255) - colour) * random.random() ** 2)
 
 
 def mean_colour(pixels: Pixels, mask: Mask) -> Floats:

@@ -45,7 +45,7 @@ def make_lesson(references: References, key: str, *, int8: bool) -> Lesson:
         np.frombuffer(graph, np.uint8),
         canvas,
         backdrop,
-        fit_head(features, targets, len(references.parts) + 2),
+        fit_head(features, targets, len(references.parts) + 3),
         tuple(patterns),
         Memory.of([each.usual for each in exercises]),
         Quality(min(each.contrast for each in qualities), max(each.blur for each in qualities)),

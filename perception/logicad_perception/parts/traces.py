@@ -65,7 +65,7 @@ def lay_marks(
             )
         if visible.area < 0.05 * shape.area:
             raise LogicadError(
-                f"{describe_mark(mark, marked.name)} is hidden by a later mark: mark what lies underneath first"
+                f"{describe_mark(mark, marked.name)} is hidden by a later mark: mark what lies below first"
             )
         whole, hull = _painted(shape, canvas), np.zeros(canvas.shape, np.uint8)
         cv2.fillConvexPoly(hull, cv2.convexHull(np.argwhere(whole)[:, ::-1].astype(np.int32)), (1,))

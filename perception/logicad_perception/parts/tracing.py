@@ -58,7 +58,8 @@ def _require_inside(mark: Mark, marked: MarkedPhoto, photo: Image.Image) -> None
         or top >= photo.height
     ):
         raise LogicadError(
-            f"{describe_mark(mark, marked.name)} lies outside the photo of {photo.width} × {photo.height} pixels"
+            f"{describe_mark(mark, marked.name)} lies outside the photo of "
+            f"{photo.width} × {photo.height} pixels"
         )
 
 

@@ -11,7 +11,7 @@ from logicad_rules.language.declarations import Box
 
 @dataclass(frozen=True)
 class Pose:
-    """The center and angle of an instance. The angle repeats after `period`, and means nothing if that is 0."""
+    """The center and angle of an instance. The angle repeats after `period`; with 0 it is void."""
 
     x: float
     y: float
@@ -48,7 +48,8 @@ class Placed:
     @property
     def corners(self) -> Floats:
         """Clockwise from the top left."""
-        return np.add(self.box[[[0, 1], [2, 1], [2, 3], [0, 3]]] @ axes(self.turn), self.shift)
+        corners: Floats = self.box[[[0, 1], [2, 1], [2, 3], [0, 3]]] @ axes(self.turn) + self.shift
+        return corners
 
     def holds(self, points: Floats) -> Mask:
         """A point on the line between two cells belongs to the later one only."""

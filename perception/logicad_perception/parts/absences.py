@@ -9,11 +9,66 @@ import numpy as np
 from numpy.random import Generator
 
 from logicad_perception.parts.arrays import Floats, Mask, Pixels
-from logicad_perception.parts.shapes import axes
-from logicad_perception.parts.strays import random_colour
+from logicad_perception.parts.canvas import PATCH
+from logicad_perception.parts.scene import SEAT, STRAY, Scene, blend
+from logicad_perception.parts.shapes import Shape, axes
+from logicad_perception.parts.strays import mean_colour, random_colour, stands_out
+from logicad_perception.parts.traces import TracedPhoto
+
+# From this many pixels on, most patches of a part show nothing of its outline.
+_BROAD = 25 * PATCH**2
 
 
-def make_seat(ground: Pixels, random: Generator, *, painted: bool) -> tuple[Pixels, Mask]:
+def erase(scene: Scene, shape: Shape) -> None:
+    """Paints over the shape with what lies around it."""
+    gone, around = (shape.grown(reach, scene.looks.shape) for reach in (4, 12))
+    hole = np.zeros(scene.looks.shape, np.uint8)
+    hole[gone.window] = gone.mask
+    pixels, looks, hole = scene.pixels[around.window], scene.looks[around.window], hole[around.window]
+    if hole.all():
+        return
+    # At a quarter of the size, since the time grows with the pixels to fill.
+    size = max(2, hole.shape[1] // 4), max(2, hole.shape[0] // 4)
+    coarse = cv2.inpaint(cv2.resize(pixels, size), cv2.resize(hole, size), 2, cv2.INPAINT_TELEA)
+    blend(pixels, cv2.resize(coarse, hole.shape[::-1]), hole.astype(np.float32))
+    looks[hole > 0] = np.bincount(looks[hole == 0]).argmax()
+
+
+def hollow(scene: Scene, photo: TracedPhoto, random: Generator) -> None:
+    """Puts a seat of about some part's size on a free place."""
+    like = photo.traces[random.integers(len(photo.traces))].shape
+    side = int(np.clip(like.area**0.5 * random.uniform(0.7, 1.4), PATCH, 5 * PATCH))
+    room = np.subtract(scene.looks.shape, side)
+    if room.min() < 0:
+        return
+    for top, left in random.integers(room + 1, size=(5, 2)):
+        window = np.s_[top : top + side, left : left + side]
+        under = scene.looks[window]
+        # A board or a tray is as free a place as the background is.
+        if under.min() == under.max() < SEAT:
+            ground, painted = scene.pixels[window], random.random() < 0.4
+            pixels, mask = _make_seat(ground, random, painted=painted)
+            is_stray = painted and stands_out(mean_colour(pixels, mask), mean_colour(ground, mask)[None])
+            blend(ground, pixels, mask.astype(np.float32))
+            under[mask] = STRAY if is_stray else SEAT
+            return
+
+
+def drain(scene: Scene, photo: TracedPhoto, random: Generator) -> None:
+    """Leaves only the ghost of a broad part, if its colour is what sets it off from the background."""
+    broad = [trace for trace in photo.traces if trace.visible.area > _BROAD]
+    if not broad:
+        return
+    trace = broad[random.integers(len(broad))]
+    shape, rim = trace.visible, trace.visible.grown(PATCH // 2, scene.looks.shape)
+    around, free = scene.pixels[rim.window], rim.mask & (scene.looks[rim.window] == 0)
+    if free.sum() > PATCH**2 and stands_out(trace.colour, mean_colour(around, free)[None]):
+        ghost = _make_ghost(scene.pixels[shape.window], shape.mask, np.median(around[free], axis=0), random)
+        blend(scene.pixels[shape.window], ghost, shape.mask.astype(np.float32))
+        scene.looks[shape.window][shape.mask] = 0
+
+
+def _make_seat(ground: Pixels, random: Generator, *, painted: bool) -> tuple[Pixels, Mask]:
     """A square of `ground` with hollows one inside another. `painted`, they make a wrong part."""
     side = len(ground)
 
@@ -36,7 +91,7 @@ def make_seat(ground: Pixels, random: Generator, *, painted: bool) -> tuple[Pixe
     return pixels.clip(0, 255).astype(np.uint8), whole
 
 
-def make_ghost(pixels: Pixels, mask: Mask, ground: Floats, random: Generator) -> Pixels:
+def _make_ghost(pixels: Pixels, mask: Mask, ground: Floats, random: Generator) -> Pixels:
     """The glints and lines of what is under the `mask`, on the colour of the `ground`."""
     grey, weight = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32), mask.astype(np.float32)
     sigma = random.uniform(4, 12)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from logicad_perception.parts.arrays import Labels, Pixels
@@ -10,6 +11,7 @@ from logicad_perception.parts.backbone import Backbone
 from logicad_perception.parts.canvas import PATCH, patches
 from logicad_perception.parts.edges import label_pixels
 from logicad_perception.parts.foreign import find_foreign, is_other_product
+from logicad_perception.parts.head import CELLS
 from logicad_perception.parts.instances import find_instances
 from logicad_perception.parts.kinds import describe
 from logicad_perception.parts.lesson import Lesson
@@ -57,6 +59,8 @@ class Finder:
         self.lesson = lesson
         self.inspected = lesson.canvas.inspected(references.inspect, references.ignore)
         self._mostly_inspected = patches(self.inspected, PATCH).mean((2, 3)) > 0.7
+        cells = patches(self.inspected, PATCH // CELLS).all((2, 3)).astype(np.uint8)
+        self._inner = cv2.erode(np.pad(cells, 1), np.ones((3, 3), np.uint8))[1:-1, 1:-1] > 0
         self._backbone = Backbone(lesson.graph.tobytes())
         self._sorts = {part.name: part.kinds.constants for part in references.parts if part.kinds}
 
@@ -88,7 +92,7 @@ class Finder:
         distances[shown] = lesson.memory.distances(features)
         judged = shown & self._mostly_inspected
         impostors = [shape for own in instances for shape in own.impostors]
-        foreign = find_foreign(distances, judged, chances[-1], impostors)
+        foreign = find_foreign(distances, judged, chances[-1], impostors, self._inner)
         regions[FOREIGN] = [[[Found(shape)]] for shape in foreign]
         flaw = Quality.of(pixels, self.inspected).flaw(lesson.quality)
         if not flaw and is_other_product(distances, judged):

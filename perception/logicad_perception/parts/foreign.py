@@ -50,8 +50,14 @@ def is_other_product(distances: Floats, judged: Mask) -> bool:
     return _usual(distances, judged) > _OTHER_PRODUCT
 
 
-def find_foreign(distances: Floats, judged: Mask, strays: Floats, impostors: Sequence[Shape]) -> list[Shape]:
-    """`distances` count for the patches that are `judged`. `strays` is the head's chance in each cell."""
+def find_foreign(
+    distances: Floats, judged: Mask, strays: Floats, impostors: Sequence[Shape], inner: Mask
+) -> list[Shape]:
+    """`distances` count for the patches that are `judged`. `strays` is the head's chance in each cell.
+
+    The `inner` cells are those clear of the edge of what is inspected. What that edge cuts may be scenery
+    that the references just miss, so only its distance can make it foreign.
+    """
     excess = np.where(judged, distances - _usual(distances, judged), 0)
     found = np.zeros(strays.shape, bool)
     for region in regions(excess > _UNHEARD_OF, 2):
@@ -63,7 +69,8 @@ def find_foreign(distances: Floats, judged: Mask, strays: Floats, impostors: Seq
         rows, columns = np.nonzero(impostor.mask)
         suspect[(rows + impostor.top) * CELLS // PATCH, (columns + impostor.left) * CELLS // PATCH] = True
     for region in regions(suspect & (excess != 0), _FEWEST_CELLS):
-        found[region.window] |= region.mask & (excess[region.window][region.mask].max() > _ODD)
+        if excess[region.window][region.mask].max() > _ODD and inner[region.window][region.mask].all():
+            found[region.window] |= region.mask
     joined = cv2.morphologyEx(found.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
     return [_enlarged(region, PATCH // CELLS) for region in regions(joined)]
 

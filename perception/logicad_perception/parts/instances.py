@@ -93,7 +93,7 @@ def _read(pieces: Sequence[Shape], pattern: Pattern, labels: Labels, chances: Fl
             continue
         own, seat, stray = mean_chances(chances, seen)[[pattern.label, -2, -1]]
         # Being too small and looking strange are each excusable alone, but not together.
-        strangeness = (seat + stray) / (own + seat + stray + 1e-9) / min(share, 1)
+        strangeness = (seat + stray) / (own + seat + stray + 1e-9) / min(share, 1) ** 2
         if strangeness > _IMPOSTOR:
             found.impostors.append(seen)
         elif strangeness > _SUSPECT or share < _SURE:

@@ -174,11 +174,12 @@ class Reading:
             return shape
         return shape.where(self.sighting.labels[shape.window] == pattern.label)
 
-    def _colour(self, measure: str, shapes: Sequence[Shape]) -> float:
-        pixels = np.concatenate([self.sighting.pixels[shape.window][shape.mask] for shape in shapes])
-        if not len(pixels):
-            return 0.0
-        mean = np.array([[cv2.mean(pixels[None])[:3]]], np.float32) / 255
+    def _colour(self, measure: str, shapes: Sequence[Shape]) -> float | None:
+        seen = [shape for shape in shapes if shape.area]
+        if not seen:
+            return None
+        means = [cv2.mean(self.sighting.pixels[each.window], each.mask.view(np.uint8))[:3] for each in seen]
+        mean = np.array([[np.average(means, 0, [each.area for each in seen])]], np.float32) / 255
         hue, saturation, _ = cv2.cvtColor(mean, cv2.COLOR_RGB2HSV).ravel().tolist()
         values = {
             "brightness": 100 * cv2.cvtColor(mean, cv2.COLOR_RGB2GRAY).item(),

@@ -14,9 +14,10 @@ from logicad_perception.parts.backdrop import Backdrop
 from logicad_perception.parts.fitting import surroundings
 from logicad_perception.parts.kinds import describe
 from logicad_perception.parts.references import References
-from logicad_perception.parts.scenes import SEAT, STRAY, Scene, vary
+from logicad_perception.parts.scene import SEAT, STRAY, Scene
 from logicad_perception.parts.shapes import regions
 from logicad_perception.parts.traces import UNLABELLED, TracedPhoto
+from logicad_perception.parts.variation import vary
 
 # There are scenes enough for about this many patches, and for this many copies of each reference.
 _PATCHES = 32_000

@@ -1,17 +1,37 @@
 """Made-up things that belong on no product, from which the head learns to notice foreign ones."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from logicad_perception.parts.arrays import Floats, Mask, Pixels
 from logicad_perception.parts.canvas import PATCH
+from logicad_perception.parts.scene import STRAY, Scene, blend
+from logicad_perception.parts.shapes import Shape
 
 # In CIELAB, how far a stray's colour is from that of every part and of what it lies on.
 _DISTINCT = 18
 
 
-def make_stray(random: Generator) -> tuple[Pixels, Mask]:
+def strew(scene: Scene, hosts: Sequence[Shape], colours: Floats, random: Generator) -> None:
+    pixels, mask = _make_stray(random)
+    room = np.subtract(scene.looks.shape, mask.shape)
+    if room.min() < 0:
+        return
+    top, left = random.integers(room + 1)
+    if random.random() < 0.6:
+        host = hosts[int(random.integers(len(hosts)))]
+        place = random.integers((host.top, host.left), (host.bottom, host.right))
+        top, left = np.clip(place - len(mask) // 2, 0, room)
+    window = Shape(mask, left, top).window
+    if stands_out(mean_colour(pixels, mask), np.vstack([colours, mean_colour(scene.pixels[window], mask)])):
+        blend(scene.pixels[window], pixels, mask.astype(np.float32))
+        scene.looks[window][mask] = STRAY
+
+
+def _make_stray(random: Generator) -> tuple[Pixels, Mask]:
     """A crumb, a shard or a thread, plain or mottled."""
     side = int(PATCH * np.exp(random.uniform(-0.4, 1.3)))
     mask = np.zeros((side, side), np.uint8)

@@ -28,7 +28,7 @@ def erase(scene: Scene, shape: Shape) -> None:
     if hole.all():
         return
     # At a quarter of the size, since the time grows with the pixels to fill.
-    size = max(2, hole.shape[1] // 4), max(2, hole.shape[0] // 4)
+    size = np.maximum(2, np.array(hole.shape[::-1]) // 4).tolist()
     coarse = cv2.inpaint(cv2.resize(pixels, size), cv2.resize(hole, size), 2, cv2.INPAINT_TELEA)
     blend(pixels, cv2.resize(coarse, hole.shape[::-1]), hole.astype(np.float32))
     looks[hole > 0] = np.bincount(looks[hole == 0]).argmax()

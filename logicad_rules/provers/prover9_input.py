@@ -39,6 +39,9 @@ class _Text(NamedTuple):
     text: str
     clauses: int = 1
     compound: bool = False
+    has_or: bool = False
+    # Empty unless it is a conjunction.
+    conjuncts: tuple[str, ...] = ()
 
 
 class Writer:
@@ -95,12 +98,21 @@ class Writer:
         return _Text(symbol if holds else _flip(symbol))
 
     def _both(self, parts: Sequence[_Text]) -> _Text:
-        return _join("&", parts, sum(part.clauses for part in parts))
+        if len(parts) == 1:
+            return parts[0]
+        clauses, has_or = sum(part.clauses for part in parts), any(part.has_or for part in parts)
+        conjuncts = tuple(each for part in parts for each in part.conjuncts or [part.text])
+        return _Text(_join("&", parts), clauses, True, has_or, conjuncts)
 
     def _either(self, parts: Sequence[_Text]) -> _Text:
-        if prod(part.clauses for part in parts) > _MOST_CLAUSES:
-            parts = [self._named(part) for part in parts]
-        return _join("|", parts, prod(part.clauses for part in parts))
+        if len(parts) == 1:
+            return parts[0]
+        too_many = prod(part.clauses for part in parts) > _MOST_CLAUSES
+        # Prover9 can crash on a `|` within an `&` within a `|`, where the inner one is redundant.
+        parts = [
+            self._named(part) if too_many or (part.conjuncts and part.has_or) else part for part in parts
+        ]
+        return _Text(_join("|", parts), prod(part.clauses for part in parts), True, True)
 
     def _named(self, part: _Text) -> _Text:
         """Negation has been pushed down to the atoms, so the name need only imply its formula."""
@@ -108,7 +120,7 @@ class Writer:
             return part
         self._names += 1
         name = self.symbols.of(f"case_{self._names}", "case")
-        self._definitions.append(f"{name} -> {part.text}")
+        self._definitions += (f"{name} -> {each}" for each in part.conjuncts or [part.text])
         return _Text(name)
 
     def _tally(self, count: int, members: Sequence[_Text]) -> _Text:
@@ -126,12 +138,8 @@ class Writer:
         return _Text(f"{tally}({number}, {len(members)}, {count})")
 
 
-def _join(connective: str, parts: Sequence[_Text], clauses: int) -> _Text:
-    if len(parts) == 1:
-        return parts[0]
-    return _Text(
-        f" {connective} ".join(f"({p.text})" if p.compound else p.text for p in parts), clauses, True
-    )
+def _join(connective: str, parts: Sequence[_Text]) -> str:
+    return f" {connective} ".join(f"({part.text})" if part.compound else part.text for part in parts)
 
 
 def _flip(literal: str) -> str:

@@ -153,4 +153,5 @@ def _read(file, lines):
             found += [] if line == NOTHING else pieces(file, line)
         except Unreadable:
             complete = False
-    return found, complete
+    # What is said twice is said once.
+    return list(dict.fromkeys(tuple(dict.fromkeys(piece)) for piece in found)), complete

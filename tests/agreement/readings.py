@@ -14,7 +14,10 @@ class Unreadable(Exception):
 
 @dataclass(frozen=True)
 class Literal:
-    """The entry lies in `low .. high`, or outside if `denied`. A constant or a truth is both ends."""
+    """The entry lies in `low .. high`, or outside if `denied`. A constant or a truth is both ends.
+
+    Only a count has `words`.
+    """
 
     entry: Entry
     words: tuple
@@ -58,8 +61,9 @@ def _meanings(file, claim, denied):
     arguments = [file.meanings(word, sort) for word, sort in zip(claim.words, predicate.places, strict=True)]
     if predicate.closed is not None:
         arguments = [meanings or [word] for meanings, word in zip(arguments, claim.words, strict=True)]
+    words = claim.words if predicate.value == NUMBER and not denied else ()
     meant = [
-        Literal(Entry(predicate.name, row), claim.words, low, high, denied)
+        Literal(Entry(predicate.name, row), words, low, high, denied)
         for row in product(*arguments)
         for low, high in _ends(file, predicate.value, claim.value)
     ]

@@ -2,6 +2,7 @@
 
 import subprocess
 
+from logicad_rules.provers.smt import Smt
 from tests.agreement.cases import check_each
 
 PROVED, EXHAUSTED, OUT_OF_TIME = 0, 2, 4
@@ -11,8 +12,13 @@ def test_prover9_gives_the_same_verdict_and_explanations_or_unknown(corpus, prov
     def claim(case):
         result = case.check(prover="prover9", timeout=5)
         assert result.verdict in (case.expected, "unknown")
-        if result.verdict == case.expected:
-            assert result.violations == case.result.violations
+        if result.verdict == case.expected and result.violations != case.result.violations:
+            # Prover9 may fail to show that a fact can be spared, where that takes a product of unknowns.
+            smt, oracle = Smt(), case.oracle()
+            smt.script((clause.formula for clause in case.rules.theory.clauses), {})
+            assert not smt.linear
+            for each in result.violations:
+                assert not oracle.excerpt(case.read(each.facts)) & oracle.allowed(each.rules)
         return result.verdict == case.expected
 
     agreed = check_each(corpus[::4], claim)

@@ -48,6 +48,14 @@ def test_names_that_prover9_would_misread(prover9):
     assert proves(prover9, rules.compile(good.replace("ä", "a")))
 
 
+def test_a_redundant_rule_does_not_crash_prover9(prover9):
+    rules = loads("""
+        predicate a predicate b predicate c predicate d
+        rule odd: ((not a or a) and (c or d or a)) or (not b and (b or a)) or d or a or c
+    """)
+    assert not proves(prover9, rules.compile("a"))
+
+
 def test_counts_under_two_synonyms_stay_apart(prover9):
     facts = GOOD + "; left(orange, 0) or left(orange, 1)"
     assert not proves(prover9, load("breakfast_box").compile(facts))

@@ -190,4 +190,4 @@ def _show(statement: Statement) -> str:
             return "nothing"
         case Both(parts) | Either(parts):
             shown = (f"({_show(part)})" if isinstance(part, Both | Either) else _show(part) for part in parts)
-            return (" and " if isinstance(statement, Both) else " or ").join(dict.fromkeys(shown))
+            return " and ".join(shown) if isinstance(statement, Both) else " or ".join(dict.fromkeys(shown))

@@ -9,7 +9,14 @@ from typing import NamedTuple
 from logicad_rules import limits
 from logicad_rules.errors import LogicadError
 from logicad_rules.facts.readings import Fact, to_facts, value_fact
-from logicad_rules.facts.statements import Both, Nothing, Statement, Unreadable, read_statement
+from logicad_rules.facts.statements import (
+    Both,
+    Nothing,
+    Statement,
+    Unreadable,
+    read_statement,
+    too_many_atoms,
+)
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.theory.claims import Links
 from logicad_rules.theory.entries import default_of
@@ -81,17 +88,21 @@ class SceneReader:
     def read(self, text: str) -> Scene:
         if len(text) > limits.SCENE_CHARACTERS:
             raise LogicadError(f"the facts are over the limit of {limits.SCENE_CHARACTERS:,} characters")
-        pieces = dict.fromkeys(split_facts(text))
+        pieces = split_facts(text)
         if len(pieces) > limits.SCENE_FACTS:
             raise LogicadError(f"the scene is over the limit of {limits.SCENE_FACTS:,} facts")
         lines: list[_Line] = []
         gaps = [] if pieces else [Gap("", "there are no facts; write `nothing` for an empty scene")]
+        atoms = 0
         for piece in pieces:
             line = self._remembered(piece) if len(piece) < _REMEMBERED_LENGTH else self._read_line(piece)
             if isinstance(line, Gap):
                 gaps.append(line)
-            else:
-                lines.append(line)
+                continue
+            lines.append(line)
+            atoms += line.statement.atoms
+            if atoms > limits.SCENE_ATOMS:
+                raise too_many_atoms("the scene", limits.SCENE_ATOMS)
 
         mentions = [entry for line in lines for entry in line.entries]
         mentioned = dict.fromkeys(mentions)

@@ -1,7 +1,7 @@
 """The text of one fact, to literals about entries."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -10,6 +10,7 @@ from typing import Any
 from lark import Tree, UnexpectedInput
 
 from logicad_rules import limits
+from logicad_rules.errors import LogicadError
 from logicad_rules.language.declarations import NUMBER, Predicate, Sort
 from logicad_rules.language.grammar import parser
 from logicad_rules.language.numbers import INFINITY, Bound, Number, exact
@@ -22,7 +23,6 @@ from logicad_rules.theory.formulas import Entry
 _NUMBER = re.compile(
     r"[-+−]?(?:(?:\d{1,200}(?:\.\d{0,60})?|\.\d{1,60})(?:[eE][+-]?\d{1,2})?|\d{1,200}/[1-9]\d{0,200})", re.A
 )
-_MOST_MEANINGS = 1_000
 
 
 class Unreadable(Exception):
@@ -43,10 +43,14 @@ class Literal:
     def entries(self) -> tuple[Entry, ...]:
         return (self.entry,)
 
+    atoms = 1
+
 
 @dataclass(frozen=True)
 class Nothing:
     entries: tuple[Entry, ...] = ()
+
+    atoms = 1
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,10 @@ class _Compound:
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
         return tuple(dict.fromkeys(entry for part in self.parts for entry in part.entries))
+
+    @cached_property
+    def atoms(self) -> int:
+        return sum(part.atoms for part in self.parts)
 
 
 class Both(_Compound):
@@ -70,10 +78,10 @@ Statement = Literal | Nothing | Both | Either
 
 
 def join(connective: type[Both] | type[Either], statements: Iterable[Statement]) -> Statement:
-    parts = dict.fromkeys(
-        part for each in statements for part in (each.parts if isinstance(each, connective) else (each,))
-    )
-    return next(iter(parts)) if len(parts) == 1 else connective(tuple(parts))
+    """Without repeats, except of an `or`: two that read alike may be about two things, and differ."""
+    flat = (part for each in statements for part in (each.parts if isinstance(each, connective) else (each,)))
+    parts = tuple({object() if isinstance(part, Either) else part: part for part in flat}.values())
+    return parts[0] if len(parts) == 1 else connective(parts)
 
 
 def parse_fact(text: str) -> Tree[Any]:
@@ -82,7 +90,8 @@ def parse_fact(text: str) -> Tree[Any]:
     try:
         return parser("facts").parse(text)
     except UnexpectedInput:
-        if re.search(r"\bin\b.*\d,\d", text):
+        keyword = re.search(r"\bin\b", text)
+        if keyword and re.search(r"\d,\d", text[keyword.end() :]):
             raise Unreadable("decimals take a point, not a comma") from None
         raise Unreadable("a fact looks like `left(apple, 1)`, and ends at a line break or `;`") from None
 
@@ -101,7 +110,21 @@ def _statement(file: RuleFile, tree: Any, *, positive: bool, depth: int) -> Stat
     if tree.data == "negated":
         return _statement(file, tree.children[0], positive=not positive, depth=depth + 1)
     parts = (_statement(file, child, positive=positive, depth=depth + 1) for child in tree.children)
-    return join(Both if (tree.data == "conjunction") == positive else Either, parts)
+    return join(Both if (tree.data == "conjunction") == positive else Either, _within_limit(parts))
+
+
+def too_many_atoms(what: str, most: int) -> LogicadError:
+    return LogicadError(f"with each meaning of its words, {what} is over the limit of {most:,} atoms")
+
+
+def _within_limit(statements: Iterable[Statement]) -> Iterator[Statement]:
+    atoms = 0
+    for statement in statements:
+        atoms += statement.atoms
+        if atoms > limits.FACT_ATOMS:
+            # Were the fact only unreadable, each of a thousand like it would take as long to find so.
+            raise too_many_atoms("a fact", limits.FACT_ATOMS)
+        yield statement
 
 
 def _atom(
@@ -119,9 +142,14 @@ def _atom(
         raise Unreadable(
             f"`{predicate.name}` takes {arity} argument{'s' * (arity != 1)}, not {len(words)}{cause}"
         )
+    return join(Either, _within_limit(_meanings(file, predicate, words, ends, positive=positive)))
+
+
+def _meanings(
+    file: RuleFile, predicate: Predicate, words: list[str], ends: tuple[str, str] | None, *, positive: bool
+) -> Iterator[Literal]:
     named = list(zip(words, predicate.arguments, strict=False))
     spellings = tuple(_spelling(file, word, sort) for word, sort in named)
-    alternatives = []
     for constants in product(*(_constants(file, word, sort, predicate) for word, sort in named)):
         try:
             entry = entry_of(file, predicate, constants)
@@ -129,10 +157,7 @@ def _atom(
             raise Unreadable(error.args[0]) from None
         counted_as = spellings if positive and entry.sort is NUMBER else None
         for low, high in _ranges(file, predicate, entry.sort, words[-1:], ends):
-            alternatives.append(Literal(entry, low, high, positive, counted_as))
-        if len(alternatives) > _MOST_MEANINGS:
-            raise Unreadable(f"its words may mean more than {_MOST_MEANINGS:,} things")
-    return join(Either, alternatives)
+            yield Literal(entry, low, high, positive, counted_as)
 
 
 def _spelling(file: RuleFile, word: str, sort: Sort) -> str:

@@ -153,5 +153,4 @@ def _read(file, lines):
             found += [] if line == NOTHING else pieces(file, line)
         except Unreadable:
             complete = False
-    # What is said twice is said once.
-    return list(dict.fromkeys(tuple(dict.fromkeys(piece)) for piece in found)), complete
+    return [list(dict.fromkeys(piece)) for piece in found], complete

@@ -2,7 +2,6 @@
 
 import subprocess
 
-from logicad_rules.provers.smt import Smt
 from tests.agreement.cases import check_each
 
 PROVED, EXHAUSTED, OUT_OF_TIME = 0, 2, 4
@@ -12,19 +11,16 @@ def test_prover9_gives_the_same_verdict_and_explanations_or_unknown(corpus, prov
     def claim(case):
         result = case.check(prover="prover9", timeout=5)
         assert result.verdict in (case.expected, "unknown")
-        if result.verdict == case.expected and result.violations != case.result.violations:
-            # Prover9 may fail to show that a fact can be spared, where that takes a product of unknowns.
-            smt, oracle = Smt(), case.oracle()
-            smt.script((clause.formula for clause in case.rules.theory.clauses), {})
-            assert not smt.linear
-            for each in result.violations:
-                assert not oracle.excerpt(case.read(each.facts)) & oracle.allowed(each.rules)
-        return result.verdict == case.expected
+        oracle = case.oracle()
+        for each in result.violations:
+            assert not oracle.excerpt(case.read(each.facts)) & oracle.allowed(each.rules)
+        # Prover9 may fail to show that a fact can be spared, where that takes arithmetic on open values.
+        return (result.verdict, result.violations) == (case.expected, case.result.violations)
 
     agreed = check_each(corpus[::4], claim)
     decided = [same for same, case in zip(agreed, corpus[::4], strict=True) if case.expected != "unknown"]
     print(f"Prover9 decided {sum(decided)} of {len(decided)}")
-    assert sum(decided) >= 0.95 * len(decided)
+    assert sum(decided) >= 0.97 * len(decided)
 
 
 def test_compiled_input_is_proved_only_when_the_rules_refute_the_facts(corpus, prover9):

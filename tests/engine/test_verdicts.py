@@ -288,6 +288,19 @@ def test_a_measure_is_given_with_its_limits():
     assert (term, value, low, high, ok) == ("center_x(icon) - center_x(juice)", 100.5, -28, 28, False)
 
 
+@pytest.mark.parametrize(
+    "facts", ["has(round); has(red)", "has(apple) or has(plum); has(apple) or has(plum)"]
+)
+def test_two_doubts_that_read_alike_may_be_about_two_things(facts):
+    rules = loads("""
+        sort fruit: apple, plum synonym apple: round, red synonym plum: round, red
+        predicate has(fruit) default false
+        rule one: exactly 1 each in fruit: has(each)
+    """)
+    result = rules.check(facts)
+    assert result.verdict == rules.check(result.facts).verdict == "unknown"
+
+
 def test_a_condition_is_no_limit():
     rules = loads(BOTTLE + "rule level: count(juice) = 1 -> top_edge(juice) in 350 .. 430")
     assert [m.term for m in rules.check("count(juice, 1); top_edge(juice, 500)").measurements] == [

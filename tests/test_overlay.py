@@ -63,6 +63,13 @@ def test_the_allowed_band_lies_where_the_limit_is_in_pixels():
     assert is_red(picture[700, 450])
 
 
+def test_only_the_instance_in_doubt_is_amber():
+    pins = (square(100, 200), square(600, 200))
+    measured = PartsObservation("", instances={"pin": pins}, unsure=(pins[1].outline,))
+    picture = np.asarray(draw_overlay(PHOTO, measured, Result(Verdict.UNKNOWN)))
+    assert tuple(picture[200, 650]) == (255, 184, 28) != tuple(picture[200, 150])
+
+
 @pytest.mark.parametrize("size", [(1, 1), (5000, 8), (8, 5000), (640, 480)])
 @pytest.mark.parametrize("verdict", Verdict)
 def test_any_photo_without_measures_gets_a_readable_panel(size, verdict):

@@ -31,7 +31,7 @@ rule three_chips: count(chip) = 3
 rule one_wire: count(wire) = 1 and gap(wire, plate) <= 5
 """
 CHIPS = (("red", 100, 100), ("green", 250, 100), ("red", 500, 100))
-_COLOURS = {"red": (200, 40, 40), "green": (40, 170, 60), "blue": (40, 60, 220)}
+_COLOURS = {"red": (200, 40, 40), "green": (40, 170, 60), "blue": (40, 60, 220), "orange": (235, 130, 30)}
 
 
 def draw(chips=CHIPS, plate=(500, 360, 0), wires=((120, 420, 300),), grain=240, holes=(), crumbs=(), seed=1):

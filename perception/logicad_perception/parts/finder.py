@@ -43,15 +43,18 @@ class Sighting:
     regions: Mapping[str, Sequence[Readings]]
     flaw: str | None
 
-    def doubted(self) -> set[str]:
-        """The parts whose number or kinds are in doubt."""
-        return {
-            name
+    def doubts(self) -> dict[str, list[Shape]]:
+        """The parts whose number or kinds are in doubt, each with the instances that this is about."""
+        shapes = {
+            name: [
+                each.shape
+                for readings in regions
+                for each in max(readings, key=len)
+                if len(readings) > 1 or len(each.kinds) > 1
+            ]
             for name, regions in self.regions.items()
-            if any(
-                len(readings) > 1 or any(len(each.kinds) > 1 for each in readings[0]) for readings in regions
-            )
         }
+        return {name: own for name, own in shapes.items() if own}
 
 
 class Finder:
@@ -72,13 +75,17 @@ class Finder:
         # Seats and strays are judged below. Here every pixel goes to a part or to the background.
         known = chances[:-2] + 1e-6
         labels = label_pixels(pixels, known / known.sum(0)) * self.inspected
+        miscoloured: list[Shape] = []
 
         def found(shape: Shape, pattern: Pattern) -> Found:
             if not pattern.kinds:
                 return Found(shape)
             visible = shape.where(labels[shape.window] == pattern.label)
             description = describe(visible if visible.area else shape, pixels, features, shown)
-            return Found(shape, pattern.kinds.candidates(description) or self._sorts[pattern.name])
+            kinds = pattern.kinds.candidates(description)
+            if not kinds and not any(map(shape.overlap, miscoloured)):
+                miscoloured.append(shape)
+            return Found(shape, kinds or self._sorts[pattern.name])
 
         instances = find_instances(labels, chances, lesson.patterns)
         regions = {
@@ -94,6 +101,10 @@ class Finder:
         impostors = [shape for own in instances for shape in own.impostors]
         foreign = find_foreign(distances, judged, chances[-1], impostors, self._inner)
         regions[FOREIGN] = [[[Found(shape)]] for shape in foreign]
+        # What was seen and is no good instance must not just vanish. It is one doubt, to keep readings few.
+        leftovers = [*impostors, *(shape for own in instances for shape in own.scraps), *miscoloured]
+        if unexplained := [Found(shape) for shape in leftovers if not any(map(shape.overlap, foreign))]:
+            regions[FOREIGN].append([unexplained, []])
         flaw = Quality.of(pixels, self.inspected).flaw(lesson.quality)
         if not flaw and is_other_product(distances, judged):
             flaw = "the photo is unlike the references"

@@ -13,9 +13,10 @@ from logicad_perception.parts.patterns import Pattern
 from logicad_perception.parts.shapes import Shape, disc, regions
 from logicad_perception.parts.splitting import split
 
-# Shares of the smallest marked instance. Below these, a region is a speck, no instance, perhaps none,
-# and perhaps a piece of another part.
+# Shares of the smallest marked instance. Below these, a region is a speck, no scrap worth a doubt,
+# no instance, perhaps none, and perhaps a piece of another part.
 _SPECK = 0.03
+_SCRAP = 0.08
 _POSSIBLE = 0.2
 _SURE = 0.3
 _FRAGMENT = 0.6
@@ -30,10 +31,12 @@ class Instances(NamedTuple):
     """`readings` has, for each region of a part, the ways to read it as instances, the likeliest first.
 
     `impostors` are nearer to the part than to anything else on the references, and yet are not the part.
+    `scraps` look like the part, and are too small to be one.
     """
 
     readings: list[list[list[Shape]]]
     impostors: list[Shape]
+    scraps: list[Shape]
 
 
 def find_instances(labels: Labels, chances: Floats, patterns: Sequence[Pattern]) -> list[Instances]:
@@ -83,13 +86,15 @@ def _give_away(
 
 
 def _read(pieces: Sequence[Shape], pattern: Pattern, labels: Labels, chances: Floats) -> Instances:
-    found = Instances([], [])
+    found = Instances([], [], [])
     if pattern.bulk:
         found.readings.extend([[piece]] for piece in pieces)
         return found
     for region, seen in _with_cover(pieces, labels, pattern):
         share = seen.area / pattern.smallest
         if share < _POSSIBLE:
+            if share >= _SCRAP:
+                found.scraps.append(seen)
             continue
         own, seat, stray = mean_chances(chances, seen)[[pattern.label, -2, -1]]
         # Being too small and looking strange are each excusable alone, but not together.

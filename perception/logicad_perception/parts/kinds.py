@@ -14,7 +14,7 @@ _COLOURS = 6
 # All in standard deviations. The copies of a reference agree far better than real photos do, so features
 # never count as further apart than this.
 _APART = 4
-_UNLIKE = 7
+_UNLIKE = 5
 # A kind whose squared distance is this close to the best one's cannot be ruled out.
 _CLOSE = 5
 

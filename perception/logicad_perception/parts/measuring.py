@@ -81,6 +81,8 @@ class Reading:
         if name not in self.setting.parts and name in self.setting.zones:
             zone = self.zone(name)
             return self._colour(measure, [zone.shape(self.setting.finder.inspected)]) if zone else None
+        if any(map(self._has_lost_its_zone, arguments)):
+            return None
         found = self.instances(name)
         shapes = [each.shape for each in found]
         match measure:
@@ -90,7 +92,7 @@ class Reading:
             case "area_in":
                 zone = self.zone(other)
                 return (
-                    self._area(sum(int(zone.holds(_points(each)).sum()) for each in shapes)) if zone else None
+                    self.area(sum(int(zone.holds(_points(each)).sum()) for each in shapes)) if zone else None
                 )
             case "gap" | "contact":
                 return self._between(measure, shapes, [each.shape for each in self.instances(other)])
@@ -101,12 +103,19 @@ class Reading:
                 return len({each.kinds for each in found}) > 1 if len(found) > 1 else None
         return self._of_part(measure, name, shapes)
 
+    def _has_lost_its_zone(self, name: str) -> bool:
+        """A selection by a zone that cannot be placed is not known to be empty."""
+        part = self.setting.parts.get(name)
+        if not (part and (selection := part.selection)):
+            return False
+        return bool(selection.zone and not self.zone(selection.zone)) or self._has_lost_its_zone(selection.of)
+
     def _of_part(self, measure: str, name: str, shapes: Sequence[Shape]) -> int | float | None:
         match measure, shapes:
             case "count", _:
                 return len(shapes)
             case "area", _:
-                return self._area(sum(shape.area for shape in shapes))
+                return self.area(sum(shape.area for shape in shapes))
             case _, []:
                 return None
             case "left_edge", _:
@@ -191,7 +200,7 @@ class Reading:
     def _length(self, pixels: float) -> float:
         return _rounded(pixels, self.setting.unit, 1)
 
-    def _area(self, pixels: int) -> float:
+    def area(self, pixels: int) -> float:
         return _rounded(pixels, self.setting.unit**2, 0)
 
 

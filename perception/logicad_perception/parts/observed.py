@@ -14,13 +14,15 @@ Polygon = tuple[tuple[float, float], ...]
 class Instance:
     """One instance of a part, or one region of a bulk part.
 
-    `outline` is its outer edge as x and y, which runs on under the parts that lie on top of it.
+    `outline` is its outer edge as x and y, which runs on under the parts that lie on top of it. `area` is in
+    the rule file's units.
     """
 
     outline: Polygon
     box: Box
     center: tuple[float, float]
     kind: str | None = None
+    area: float = 0
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class PartsObservation(Observation):
 
     `instances` has every part, selections and `foreign` included. `zones` has the four corners of each zone
     and cell, clockwise from the top left; a zone that follows a part is left out unless there is exactly one.
+    `unsure` are the outlines of the instances that the doubts are about.
     """
 
     values: Mapping[Entry, bool | int | float | str] = field(default_factory=dict)
@@ -40,3 +43,4 @@ class PartsObservation(Observation):
     flaw: str | None = None
     instances: Mapping[str, tuple[Instance, ...]] = field(default_factory=dict)
     zones: Mapping[str, Polygon] = field(default_factory=dict)
+    unsure: tuple[Polygon, ...] = ()

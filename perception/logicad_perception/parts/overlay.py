@@ -103,13 +103,13 @@ class _Markup:
             for instance in found:
                 self._outline(instance.outline, (*colours[name], 255), 2)
         if result.verdict is Verdict.UNKNOWN:
-            self._highlight(sorted(self._measured.doubtful, key=str), _AMBER)
+            self._highlight(self._measured.unsure, _AMBER)
         missed = _missed(result, {rule for each in result.violations for rule in each.rules})
         # A measure that misses its limit points at the fault more closely than all the facts together do.
         offending = [each.entries[0] for each in missed] + [
             entry for each in result.violations if not _missed(result, each.rules) for entry in each.entries
         ]
-        self._highlight(offending, _RED)
+        self._highlight([outline for entry in offending for outline in self._subjects(entry)], _RED)
         for measurement in missed:
             self._allowed_band(measurement)
         for caption, entry in dict.fromkeys((_caption(each), each.entries[0]) for each in missed):
@@ -125,8 +125,8 @@ class _Markup:
         found = [each for name in entry.arguments for each in measured.instances.get(name, ())]
         return zones + [each.outline for each in found if all(_holds(zone, each) for zone in zones)]
 
-    def _highlight(self, entries: Sequence[Entry], colour: Colour) -> None:
-        for outline in dict.fromkeys(outline for entry in entries for outline in self._subjects(entry)):
+    def _highlight(self, outlines: Sequence[Polygon], colour: Colour) -> None:
+        for outline in dict.fromkeys(outlines):
             self._outline(outline, (*_PANEL, 160), 6, (*colour, 30))
             self._outline(outline, (*colour, 255), 3)
             box = self._bounds(outline)

@@ -1,9 +1,6 @@
 """A lesson must find on each reference what was marked there."""
 
-import numpy as np
-
 from logicad_perception.parts.finder import Finder, Found
-from logicad_perception.parts.shapes import Shape
 from logicad_perception.parts.traces import Trace, TracedPhoto, describe_mark
 from logicad_rules import LogicadError
 
@@ -27,13 +24,13 @@ def rehearse(finder: Finder, photo: TracedPhoto) -> None:
 
 
 def _fault(trace: Trace, found: list[Found], bulk: bool) -> str | None:
-    shared = sum(_overlap(trace.shape, instance.shape) for instance in found)
+    shared = sum(trace.shape.overlap(instance.shape) for instance in found)
     if shared < 0.4 * trace.shape.filled.sum():
         return "it is too small, or looks like another part or like something unmarked"
     if bulk:
         return None
     match = _match(trace, found)
-    if _overlap(trace.shape, match.shape) < 0.4 * max(trace.shape.filled.sum(), match.shape.filled.sum()):
+    if trace.shape.overlap(match.shape) < 0.4 * max(trace.shape.filled.sum(), match.shape.filled.sum()):
         return "it cannot be told from what lies around it: draw the box closely, and mark every instance"
     if trace.mark.kind and trace.mark.kind != match.kinds[0]:
         return f"it looks like the kind `{match.kinds[0]}`, not `{trace.mark.kind}`"
@@ -41,14 +38,4 @@ def _fault(trace: Trace, found: list[Found], bulk: bool) -> str | None:
 
 
 def _match(trace: Trace, found: list[Found]) -> Found:
-    return max(found, key=lambda instance: _overlap(trace.shape, instance.shape))
-
-
-def _overlap(first: Shape, second: Shape) -> int:
-    left, top = max(first.left, second.left), max(first.top, second.top)
-    right, bottom = max(left, min(first.right, second.right)), max(top, min(first.bottom, second.bottom))
-    one, other = (
-        shape.filled[top - shape.top : bottom - shape.top, left - shape.left : right - shape.left]
-        for shape in (first, second)
-    )
-    return int(np.count_nonzero(one & other))
+    return max(found, key=lambda instance: trace.shape.overlap(instance.shape))

@@ -45,6 +45,16 @@ class Shape:
             mask[max(0, -top) : canvas[0] - top, max(0, -left) : canvas[1] - left], max(0, left), max(0, top)
         )
 
+    def overlap(self, other: "Shape") -> int:
+        """How many pixels they share, with their holes filled."""
+        left, top = max(self.left, other.left), max(self.top, other.top)
+        right, bottom = max(left, min(self.right, other.right)), max(top, min(self.bottom, other.bottom))
+        first, second = (
+            shape.filled[top - shape.top : bottom - shape.top, left - shape.left : right - shape.left]
+            for shape in (self, other)
+        )
+        return int(np.count_nonzero(first & second))
+
     @property
     def window(self) -> tuple[slice, slice]:
         return np.s_[self.top : self.bottom, self.left : self.right]

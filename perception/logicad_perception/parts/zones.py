@@ -51,6 +51,18 @@ class Placed:
         corners: Floats = self.box[[[0, 1], [2, 1], [2, 3], [0, 3]]] @ axes(self.turn) + self.shift
         return corners
 
+    @property
+    def window(self) -> tuple[slice, slice]:
+        """The pixels of the box around it, without those left of the canvas or above it."""
+        left, top = np.floor(self.corners.min(0)).clip(0, 1e9).astype(int).tolist()
+        right, bottom = np.ceil(self.corners.max(0)).clip(0, 1e9).astype(int).tolist()
+        return np.s_[top:bottom, left:right]
+
+    def is_within(self, size: tuple[int, int]) -> bool:
+        """Whether its middle lies on a photo of this width and height."""
+        middle = self.corners.mean(0)
+        return bool(np.all((middle >= 0) & (middle <= size)))
+
     def holds(self, points: Floats) -> Mask:
         """A point on the line between two cells belongs to the later one only."""
         x, y = np.moveaxis((points - self.shift) @ axes(self.turn).T, -1, 0)
@@ -59,8 +71,7 @@ class Placed:
 
     def shape(self, inspected: Mask) -> Shape:
         """Its pixels, as far as they are inspected."""
-        limit = inspected.shape[::-1]
-        left, top = np.clip(np.floor(self.corners.min(0)), 0, limit).astype(int).tolist()
-        right, bottom = np.clip(np.ceil(self.corners.max(0)), 0, limit).astype(int).tolist()
-        points = np.stack(np.meshgrid(np.arange(left, right), np.arange(top, bottom)), axis=-1) + 0.5
-        return Shape(self.holds(points) & inspected[top:bottom, left:right], left, top)
+        rows, columns = self.window
+        box = Shape(inspected[rows, columns], columns.start, rows.start)
+        points = np.stack(np.meshgrid(np.arange(box.left, box.right), np.arange(box.top, box.bottom)), -1)
+        return Shape(self.holds(points + 0.5) & box.mask, box.left, box.top)

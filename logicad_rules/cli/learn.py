@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from logicad_perception.learning.catalogue import all_measures
 from logicad_perception.learning.rejections import rejections
 from logicad_perception.learning.relocating import relocated
-from logicad_perception.learning.samples import Sample, Values
+from logicad_perception.learning.samples import Sample, Values, extremes
 from logicad_perception.learning.writing import Manuscript
 from logicad_rules import LoadError, LogicadError, Rules, load, loads
 from logicad_rules.cli.inputs import PHOTO_ENDINGS, Input
@@ -107,9 +107,9 @@ def learn_text(rules: Rules, photos: Sequence[Path], references: Path | None) ->
     with needing("learning rules", "vision"):
         from logicad_perception.learning.learner import learn
 
-    evidence = _gather(rules, photos, references)
-    findings, used = learn(rules.file, evidence.samples, evidence.side)
     manuscript = Manuscript(rules)
+    evidence = _gather(rules, photos, references, manuscript.dropped)
+    findings, used = learn(manuscript.file, evidence.samples, evidence.side)
     fresh = []
     settled: dict[str, list[str]] = defaultdict(list)
     for condition in findings.conditions:
@@ -123,7 +123,9 @@ def learn_text(rules: Rules, photos: Sequence[Path], references: Path | None) ->
     except LoadError as error:
         problem = error.diagnostics[0].message
         raise LogicadError(f"what the photos show does not fit `{rules.file.path}`: {problem}") from None
-    good = {name: facts for name, facts in evidence.facts.items() if name not in findings.odd}
+    # The new parts select what lies beyond all that the good photos show.
+    none = "".join(f"\ncount({part}, 0)" for part in learned.file.parts if part not in manuscript.file.parts)
+    good = {name: facts + none for name, facts in evidence.facts.items() if name not in findings.odd}
     notes = (
         f"learned {added} rule{'s' * (added != 1)} from {used} good photo{'s' * (used != 1)}",
         *evidence.notes,
@@ -134,14 +136,18 @@ def learn_text(rules: Rules, photos: Sequence[Path], references: Path | None) ->
     return Learned(text, notes, evidence.complete)
 
 
-def _gather(rules: Rules, paths: Sequence[Path], references: Path | None) -> _Evidence:
+def _gather(rules: Rules, paths: Sequence[Path], references: Path | None, dropped: set[str]) -> _Evidence:
     from logicad_perception.image import load_photo
     from logicad_perception.learning.disturbances import DISTURBANCES
     from logicad_perception.learning.learner import MEASURES
     from logicad_perception.parts import teach
 
     file = rules.file
-    entries = [each for each in all_measures(file) if each.predicate in MEASURES or each in rules.measures]
+    entries = [
+        each
+        for each in all_measures(file)
+        if (each.predicate in MEASURES or each in rules.measures) and dropped.isdisjoint(each.arguments)
+    ]
     parts = teach(rules, references)
     marked = [each.path(references) for each in file.references if each.marks or each.marks_file]
     evidence = _Evidence(max(load_photo(marked[0]).size) * (file.millimetres_per_pixel or 1))
@@ -179,4 +185,7 @@ def _gather(rules: Rules, paths: Sequence[Path], references: Path | None) -> _Ev
 
 
 def _values(observation: "PartsObservation") -> Values:
-    return {str(entry): value for entry, value in observation.values.items()}
+    values = {str(entry): value for entry, value in observation.values.items()}
+    for part, found in observation.instances.items():
+        values |= extremes(part, [each.area for each in found])
+    return values

@@ -54,8 +54,8 @@ class Lesson:
     def __init__(self, jars, text=PARTS, references=0):
         given = loads(text)
         samples = [Sample(f"jar {number}", values, number < references) for number, values in enumerate(jars)]
-        self.findings, photos = learn(given.file, samples, 1000)
         manuscript = Manuscript(given)
+        self.findings, photos = learn(manuscript.file, samples, 1000)
         fresh = [each for each in self.findings.conditions if not manuscript.rule_for(each)]
         self.text, _ = manuscript.with_rules(fresh, photos)
         self.rules = loads(self.text)

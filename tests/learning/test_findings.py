@@ -62,6 +62,18 @@ def test_a_place_is_absolute_where_only_that_is_steady(random):
     assert "only while camera and product keep their places" in lesson.notes
 
 
+def test_a_part_that_several_instances_are_placed_by_has_no_place_of_its_own(random):
+    def tray(x):
+        pins = {"count(pin)": 4, "area(pin)": 400.0, "left_edge(pin)": x - 100 + random.gauss(0, 1)}
+        return (
+            {"count(foreign)": 0} | pins | {"top_edge(pin)": 450.0} | block("tray", x, 500, 300, 200, random)
+        )
+
+    lesson = Lesson([tray(random.gauss(500, 3)) for _ in range(24)], "part tray part pin")
+    assert lesson.violated(tray(560)) == set()
+    assert lesson.violated(tray(500) | {"left_edge(pin)": 440.0}) == {"pin_to_tray"}
+
+
 def test_a_loose_part_has_no_place(random):
     samples = [
         each | block("lid", random.uniform(0, 1000), random.uniform(0, 1000), 280, 60, random)

@@ -35,7 +35,7 @@ def _in_all(table: Table, part: Part, findings: Findings) -> None:
     heading = Heading(name, f"The {spoken(part.name)} count is from {low} to {high}")
     findings.add(heading, f"{term} in {low} .. {high}", f"{seen} photos", [term])
     rarest = min(tally, key=lambda count: tally[count])
-    photos = listing((sample.name for sample in table.samples if sample.values[term] == rarest), 3)
+    photos = listing((sample.name for sample in table.samples if sample.values.get(term) == rarest), 3)
     findings.notes.append(
         f"`{term}` varies from {low} to {high}, and `{name}` allows just that; it is {rarest} on {photos}"
     )

@@ -14,13 +14,24 @@ class Heading(NamedTuple):
     when: tuple[str, ...] = ()
 
 
+class NewPart(NamedTuple):
+    """A selection that a formula needs: `part NAME = SELECTION`."""
+
+    name: str
+    selection: str
+
+
 class Condition(NamedTuple):
-    """`seen` is what the photos showed, and `about` are the measures that the formula limits."""
+    """`seen` is what the photos showed, and `about` are the measures that the formula limits.
+
+    A formula that needs a new `part` says that there is none of it.
+    """
 
     heading: Heading
     formula: str
     seen: str
     about: frozenset[str]
+    part: NewPart | None = None
 
 
 @dataclass
@@ -31,8 +42,10 @@ class Findings:
     odd: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     notes: list[str] = field(default_factory=list)
 
-    def add(self, heading: Heading, formula: str, seen: str, about: Iterable[str]) -> None:
-        self.conditions.append(Condition(heading, formula, seen, frozenset(about)))
+    def add(
+        self, heading: Heading, formula: str, seen: str, about: Iterable[str], part: NewPart | None = None
+    ) -> None:
+        self.conditions.append(Condition(heading, formula, seen, frozenset(about), part))
 
 
 def spoken(name: str) -> str:

@@ -37,10 +37,14 @@ def positions(table: Table) -> Iterator[Quantity]:
     singles = [part for part in table.parts if table.is_single(part)]
     for centre, *edges in (("center_x", "left_edge", "right_edge"), ("center_y", "top_edge", "bottom_edge")):
         axis = _Axis(centre, tuple(edges), PLACE_SLACK * table.side, 0.2 * table.side)
-        yield from _linked(table, singles, axis)
-        for part in table.parts:
-            if part not in singles and table.is_always_there(part) and not _has_zones(table, part):
-                yield from _extent(table, part, singles, axis)
+        extents = [
+            end
+            for part in table.parts
+            if part not in singles and table.is_always_there(part) and not _has_zones(table, part)
+            for end in _extent(table, part, singles, axis)
+        ]
+        yield from _linked(table, singles, axis, extents)
+        yield from extents
     turned = [part for part in singles if _has_an_angle(table, part)]
     yield from _linked(table, turned, _Axis("angle", (), 0.5, 20))
 
@@ -57,7 +61,9 @@ def _has_an_angle(table: Table, part: Part) -> bool:
     return length >= 1.5 * breadth or area >= 0.9 * length * breadth
 
 
-def _linked(table: Table, parts: Sequence[Part], axis: _Axis) -> Iterator[Quantity]:
+def _linked(
+    table: Table, parts: Sequence[Part], axis: _Axis, extents: Sequence[Quantity] = ()
+) -> Iterator[Quantity]:
     """The steadiest links that tie all the parts together, with no circle among them: a spanning tree."""
     measures = (axis.centre, *axis.edges)
     links = [
@@ -85,6 +91,7 @@ def _linked(table: Table, parts: Sequence[Part], axis: _Axis) -> Iterator[Quanti
         places = [place for own in measures for place in _candidate(table, axis, part, own)]
         for place in sorted(places, key=_cost)[:1]:
             rivals = [link for link in links if place.term.first in link.term.measures]
+            rivals += [end for end in extents if part.name in end.parts]
             if all(preference(place) < preference(link) for link in rivals):
                 yield place
 

@@ -6,12 +6,14 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from logicad_perception.learning.findings import spoken
-from logicad_perception.learning.samples import Table
+from logicad_perception.learning.samples import LARGEST, SMALLEST, Table
 from logicad_perception.learning.spread import Spread, Term, spread_of
 from logicad_rules.language.declarations import Part, Zone
 
 # No limit is finer than measuring is: as shares of the value, and for a place as a share of the photo's side.
 _AREA_SLACK, _LENGTH_SLACK, _SHADE_SLACK, PLACE_SLACK = 0.02, 0.01, 0.02, 0.002
+# One instance's area varies more than the sum of many does.
+_INSTANCE_SLACK = 0.04
 # A limit on one measure must be this many times narrower to be chosen over one relative to another part.
 RELATIVE_PREFERENCE = 1.5
 
@@ -69,6 +71,18 @@ def sizes(table: Table) -> Iterator[Quantity]:
                 [name, *filter(None, [zone.follows])],
                 _AREA_SLACK * typical(table, area),
             )
+
+
+def instance_sizes(table: Table) -> Iterator[Quantity]:
+    """Among many instances, a broken or a wrong one hardly changes the area of them all."""
+    for part in table.parts:
+        if part.bulk or table.is_single(part):
+            continue
+        name, text = f"each_{part.name}_size", f"Each {spoken(part.name)} has a usual size"
+        for term in (Term(f"{end}({part.name})") for end in (SMALLEST, LARGEST)):
+            slack = _INSTANCE_SLACK * typical(table, term)
+            if spread := spread_of(table, term, [part.name], slack, by_kinds=False):
+                yield Quantity(name, text, term, (part.name,), spread)
 
 
 def _places(table: Table) -> list[Zone]:

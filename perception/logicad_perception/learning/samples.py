@@ -15,6 +15,12 @@ Values = Mapping[str, Value]
 FEWEST = 5
 # The chance that some limit rejects a new good product, and that a coincidence is taken for a rule.
 RISK = 0.01
+# The areas of a part's least and greatest instance. Samples have them, though they are no measures of rules.
+SMALLEST, LARGEST = "smallest", "largest"
+
+
+def extremes(part: str, areas: Sequence[float]) -> Values:
+    return {f"{SMALLEST}({part})": min(areas), f"{LARGEST}({part})": max(areas)} if areas else {}
 
 
 @dataclass(frozen=True)

@@ -112,7 +112,9 @@ class Spread:
         return {}
 
 
-def spread_of(table: Table, term: Term, parts: Sequence[str], least_slack: float) -> Spread | None:
+def spread_of(
+    table: Table, term: Term, parts: Sequence[str], least_slack: float, *, by_kinds: bool = True
+) -> Spread | None:
     """None, unless enough photos show all the `parts`. Their kinds are the first to be tried for grouping."""
     samples = {
         sample.name: (sample, value)
@@ -129,6 +131,8 @@ def spread_of(table: Table, term: Term, parts: Sequence[str], least_slack: float
     # One copy on which a part was misread must not widen the limit, so it takes two to count.
     slack = max([least_slack, *(sorted(own)[(len(own) - 1) // 2] for own in moves.values() if len(own) > 1)])
     whole = Spread({None: {name: value for name, (_, value) in samples.items()}}, None, slack)
+    if not by_kinds:
+        return whole
     for part in (name for name in dict.fromkeys([*parts, *table.file.parts]) if table.file.parts[name].kinds):
         groups: dict[str | None, dict[str, float]] = defaultdict(dict)
         for name, (sample, value) in samples.items():

@@ -3,10 +3,11 @@
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 
-from logicad_perception.learning.findings import Condition, Heading
+from logicad_perception.learning.findings import Condition, Heading, NewPart
 from logicad_perception.learning.samples import FEWEST, RISK
 from logicad_rules import Rules
 from logicad_rules.language.declarations import Rule
@@ -17,15 +18,24 @@ from logicad_rules.theory.formulas import Abs, And, Formula, Not, Within, entrie
 # A learned paragraph has a checksum of itself on its first line. An edit makes it the user's.
 _TAG = "  # learned "
 _PARAGRAPH = re.compile(rf"^(.*){_TAG}([0-9a-f]{{4}})((?:\n.+)*)\n*", re.M)
+_NEW_PART = re.compile(r"^part (\S+) =", re.M)
 
 
 class Manuscript:
-    """A rule file without what an earlier run learned, unless that was edited since."""
+    """A rule file without what an earlier run learned, unless that was edited since.
+
+    `dropped` are the parts that only such paragraphs declared, and `file` has the other parts.
+    """
 
     def __init__(self, rules: Rules) -> None:
         source = rules.file.sources[0]
         paragraphs = list(_PARAGRAPH.finditer(source.text))
         self._text = _PARAGRAPH.sub(lambda each: "" if _is_untouched(each) else each[0], source.text).rstrip()
+        self.dropped = {
+            name for each in filter(_is_untouched, paragraphs) for name in _NEW_PART.findall(each[3])
+        }
+        parts = {name: part for name, part in rules.file.parts.items() if name not in self.dropped}
+        self.file = replace(rules.file, parts=parts)
         self._edited: set[str] = set()
         self.rules: dict[str, Rule] = {}
         for rule in rules.file.rules:
@@ -53,14 +63,14 @@ class Manuscript:
         """The whole text, and the number of rules added."""
         rules: dict[Heading, list[Condition]] = defaultdict(list)
         for condition in conditions:
-            rules[condition.heading].append(condition)
+            rules[condition.heading].append(self._with_free_name(condition))
         taken = set(map(normalise, self.rules))
         paragraphs = []
         for heading, own in rules.items():
-            names = (f"{heading.name}_{number}" if number > 1 else heading.name for number in count(1))
-            name = next(each for each in names if normalise(each) not in taken)
+            name = _free(heading.name, lambda each: normalise(each) not in taken)
             taken.add(normalise(name))
-            paragraphs.append(_tagged(f'rule {name} "{heading.text}":', _body(heading.when, own)))
+            parts = [f"part {each.part.name} = {each.part.selection}" for each in own if each.part]
+            paragraphs.append(_tagged(f'rule {name} "{heading.text}":', [*_body(heading.when, own), *parts]))
         header = _tagged(
             f"# From {photos} good photo{'s' * (photos > 1)}.",
             [
@@ -71,6 +81,22 @@ class Manuscript:
             ],
         )
         return "\n\n".join([self._text, *[header] * bool(paragraphs), *paragraphs]) + "\n", len(paragraphs)
+
+    def _with_free_name(self, condition: Condition) -> Condition:
+        if not (part := condition.part):
+            return condition
+        words = self.file.vocabulary
+        name = _free(
+            part.name,
+            lambda each: each in self.dropped or not (words.spelling(each) or words.predicate(each)),
+        )
+        return condition._replace(
+            formula=condition.formula.replace(part.name, name), part=NewPart(name, part.selection)
+        )
+
+
+def _free(name: str, is_free: Callable[[str], bool]) -> str:
+    return next(filter(is_free, (f"{name}_{number}" if number > 1 else name for number in count(1))))
 
 
 def _checksum(text: str) -> str:

@@ -46,7 +46,7 @@ def minimal_facts(prover: Prover, against: Sequence[Claim], facts: Iterable[Fact
     ordered = sorted(facts, key=lambda fact: (fact.is_default, fact.lines))
     if len(ordered) <= 1:
         return tuple(ordered)
-    return tuple(minimal(prover.given(against), ordered, lambda fact: (fact,)))
+    return tuple(minimal(prover.given(against) if against else prover, ordered, lambda fact: (fact,)))
 
 
 class Explainer:
@@ -57,19 +57,24 @@ class Explainer:
         self._facts = Links(facts)
         self._clauses = clauses
         self._rules: dict[str, list[Clause]] = {}
-        self._rule_links: dict[str, Links[Claim]] = {}
         self._all_facts = facts
+        self._around: dict[Claim, Prover] = {}
 
     def of_clause(self, clause: Clause) -> Explanation:
         facts = minimal_facts(self._prover, [clause], self._facts.reach(clause.entries))
         name = clause.rule.name
         if len(facts) > 1 and len(self._rule(name)) > 1:
             # Fewer facts may do against the rule's other clauses.
-            if name not in self._rule_links:
-                self._rule_links[name] = Links([*self._rule(name), *self._all_facts])
-            linked = self._rule_links[name].reach(clause.entries)
-            facts = minimal_facts(self._prover, [each for each in linked if isinstance(each, Clause)], facts)
+            facts = minimal_facts(self._assuming_linked(clause), (), facts)
         return Explanation((name,), facts)
+
+    def _assuming_linked(self, clause: Clause) -> Prover:
+        """A prover that assumes the clause, and those of its rule that it or the facts link it to."""
+        if clause not in self._around:
+            for group in Links([*self._rule(clause.rule.name), *self._all_facts]).groups():
+                if clauses := [each for each in group if isinstance(each, Clause)]:
+                    self._around.update(dict.fromkeys(clauses, self._prover.given(clauses)))
+        return self._around[clause]
 
     def of_rules(self, names: Sequence[str]) -> Explanation:
         clauses, facts = self._against(names)

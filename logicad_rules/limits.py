@@ -3,6 +3,9 @@
 RULE_FILE_BYTES = 2_000_000
 INCLUDED_FILES = 100
 NESTING = 100
+FACTORS = 100
+# Of a number that a rule works out from others.
+DIGITS = 1_000
 GRID_CELLS = 10_000
 # Steps of grounding, and nodes in the ground formulas.
 GROUND_SIZE = 500_000
@@ -11,6 +14,9 @@ REPORTED_ERRORS = 50
 SCENE_CHARACTERS = 2_000_000
 SCENE_FACTS = 50_000
 FACT_CHARACTERS = 100_000
+# A word with several meanings gives an atom for each.
+FACT_ATOMS = 10_000
+SCENE_ATOMS = 100_000
 
 # For all the queries about one scene together.
 SOLVER_SECONDS = 20.0

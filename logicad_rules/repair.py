@@ -40,7 +40,8 @@ def repair(file: RuleFile, scene: Scene, unproved: Sequence[Clause], deadline: f
             lines += (line for fact in facts if fact.entries and not fact.is_default for line in fact.lines)
             continue
         clauses = [claim for claim in group if isinstance(claim, Clause)]
-        pairs = one_change(facts, clauses) or _optimised(facts, clauses, deadline)
+        step_deadline = min(deadline, time.monotonic() + limits.REPAIR_SECONDS)
+        pairs = one_change(facts, clauses, step_deadline) or _optimised(facts, clauses, step_deadline)
         if not pairs:
             return None
         options = sorted(_option(file, facts, clauses, *pair, deadline) for pair in pairs)
@@ -53,7 +54,7 @@ def repair(file: RuleFile, scene: Scene, unproved: Sequence[Clause], deadline: f
 def _optimised(facts: list[Fact], clauses: list[Clause], deadline: float) -> list[tuple[Values, Values]]:
     from logicad_rules.provers.nearest import nearest
 
-    return nearest(facts, clauses, min(deadline - time.monotonic(), limits.REPAIR_SECONDS))
+    return nearest(facts, clauses, deadline) if time.monotonic() < deadline else []
 
 
 def _option(

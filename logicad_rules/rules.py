@@ -1,7 +1,7 @@
 """A loaded rule file, and the checking of facts against it."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -61,6 +61,9 @@ class Rules:
         return tuple(entry for entry in self.theory.entries if is_measure(self.file, entry))
 
     def scene(self, facts: Facts) -> Scene:
+        if isinstance(facts, Mapping):
+            # Its keys alone would be read, so that `{"sealed": False}` would say that the box is sealed.
+            raise LogicadError('facts are text or a list of lines, not a mapping: write "not sealed"')
         return self._reader.read(facts if isinstance(facts, str) else "\n".join(facts))
 
     def require_rules(self) -> None:
@@ -92,6 +95,7 @@ class Rules:
             found, truncated = _with_further(
                 found, Explainer(backend, scene.facts, scene.clauses), explanations
             )
+        truncated |= bool(found) and time.monotonic() > deadline
         known: dict[Entry, Range] = {}
         if not narrow(known, scene.facts):
             known.clear()

@@ -18,6 +18,7 @@ from logicad_rules.facts.statements import (
     too_many_atoms,
 )
 from logicad_rules.language.diagnostics import printable
+from logicad_rules.language.text import LINE_ENDS
 from logicad_rules.theory.claims import Links
 from logicad_rules.theory.entries import default_of
 from logicad_rules.theory.formulas import Entry, Formula, all_of, equals
@@ -25,7 +26,7 @@ from logicad_rules.theory.theory import Clause, Theory
 
 GAP = "..."
 
-_END_OF_FACT = re.compile(r"#[^\n\r\x0b\x0c\x85\u2028\u2029]*|[;\n\r\x0b\x0c\x85\u2028\u2029\ufeff]")
+_END_OF_FACT = re.compile(f"#[^{LINE_ENDS}]*|[;{LINE_ENDS}\ufeff]")
 _REMEMBERED_FACTS = 20_000
 _REMEMBERED_LENGTH = 300
 

@@ -23,6 +23,7 @@ from logicad_rules.theory.formulas import Entry
 _NUMBER = re.compile(
     r"[-+−]?(?:(?:\d{1,200}(?:\.\d{0,60})?|\.\d{1,60})(?:[eE][+-]?\d{1,2})?|\d{1,200}/[1-9]\d{0,200})", re.A
 )
+_QUOTES = "\"'`“”„‘’«»"
 
 
 class Unreadable(Exception):
@@ -90,10 +91,18 @@ def parse_fact(text: str) -> Tree[Any]:
     try:
         return parser("facts").parse(text)
     except UnexpectedInput:
-        keyword = re.search(r"\bin\b", text)
-        if keyword and re.search(r"\d,\d", text[keyword.end() :]):
-            raise Unreadable("decimals take a point, not a comma") from None
-        raise Unreadable("a fact looks like `left(apple, 1)`, and ends at a line break or `;`") from None
+        raise Unreadable(_syntax_hint(text)) from None
+
+
+def _syntax_hint(text: str) -> str:
+    keyword = re.search(r"\bin\b", text)
+    if keyword and re.search(r"\d,\d", text[keyword.end() :]):
+        return "decimals take a point, not a comma"
+    if re.search(r"[∀∃]|^(?:forall|exists)\b", text):
+        return "quantifiers are for rules; state a fact about each thing"
+    if sign := re.search(r"[=<>≠≤≥]+", text):
+        return f"a fact has no `{sign[0]}`; write `left(apple, 1)` or `left(apple) in 1 .. 3`"
+    return "a fact looks like `left(apple, 1)`, and ends at a line break or `;`"
 
 
 def read_statement(file: RuleFile, text: str) -> Statement:
@@ -105,12 +114,18 @@ def _statement(file: RuleFile, tree: Any, *, positive: bool, depth: int) -> Stat
         raise Unreadable(f"it is nested more than {limits.NESTING} deep")
     if tree.data == "atom":
         name, arguments, low, high = tree.children
-        words = [word.strip() for word in arguments.split(",")] if arguments and arguments.strip() else []
+        pieces = arguments.split(",") if arguments and arguments.strip() else []
+        words = [_unquoted(piece.strip()) for piece in pieces]
         return _atom(file, " ".join(name.children), words, low and (low, high), positive=positive)
     if tree.data == "negated":
         return _statement(file, tree.children[0], positive=not positive, depth=depth + 1)
     parts = (_statement(file, child, positive=positive, depth=depth + 1) for child in tree.children)
     return join(Both if (tree.data == "conjunction") == positive else Either, _within_limit(parts))
+
+
+def _unquoted(word: str) -> str:
+    """A closing quote alone stays, for `5"` is not 5 of whatever unit the rules use."""
+    return word.strip(_QUOTES).strip() if word.startswith(tuple(_QUOTES)) else word
 
 
 def too_many_atoms(what: str, most: int) -> LogicadError:
@@ -166,9 +181,12 @@ def _spelling(file: RuleFile, word: str, sort: Sort) -> str:
 
 def _constants(file: RuleFile, word: str, sort: Sort, predicate: Predicate) -> Sequence[str]:
     meanings = file.vocabulary.meanings(word, sort)
-    if not meanings and (predicate.closed is None or normalise(word) in ("", "irrel")):
+    if meanings:
+        return meanings
+    new = normalise(word)
+    if predicate.closed is None or new in ("", "irrel") or new != new.strip(_QUOTES):
         raise Unreadable(f"unknown {sort.name} `{word}`")
-    return meanings or [normalise(word)]
+    return [new]
 
 
 def _ranges(
@@ -198,5 +216,7 @@ def _ranges(
 
 def _number(word: str) -> Number:
     if not _NUMBER.fullmatch(word):
+        if len(word) > 60 and re.fullmatch(r"[-+−\d./]+", word):
+            raise Unreadable("a number has at most 200 digits before its point, and 60 after")
         raise Unreadable(f"`{word}` is not a number")
     return exact(word.replace("−", "-"))

@@ -42,7 +42,11 @@ def parse(source: Source, problems: list[Diagnostic]) -> list[Phrase]:
         {0, *(match.start() for match in _DECLARATION_START.finditer(source.text)), len(source.text)}
     )
     before = len(problems)
-    declarations = [each for ends in pairwise(cuts) for each in _parse_span(Span(source, *ends), problems)]
+    declarations = []
+    for start, end in pairwise(cuts):
+        if len(problems) >= limits.REPORTED_ERRORS:
+            return [*declarations, Phrase("unread", (), Span(source, start, cuts[-1]))]
+        declarations += _parse_span(Span(source, start, end), problems)
     if len(problems) == before:
         problems.extend(first_try)
     return declarations

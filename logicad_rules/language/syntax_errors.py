@@ -15,7 +15,17 @@ DECLARATIONS = (
 DECIMAL_COMMA = "write decimals with a point, as in `1.5`, and no sign between thousands"
 
 _WORD = re.compile(r"[\w.]+|.", re.S)
-_OPERATORS = {"&": "and", "|": "or", "~": "not", "=>": "->", "<>": "!=", "=<": "<=", "…": ".."}
+_OPERATORS = {
+    "&": "and",
+    "|": "or",
+    "~": "not",
+    "=>": "->",
+    "<>": "!=",
+    "=<": "<=",
+    "…": "..",
+    "⇒": "->",
+    "⇔": "<->",
+}
 _SHOWN = {
     "NAME": "a name",
     "NUMBER": "a number",
@@ -71,6 +81,11 @@ def _hint(span: Span, expected: set[str]) -> str:
         return DECIMAL_COMMA
     if word in "'‘’`«»”":
         return 'put text in double quotes: "like this"'
+    before = text[max(0, span.start - 80) : span.start].rstrip()
+    if expected == {"IN"} and re.search(r"(?:[∀∃]|forall|exists)\s*\w+$", before):
+        return "say what the variable ranges over, as in `forall x in item: …`"
+    if word.lower() in ("mm", "cm", "px", "°", "%") and before[-1:].isdigit() and "PLUS" in expected:
+        return "a number in a formula has no unit; `scale` puts all lengths in millimetres"
     if word[:1].isdigit() and "NUMBER" in expected:
         return "a number has at most 30 digits on each side of its point"
     if word[:1].isdigit() and "NAME" in expected:

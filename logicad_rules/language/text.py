@@ -1,9 +1,13 @@
 """Users' files as text."""
 
+import re
 import unicodedata
 from pathlib import Path
 
 from logicad_rules.errors import LogicadError
+
+# An editor may show any of these as a new line, so a comment must not run on past one.
+LINE_ENDS = "\n\r\x0b\x0c\x85\u2028\u2029"
 
 
 def read_bytes(path: Path, most: int) -> bytes:
@@ -30,4 +34,4 @@ def decode(content: bytes, name: object) -> str:
 
 def tidy(text: str) -> str:
     """One form for accents, and one for line ends."""
-    return unicodedata.normalize("NFC", text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return re.sub(f"\r\n|[{LINE_ENDS}]", "\n", unicodedata.normalize("NFC", text).removeprefix("\ufeff"))

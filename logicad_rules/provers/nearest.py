@@ -14,12 +14,11 @@ from logicad_rules.theory.claims import Claim
 from logicad_rules.theory.formulas import Entry
 
 
-def nearest(facts: Sequence[Claim], rules: Sequence[Claim], seconds: float) -> list[tuple[Values, Values]]:
+def nearest(facts: Sequence[Claim], rules: Sequence[Claim], deadline: float) -> list[tuple[Values, Values]]:
     """Pairs of a scene that the facts allow and one that the rules allow, which differ in the fewest entries.
 
     Where one entry is enough, a few such entries get a pair each. There is no pair if the solver gives up.
     """
-    deadline = time.monotonic() + seconds
     before, after = Smt("before"), Smt("after")
     script = before.script((each.formula for each in facts), {}) + after.script(
         (each.formula for each in rules), {}

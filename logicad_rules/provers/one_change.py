@@ -1,5 +1,6 @@
 """The commonest repair, found without a solver: one entry gets another value."""
 
+import time
 from collections.abc import Sequence
 
 from logicad_rules.language.numbers import Bound, Number
@@ -12,7 +13,9 @@ Values = dict[Entry, Number]
 MOST_OPTIONS = 3
 
 
-def one_change(facts: Sequence[Claim], rules: Sequence[Claim]) -> list[tuple[Values, Values]]:
+def one_change(
+    facts: Sequence[Claim], rules: Sequence[Claim], deadline: float
+) -> list[tuple[Values, Values]]:
     """Like `nearest`, for facts that only give ranges. Empty where it takes the optimiser to tell."""
     known: dict[Entry, Range] = {}
     if any(fact.rest for fact in facts) or not narrow(known, facts):
@@ -25,6 +28,8 @@ def one_change(facts: Sequence[Claim], rules: Sequence[Claim]) -> list[tuple[Val
     pairs: list[tuple[Values, Values]] = []
     for entry in refuted[0].entries if refuted else ():
         if entry in known and len(pairs) < MOST_OPTIONS and all(entry in rule.entries for rule in refuted):
+            if time.monotonic() > deadline:
+                break
             needed = simplify(
                 everything, {other: values for other, values in known.items() if other != entry}
             )

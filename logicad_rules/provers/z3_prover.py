@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 
+from logicad_rules.provers import Prover
 from logicad_rules.provers.counting import CountingSmt
 from logicad_rules.theory.claims import Claim, Links, narrow
 from logicad_rules.theory.evaluate import Ranges, simplify
 from logicad_rules.theory.formulas import (
     And,
+    AtLeast,
     Entry,
     Formula,
     Not,
@@ -30,7 +32,9 @@ class Z3Prover:
         self._known = known or {}
         self._rest = rest
 
-    def given(self, claims: Iterable[Claim]) -> "Z3Prover":
+    def given(self, claims: Iterable[Claim]) -> Prover:
+        if time.monotonic() > self._deadline:
+            return _OutOfTime()
         claims = list(claims)
         known = dict(self._known)
         if not narrow(known, claims):
@@ -93,6 +97,19 @@ class Z3Prover:
         return z3_session.satisfiable(script, seconds, linear=smt.linear)
 
 
+class _OutOfTime:
+    """Substitution takes time too, and an explanation may ask for it once for each fact."""
+
+    def given(self, claims: Iterable[Claim]) -> Prover:
+        return self
+
+    def consistent(self) -> None:
+        return None
+
+    def allows(self, formula: Formula) -> None:
+        return None
+
+
 def _plainly_possible(formula: Formula) -> bool:
     """Whether a simplified formula can hold, by its shape alone. False means that it takes a search."""
     match formula:
@@ -100,7 +117,7 @@ def _plainly_possible(formula: Formula) -> bool:
             return _reaches_every_value(formula.operand if isinstance(formula, Not) else formula)
         case Or(operands):
             return any(map(_plainly_possible, operands))
-        case And(operands) if all(map(_plainly_possible, operands)):
+        case And(operands) | AtLeast(_, operands) if all(map(_plainly_possible, operands)):
             entries = [entry for operand in operands for entry in entries_of(operand)]
             return len(entries) == len(set(entries))
     return False
@@ -115,5 +132,7 @@ def _reaches_every_value(atom: Formula) -> bool:
             if all(isinstance(term, Entry) and not term.sort.whole for _, term in terms):
                 return True
             whole_ends = not isinstance(low, Fraction) and not isinstance(high, Fraction)
-            return whole_ends and all(isinstance(term, Entry) and abs(k) == 1 for k, term in terms)
+            return whole_ends and all(
+                isinstance(term, Entry) and term.sort.whole and abs(k) == 1 for k, term in terms
+            )
     return False

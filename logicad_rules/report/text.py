@@ -47,7 +47,7 @@ class TextReport:
             ),
             *self._labelled("observe", [_joined(result.observe, ", ")] if result.observe else []),
             *self._labelled("note", notes if isinstance(notes, list) else []),
-            *self._labelled("note", ["there may be more explanations"] * result.truncated),
+            *self._labelled("note", ["there may be more explanations, or smaller ones"] * result.truncated),
         ]
         return "\n".join(lines) + "\n"
 

@@ -37,11 +37,14 @@ _CONNECTIVES: dict[str, Callable[..., Truth]] = {
     "<->": kleene.equivalence,
 }
 _COMPARISONS = ("=", "!=", "<", "<=", ">", ">=", "in")
+_TOO_LARGE = 10**limits.DIGITS
 
 
 class _Quantity(NamedTuple):
     term: Term
     defined: Formula
+    # The most values that it multiplies together, through any brackets.
+    factors: int = 1
 
 
 class _Cases(NamedTuple):
@@ -200,8 +203,8 @@ class Grounder:
             case Call(name, arguments) if normalise(name.text) == "abs":
                 if len(arguments) != 1:
                     raise Mistake("`abs` takes 1 argument", node.span, "write `abs(a - b)`")
-                term, exists = self._quantity(arguments[0], bindings)
-                return _Quantity(f.absolute(term), exists)
+                inner = self._quantity(arguments[0], bindings)
+                return inner._replace(term=f.absolute(inner.term))
             case Call(name, arguments):
                 predicate = self._predicate(name)
                 if not predicate.functional:
@@ -213,15 +216,11 @@ class Grounder:
                     raise _wrong_arity(node, predicate, as_term=True)
                 return self._apply(node, predicate, bindings)
             case Quantified("sum"):
-                return _arithmetic(
-                    "+", [self._quantity(node.body, inner) for inner in self.bind(node, bindings)]
-                )
+                summands = [self._quantity(node.body, each) for each in self.bind(node, bindings)]
+                return _arithmetic("+", summands, node.span)
             case Operation("+" | "*" | "negative" | "reciprocal" as operator, operands):
-                if operator == "*" and len(operands) > limits.NESTING:
-                    raise Mistake(f"more than {limits.NESTING} factors", node.span, "multiply fewer terms")
-                return _arithmetic(
-                    operator, self._each(lambda each: self._quantity(each, bindings), operands)
-                )
+                values = self._each(lambda each: self._quantity(each, bindings), operands)
+                return _arithmetic(operator, values, node.span)
         raise Mistake(
             "expected a value, found a formula", node.span, "join formulas with `and`, `or` or `<->`"
         )
@@ -310,17 +309,26 @@ def _compare(operator: str, left: _Quantity, right: _Quantity) -> Truth:
     return kleene.negation(truth) if operator in ("<", ">") else truth
 
 
-def _arithmetic(operator: str, operands: list[_Quantity]) -> _Quantity:
+def _arithmetic(operator: str, operands: list[_Quantity], span: Span) -> _Quantity:
+    counts = [operand.factors for operand in operands]
+    factors = sum(counts) if operator == "*" else max(counts, default=1)
+    if factors > limits.FACTORS:
+        raise Mistake(f"more than {limits.FACTORS} factors", span, "multiply fewer terms")
     terms = [operand.term for operand in operands]
     exists = f.all_of(operand.defined for operand in operands)
     match operator:
         case "+":
-            return _Quantity(f.add((1, term) for term in terms), exists)
+            term = f.add((1, each) for each in terms)
         case "*":
-            return _Quantity(reduce(f.multiply, terms), exists)
+            term = reduce(f.multiply, terms)
         case "negative":
-            return _Quantity(f.add([(-1, terms[0])]), exists)
-    return _Quantity(f.reciprocal(terms[0]), f.all_of([exists, f.negate(f.equals(terms[0], 0))]))
+            term = f.add([(-1, terms[0])])
+        case _:
+            term, exists = f.reciprocal(terms[0]), f.all_of([exists, f.negate(f.equals(terms[0], 0))])
+    numbers = [term.constant, *(k for k, _ in term.terms)] if isinstance(term, f.Sum) else [term]
+    if any(isinstance(n, Number) and max(abs(n.numerator), n.denominator) >= _TOO_LARGE for n in numbers):
+        raise Mistake(f"this makes a number of over {limits.DIGITS:,} digits", span, "use smaller numbers")
+    return _Quantity(term, exists, factors)
 
 
 def _not_a_formula(node: Expression) -> Mistake:

@@ -84,6 +84,8 @@ def test_a_diagnostic_shows_its_place():
         ("rule a: has(nut)\nrule b: has(apple)\nrule c: not has(nut)", "c", "`a`, `c` contradict", "7:6"),
         ("rule r: left(nut) < 0", "r", "can never hold", "no product could pass"),
         ("zone z grid 200 by 200 at 0, 0, 9, 9", "z", "over 10,000 cells", "fewer"),
+        ("rule r: ∀x has(x)", "has", "unexpected `has`", "what the variable ranges over"),
+        ("rule r: 1 < 5 mm", "mm", "unexpected `mm`", "has no unit"),
         ("rule r: " + "(" * 5000 + "true" + ")" * 5000, "(", "nested more than 100", "split"),
         ("rule r: " + "has(nut) <-> (" * 40 + "true" + ")" * 40, "r", "over the limit", "fewer"),
     ],
@@ -143,6 +145,12 @@ def test_a_value_as_an_argument():
     rules = loads(WORDS + "predicate cans(colour, number) functional default 0\nrule r: cans(tint(nut)) = 1")
     assert rules.check("tint(nut, red); cans(red, 1)").verdict == "normal"
     assert rules.check("tint(nut, blue); cans(red, 1)").verdict == "anomalous"
+
+
+@pytest.mark.parametrize("end", ["\r", "\x0b", "\x0c", "\x85", "\u2028", "\u2029"])
+def test_no_line_end_lets_a_comment_swallow_a_rule(end):
+    rules = loads(f"predicate p\npredicate q\nrule a: p # first{end}rule b: q")
+    assert rules.check("p; not q").verdict == "anomalous"
 
 
 def test_keywords_serve_as_names():

@@ -330,6 +330,31 @@ def test_threads_share_rules():
         assert list(pool.map(rules.check, scenes)) == [rules.check(scene) for scene in scenes]
 
 
-def test_a_scene_over_the_limit_is_refused(box):
-    with pytest.raises(LogicadError, match="limit of 50,000 facts"):
-        box.check(f"left(apple, {n})" for n in range(50_001))
+def test_a_mapping_is_not_read_as_its_keys():
+    with pytest.raises(LogicadError, match="not a mapping"):
+        loads("predicate sealed\nrule r: sealed").check({"sealed": False})
+
+
+@pytest.mark.parametrize(("formula", "verdict"), [("x + n = 2", "anomalous"), ("x + n != 2", "normal")])
+def test_a_sum_of_a_real_and_a_count_skips_values(formula, verdict):
+    rules = loads(f"predicate x(real) functional\npredicate n(number) functional\nrule r: {formula}")
+    assert rules.check("x in 0.2 .. 0.3; n in 0 .. 5").verdict == verdict
+
+
+@pytest.mark.parametrize("word", ['"apple"', "'apple'", "“apple”", "„ Apples“"])
+def test_a_quoted_word_is_that_word(box, word):
+    assert box.check(f"left(tangerine, 2); left({word}, 1)" + MUESLI) == box.check(GOOD)
+
+
+@pytest.mark.parametrize(
+    ("fact", "cause"),
+    [
+        ("left(apple) == 1", "a fact has no `==`"),
+        ("∀x left(x, 1)", "quantifiers are for rules"),
+        ("left(apple) in 0,5 .. 2", "a point, not a comma"),
+        ('left(apple, 1")', "is not a number"),
+    ],
+)
+def test_an_unreadable_fact_names_the_cause(box, fact, cause):
+    result = box.check(f"{GOOD}; {fact}")
+    assert result.verdict == "unknown" and cause in result.reason

@@ -22,9 +22,16 @@ def saved(image, kind, **options):
 def rotated(kind, orientation, transpose):
     exif = Image.Exif()
     exif[0x0112] = orientation
+    exif[0x010F] = "camera"
     return saved(
         UPRIGHT.transpose(transpose), kind, exif=exif, **({"quality": 100} if kind == "JPEG" else {})
     )
+
+
+def with_text_for_a_resolution(jpeg):
+    maker = b"\x01\x0f\x00\x02"
+    assert jpeg.count(maker) == 1
+    return jpeg.replace(maker, b"\x01\x1a\x00\x02")
 
 
 @pytest.mark.parametrize(
@@ -39,6 +46,7 @@ def rotated(kind, orientation, transpose):
         *(saved(Image.fromarray(GREY.astype(np.uint16) * 257), kind) for kind in ("PNG", "TIFF")),
         saved(Image.fromarray((GREY.astype(np.uint16) * 257).astype(">u2")), "TIFF"),
         *(rotated(kind, 6, Image.Transpose.ROTATE_90) for kind in ("JPEG", "PNG", "TIFF")),
+        with_text_for_a_resolution(rotated("JPEG", 6, Image.Transpose.ROTATE_90)),
         rotated("JPEG", 3, Image.Transpose.ROTATE_180),
         rotated("JPEG", 2, Image.Transpose.FLIP_LEFT_RIGHT),
     ],
@@ -66,6 +74,7 @@ def test_what_is_clear_is_white():
         (saved(Image.effect_noise((99, 99), 50), "JPEG")[:2000], "truncated"),
         (saved(Image.effect_noise((99, 99), 50), "PNG")[:2000], "truncated"),
         (saved(UPRIGHT, "TIFF", save_all=True, append_images=[UPRIGHT]), "several pictures"),
+        *((saved(UPRIGHT.convert(mode), "TIFF"), "32 bits") for mode in "IF"),
         (saved(Image.new("1", (10_000, 9_000)), "PNG"), "over 80 million pixels"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

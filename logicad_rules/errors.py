@@ -1,5 +1,7 @@
 """Every error that the package raises on purpose."""
 
+import shlex
+import sys
 from collections.abc import Iterable
 
 from logicad_rules.language.diagnostics import Diagnostic
@@ -28,4 +30,6 @@ class MissingExtra(LogicadError):
 
     def __str__(self) -> str:
         feature, extra = self.args
-        return f'{feature} needs the `{extra}` extra: run `pip install ".[{extra}]"` in the project folder'
+        # This Python's pip finds the package installed, from wherever that was, and adds only the extra.
+        command = f'{shlex.quote(sys.executable)} -m pip install "logicad-rules[{extra}]"'
+        return f"{feature} needs the `{extra}` extra: run `{command}`"

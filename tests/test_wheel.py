@@ -1,5 +1,7 @@
 """A plain install of the built wheel, outside the checkout."""
 
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -13,6 +15,13 @@ from PIL import Image
 
 ROOT = Path(__file__).parent.parent
 FOLDERS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["package-dir"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def without_the_checkout():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONPATH", raising=False)
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -32,11 +41,9 @@ def wheel(tmp_path_factory):
 @pytest.fixture(scope="module")
 def plain(wheel, tmp_path_factory):
     home = tmp_path_factory.mktemp("plain")
-    venv.create(home / "venv")
+    venv.create(home / "venv", with_pip=True)
     scripts = home / "venv" / ("Scripts" if sys.platform == "win32" else "bin")
-    subprocess.run(
-        [sys.executable, "-m", "pip", "--python", home / "venv", "install", "-q", wheel], check=True
-    )
+    subprocess.run([scripts / "python", "-m", "pip", "install", "-q", wheel], check=True)
     Image.new("RGB", (8, 8)).save(home / "photo.png")
     (home / "box.facts").write_text("left(apple, 1); left(nectarine, 1)")
 
@@ -82,4 +89,11 @@ def test_the_engine_needs_no_extra(plain):
 def test_a_missing_extra_names_its_command(plain, arguments, extra):
     done = plain(*arguments.split())
     assert done.returncode == 2
-    assert f'pip install ".[{extra}]"' in done.stdout + done.stderr
+    assert f'-m pip install "logicad-rules[{extra}]"' in done.stdout + done.stderr
+
+
+def test_the_named_command_adds_the_extra_to_this_install(plain):
+    (command,) = re.findall("run `(.*)`", plain("serve", "--rules", "breakfast_box").stderr)
+    done = subprocess.run([*shlex.split(command), "--dry-run"], capture_output=True, text=True, check=True)
+    (added,) = re.findall("Would install (.*)", done.stdout)
+    assert "fastapi" in added and "logicad" not in added

@@ -164,7 +164,8 @@ def _options(arguments: argparse.Namespace) -> Options:
         explanations=arguments.explanations,
         repair=arguments.format == "text" if arguments.fix is None else arguments.fix,
         timeout=arguments.timeout,
-        overlay=bool(arguments.overlay or arguments.report),
+        overlay=bool(arguments.overlay),
+        thumbnail=bool(arguments.report),
         proof=arguments.proofs is not None,
     )
 

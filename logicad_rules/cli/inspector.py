@@ -33,6 +33,8 @@ class Options:
     repair: bool = False
     timeout: float = limits.SOLVER_SECONDS
     overlay: bool = False
+    # A picture for the report. It is the overlay where there are parts to draw, and otherwise the photo.
+    thumbnail: bool = False
     proof: bool = False
 
 
@@ -99,18 +101,21 @@ class Inspector:
     def _judge_photo(self, source: Path | bytes) -> tuple[Result, dict[str, Any], bytes | None]:
         with needing("reading photos", "vlm" if self._uses_model and not self.rules.measures else "vision"):
             from logicad_perception.image import load_photo
+        options = self.options
+        drawn = options.overlay or (options.thumbnail and self.rules.measures)
+        if drawn:
+            # If this needs an extra, that is known before a model has been paid for its answer.
+            from logicad_perception.parts.overlay import draw_overlay
         photo = load_photo(source)
         measured = self.parts.observe(photo) if self.rules.measures else None
         described = self.describer.observe(photo, measured) if self._uses_model else None
         observations = [each for each in (measured, described) if each is not None]
         result = self._check("\n".join(each.facts for each in observations))
         details = {key: value for each in observations for key, value in each.details.items()}
-        if not self.options.overlay:
+        if not (drawn or options.thumbnail):
             return result, details, None
-        from logicad_perception.parts.overlay import draw_overlay
-
         picture = io.BytesIO()
-        draw_overlay(photo, measured, result).save(picture, "JPEG", quality=90)
+        (draw_overlay(photo, measured, result) if drawn else photo).save(picture, "JPEG", quality=90)
         return result, details, picture.getvalue()
 
     def _check(self, facts: str) -> Result:

@@ -48,7 +48,11 @@ def settings_of(inspector: Inspector) -> dict[str, str]:
         "the version of logicad-rules": version("logicad-rules"),
         "the rule file": inspector.rules.sha256,
         "a reference": references_sha256(inspector.rules.file, options.pop("references")),
-        **{f"the option `{name}`": str(value) for name, value in options.items() if name != "overlay"},
+        **{
+            f"the option `{name}`": str(value)
+            for name, value in options.items()
+            if name not in ("overlay", "thumbnail")
+        },
     }
 
 

@@ -91,9 +91,7 @@ class Reading:
                 return sum(bool(zone.holds(shape.center)) for shape in shapes) if zone else None
             case "area_in":
                 zone = self.zone(other)
-                return (
-                    self.area(sum(int(zone.holds(_points(each)).sum()) for each in shapes)) if zone else None
-                )
+                return self.area(sum(map(zone.pixels_of, shapes))) if zone else None
             case "gap" | "contact":
                 return self._between(measure, shapes, [each.shape for each in self.instances(other)])
             case "kind":
@@ -161,13 +159,9 @@ class Reading:
         if not firsts or not seconds:
             return None
         points = np.concatenate([shape.outline for shape in firsts])
-        distances, second = min(
-            ((_distances(points, shape), shape) for shape in seconds), key=lambda pair: pair[0].min()
-        )
+        distances, second = _nearest(points, seconds)
         if measure == "gap":
-            inside = any(
-                _distances(shape.outline[:1], first)[0] == 0 for shape in seconds for first in firsts
-            )
+            inside = any(first.covers(shape.outline[0]) for shape in seconds for first in firsts)
             return self._length(0 if inside else max(0, distances.min() - 1))
         meeting = points[distances <= distances.min() + 2].mean(0)
         frame = axes(wrap(second.angle, 90))
@@ -209,8 +203,20 @@ def _rounded(amount: float, unit: float, finer: int) -> float:
     return round(float(amount) * unit, max(0, -math.floor(math.log10(unit) + 0.5)) + finer)
 
 
-def _points(shape: Shape) -> Floats:
-    return np.add(np.argwhere(shape.mask)[:, ::-1], (shape.left + 0.5, shape.top + 0.5))
+def _nearest(points: Floats, shapes: Sequence[Shape]) -> tuple[Floats, Shape]:
+    """The shape that comes nearest to the points, and each point's distance to it."""
+
+    def to_box(shape: Shape) -> float:
+        beyond = np.maximum((shape.left, shape.top) - points, points - (shape.right, shape.bottom))
+        return float(np.linalg.norm(beyond.clip(0), axis=1).min())
+
+    # No shape is nearer than its box, which spares measuring most of them.
+    (_, first), *others = sorted(((to_box(shape), shape) for shape in shapes), key=lambda pair: pair[0])
+    best = _distances(points, first), first
+    for least, shape in others:
+        if least < best[0].min():
+            best = min(best, (_distances(points, shape), shape), key=lambda pair: pair[0].min())
+    return best
 
 
 def _distances(points: Floats, shape: Shape) -> Floats:

@@ -45,6 +45,10 @@ class Shape:
             mask[max(0, -top) : canvas[0] - top, max(0, -left) : canvas[1] - left], max(0, left), max(0, top)
         )
 
+    def covers(self, point: Floats) -> bool:
+        x, y = int(point[0]) - self.left, int(point[1]) - self.top
+        return 0 <= y < self.mask.shape[0] and 0 <= x < self.mask.shape[1] and bool(self.mask[y, x])
+
     def overlap(self, other: "Shape") -> int:
         """How many pixels they share, with their holes filled."""
         left, top = max(self.left, other.left), max(self.top, other.top)

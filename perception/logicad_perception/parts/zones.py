@@ -1,6 +1,7 @@
 """Where a zone lies on a photo."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -51,7 +52,7 @@ class Placed:
         corners: Floats = self.box[[[0, 1], [2, 1], [2, 3], [0, 3]]] @ axes(self.turn) + self.shift
         return corners
 
-    @property
+    @cached_property
     def window(self) -> tuple[slice, slice]:
         """The pixels of the box around it, without those left of the canvas or above it."""
         left, top = np.floor(self.corners.min(0)).clip(0, 1e9).astype(int).tolist()
@@ -68,6 +69,15 @@ class Placed:
         x, y = np.moveaxis((points - self.shift) @ axes(self.turn).T, -1, 0)
         left, top, right, bottom = self.box
         return np.asarray((left <= x) & (x < right) & (top <= y) & (y < bottom))
+
+    def pixels_of(self, shape: Shape) -> int:
+        """How many of the shape's pixels it holds."""
+        rows, columns = self.window
+        if not (rows.start < shape.bottom and shape.top < rows.stop):
+            return 0
+        if not (columns.start < shape.right and shape.left < columns.stop):
+            return 0
+        return int(self.holds(np.argwhere(shape.mask)[:, ::-1] + (shape.left + 0.5, shape.top + 0.5)).sum())
 
     def shape(self, inspected: Mask) -> Shape:
         """Its pixels, as far as they are inspected."""

@@ -153,4 +153,5 @@ def _read(file, lines):
             found += [] if line == NOTHING else pieces(file, line)
         except Unreadable:
             complete = False
-    return [list(dict.fromkeys(piece)) for piece in found], complete
+    # `(a and a) or a` is the plain fact `a`.
+    return [list(dict.fromkeys(tuple(dict.fromkeys(each)) for each in piece)) for piece in found], complete

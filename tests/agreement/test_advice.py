@@ -30,10 +30,8 @@ def test_observing_what_is_asked_for_settles_the_verdict(corpus):
         oracle = case.oracle()
         if not oracle.complete or not oracle.facts:
             return False
-        # The engine cannot know the singular of a word that the file lacks.
-        observe = {each.replace("wasps", "wasp") for each in case.result.observe}
-        asked = {_name(entry): entry for entry in oracle.worlds.values if _name(entry) in observe}
-        assert set(asked) == observe
+        asked = {_name(entry): entry for entry in oracle.worlds.values if _name(entry) in case.result.observe}
+        assert set(asked) == set(case.result.observe)
 
         # No values of the entries asked for go with both a good and a bad world.
         passing = oracle.facts & oracle.good

@@ -22,7 +22,7 @@ from tests.agreement.syntax import (
 )
 
 PLURALS = {"washer": "washers", "box": "boxes", "berry": "berries", "banana_chip": "banana_chips"}
-PLURALS |= {"order": "orders", "peach": "peaches", "mandarin": "mandarins", "wasp": "wasps"}
+PLURALS |= {"order": "orders", "peach": "peaches", "mandarin": "mandarins"}
 SINGULARS = {plural: word for word, plural in PLURALS.items()}
 SPELLINGS = {
     "plain": lambda word: word,

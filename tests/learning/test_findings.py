@@ -62,6 +62,15 @@ def test_a_place_is_absolute_where_only_that_is_steady(random):
     assert "only while camera and product keep their places" in lesson.notes
 
 
+def test_a_product_that_stood_still_may_move_as_a_whole(random):
+    def tray(x):
+        pin = block("pin", x + 200 + random.gauss(0, 4), 500, 40, 40, random)
+        return {"count(foreign)": 0} | pin | block("tray", x, 500, 600, 200, random)
+
+    lesson = Lesson([tray(500) for _ in range(24)], "part tray part pin")
+    assert lesson.violated(tray(540)) == set()
+
+
 def test_a_part_that_several_instances_are_placed_by_has_no_place_of_its_own(random):
     def tray(x):
         pins = {"count(pin)": 4, "area(pin)": 400.0, "left_edge(pin)": x - 100 + random.gauss(0, 1)}

@@ -22,6 +22,8 @@ from logicad_rules.language.declarations import Part
 _CENTRE_PREFERENCE = 1.25
 # Likewise, a part is more plainly placed on the one that it lies on than beside a neighbour.
 _NESTED_PREFERENCE = 1.25
+# A place in the photo breaks when the camera moves. If a link limits it too, it must gain this much more.
+_DOUBLING = 2
 
 
 class _Axis(NamedTuple):
@@ -58,7 +60,7 @@ def _has_an_angle(table: Table, part: Part) -> bool:
     area, length, breadth = (
         typical(table, Term(f"{each}({part.name})")) for each in ("area", "length", "breadth")
     )
-    return length >= 1.5 * breadth or area >= 0.9 * length * breadth
+    return length >= 2 * breadth or area >= 0.9 * length * breadth
 
 
 def _linked(
@@ -79,12 +81,14 @@ def _linked(
     }
     links.sort(key=lambda link: _cost(link) * (1 if link.parts in nested else _NESTED_PREFERENCE))
     tied = {part.name: {part.name} for part in parts}
+    limited: set[str] = set()
     for link in links:
         # An optional part hangs on one that is always there, and holds no others together.
         optional = [name for name in link.parts if not table.is_always_there(table.file.parts[name])]
         one, other = (tied[name] for name in link.parts)
         if one is not other and len(optional) < 2 and all(len(tied[name]) == 1 for name in optional):
             tied |= dict.fromkeys(group := one | other, group)
+            limited.update(link.term.measures)
             yield link
     # Where the product lies in the photo is no fault. A place counts only if no other part fixes it as well.
     for part in parts:
@@ -92,7 +96,8 @@ def _linked(
         for place in sorted(places, key=_cost)[:1]:
             rivals = [link for link in links if place.term.first in link.term.measures]
             rivals += [end for end in extents if part.name in end.parts]
-            if all(preference(place) < preference(link) for link in rivals):
+            doubled = _DOUBLING if place.term.first in limited else 1
+            if all(doubled * preference(place) < preference(link) for link in rivals):
                 yield place
 
 

@@ -4,11 +4,12 @@ import time
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
+from math import prod
 
 from logicad_rules.provers import Prover
 from logicad_rules.provers.counting import CountingSmt
 from logicad_rules.theory.claims import Claim, Links, narrow
-from logicad_rules.theory.evaluate import Ranges, simplify
+from logicad_rules.theory.evaluate import Ranges, range_of, simplify
 from logicad_rules.theory.formulas import (
     And,
     AtLeast,
@@ -23,6 +24,7 @@ from logicad_rules.theory.formulas import (
 )
 
 _ABSURD = (Claim(False),)
+_FEW_READINGS = 8
 
 
 class Z3Prover:
@@ -75,16 +77,30 @@ class Z3Prover:
         return Links(self._rest)
 
     def _without_search(self, group: Sequence[Claim]) -> bool | None:
-        unsure = [claim for claim in group if claim.alternatives]
-        if len(unsure) != 1:
-            return _plainly_possible(all_of(claim.formula for claim in group)) or None
-        # Trying the few alternatives of a single `or` is quicker than one call to Z3.
+        unsure = [claim for claim in group if claim.choices]
+        readings = prod(len(choice.sort.constants) for claim in unsure for choice in claim.choices)
+        if not unsure or readings > _FEW_READINGS:
+            formula = all_of(claim.formula for claim in group)
+            return _plainly_possible(formula) or self._at_the_ends(Claim(formula))
+        # Trying a few readings is quicker than one call to Z3.
         known = {each: self._known[each] for claim in group for each in claim.entries if each in self._known}
         others = Z3Prover(self._deadline, known, [claim for claim in group if claim is not unsure[0]])
         for alternative in unsure[0].alternatives:
             if (answer := others.given([alternative]).consistent()) is not False:
                 return answer
         return False
+
+    def _at_the_ends(self, claim: Claim) -> bool | None:
+        """Tries each entry at the least value that the claim allows it, and then each at the greatest."""
+        ranges = {entry: range_of(entry, self._known) for entry in claim.entries}
+        if not narrow(ranges, [claim]):
+            return False
+        for end in (0, 1):
+            point = {entry: (ends[end], ends[end]) for entry, ends in ranges.items()}
+            is_finite = not any(isinstance(value, float) for value, _ in point.values())
+            if is_finite and simplify(claim.formula, point) is True:
+                return True
+        return None
 
     def _search(self, claims: Sequence[Claim]) -> bool | None:
         seconds = self._deadline - time.monotonic()

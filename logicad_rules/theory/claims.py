@@ -13,8 +13,6 @@ from logicad_rules.theory.formulas import Entry, Formula, Within, conjuncts, ent
 READING = "$reading"
 COUNTED = "$counted"
 
-_MOST_ALTERNATIVES = 8
-
 
 @dataclass(frozen=True, eq=False)
 class Claim:
@@ -37,12 +35,14 @@ class Claim:
         return None if formula is True else Claim(formula)
 
     @cached_property
+    def choices(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.predicate == READING]
+
+    @cached_property
     def alternatives(self) -> "list[Claim]":
-        """What it says in each reading, if it has a single short `or` of facts."""
-        choices = [entry for entry in self.entries if entry.predicate == READING]
-        if len(choices) != 1 or len(choices[0].sort.constants) > _MOST_ALTERNATIVES:
-            return []
-        return [Claim(simplify(self.formula, {choices[0]: (n, n)})) for n in choices[0].sort.index.values()]
+        """What it says for each alternative of its first `or` of facts."""
+        choice = self.choices[0]
+        return [Claim(simplify(self.formula, {choice: (n, n)})) for n in choice.sort.index.values()]
 
 
 def narrow(known: dict[Entry, Range], claims: Iterable[Claim]) -> bool:

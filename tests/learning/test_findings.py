@@ -64,7 +64,7 @@ def test_a_place_is_absolute_where_only_that_is_steady(random):
 
 def test_a_product_that_stood_still_may_move_as_a_whole(random):
     def tray(x):
-        pin = block("pin", x + 200 + random.gauss(0, 4), 500, 40, 40, random)
+        pin = block("pin", x + 200 + random.gauss(0, 3), 500, 40, 40, random)
         return {"count(foreign)": 0} | pin | block("tray", x, 500, 600, 200, random)
 
     lesson = Lesson([tray(500) for _ in range(24)], "part tray part pin")

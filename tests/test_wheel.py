@@ -92,7 +92,8 @@ def test_a_missing_extra_names_its_command(plain, arguments, extra):
     assert f'-m pip install "logicad-rules[{extra}]"' in done.stdout + done.stderr
 
 
-def test_the_named_command_adds_the_extra_to_this_install(plain):
+def test_the_named_command_adds_the_extra_to_this_install(plain, monkeypatch):
+    monkeypatch.setenv("PIP_QUIET", "0")
     (command,) = re.findall("run `(.*)`", plain("serve", "--rules", "breakfast_box").stderr)
     done = subprocess.run([*shlex.split(command), "--dry-run"], capture_output=True, text=True, check=True)
     (added,) = re.findall("Would install (.*)", done.stdout)

@@ -32,6 +32,10 @@ def add_photo_arguments(parser: argparse.ArgumentParser, metavar: str) -> None:
     parser.add_argument(
         "photos", nargs="+", type=Path, metavar=metavar, help="a photo, or a folder of photos"
     )
+    add_references(parser)
+
+
+def add_references(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--references", type=Path, metavar="DIR", help="where the reference photos are (default: beside FILE)"
     )

@@ -1,9 +1,9 @@
 """`logicad-rules prepare`."""
 
 import argparse
-from pathlib import Path
 
 from logicad_rules import load
+from logicad_rules.cli.measure import add_references
 from logicad_rules.language.diagnostics import printable
 
 
@@ -13,9 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "names to the same place in its cache folder, LOGICAD_CACHE."
     )
     parser.add_argument("rules", nargs="+", metavar="FILE", help="a rule file with parts and references")
-    parser.add_argument(
-        "--references", type=Path, metavar="DIR", help="where the reference photos are (default: beside FILE)"
-    )
+    add_references(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from logicad_perception.parts.arrays import Floats, Labels, Mask
+from logicad_perception.parts.arrays import Floats, Labels
 from logicad_perception.parts.canvas import PATCH
 from logicad_perception.parts.head import mean_chances
 from logicad_perception.parts.patterns import Pattern
-from logicad_perception.parts.shapes import Shape, disc, regions
+from logicad_perception.parts.shapes import Shape, disc, hull, regions
 from logicad_perception.parts.splitting import split
 
 # Shares of the smallest marked instance. Below these, a region is a speck, no scrap worth a doubt,
@@ -125,11 +125,4 @@ def _with_cover(pieces: Sequence[Shape], labels: Labels, pattern: Pattern) -> It
         region = joined.inside(own)
         seen = visible[region.window] & region.mask
         if seen.any():
-            yield region.where(seen | _hull(seen)), region.where(seen)
-
-
-def _hull(mask: Mask) -> Mask:
-    rows = np.flatnonzero(mask.any(1))
-    first, last = mask[rows].argmax(1), mask.shape[1] - 1 - mask[rows, ::-1].argmax(1)
-    ends = np.c_[np.r_[first, last], np.r_[rows, rows]].astype(np.int32)
-    return cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), cv2.convexHull(ends), (1,)).astype(bool)
+            yield region.where(seen | hull(seen)), region.where(seen)

@@ -147,6 +147,14 @@ def fill(mask: Mask) -> Mask:
     return cv2.drawContours(mask.astype(np.uint8), _outlines(mask), -1, (1,), cv2.FILLED).astype(bool)
 
 
+def hull(mask: Mask) -> Mask:
+    """The convex hull of a mask that is not empty."""
+    rows = np.flatnonzero(mask.any(1))
+    first, last = mask[rows].argmax(1), mask.shape[1] - 1 - mask[rows, ::-1].argmax(1)
+    ends = np.c_[np.r_[first, last], np.r_[rows, rows]].astype(np.int32)
+    return cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), cv2.convexHull(ends), (1,)).astype(bool)
+
+
 def regions(mask: Mask, smallest: float = 0) -> list[Shape]:
     """The connected regions of at least `smallest` pixels."""
     whole = Shape.of(mask)

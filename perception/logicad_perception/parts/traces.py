@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from PIL import Image
 
 from logicad_perception.parts.arrays import Floats, Labels, Mask, Pixels
 from logicad_perception.parts.canvas import Canvas
 from logicad_perception.parts.references import MarkedPhoto, References
-from logicad_perception.parts.shapes import Shape
+from logicad_perception.parts.shapes import Shape, hull
 from logicad_perception.parts.strays import mean_colour
 from logicad_rules import LogicadError
 from logicad_rules.language.declarations import Mark
@@ -67,11 +66,11 @@ def lay_marks(
             raise LogicadError(
                 f"{describe_mark(mark, marked.name)} is hidden by a later mark: mark what lies below first"
             )
-        whole, hull = _painted(shape, canvas), np.zeros(canvas.shape, np.uint8)
-        cv2.fillConvexPoly(hull, cv2.convexHull(np.argwhere(whole)[:, ::-1].astype(np.int32)), (1,))
+        whole = _painted(shape, canvas)
+        outer = hull(whole)
         covering = set()
         for later, top in laid[index + 1 :]:
-            if later.part != mark.part and np.count_nonzero(hull[top.window][top.mask]) > 0.6 * top.area:
+            if later.part != mark.part and np.count_nonzero(outer[top.window][top.mask]) > 0.6 * top.area:
                 whole[top.window] |= top.mask
                 covering.add(later.part)
         colour = mean_colour(pixels[visible.window], visible.mask)

@@ -57,7 +57,7 @@ def read_facts(file: RuleFile, reply: Reply, description: str = "") -> list[str]
 
 
 def _says_something(file: RuleFile, line: str) -> bool:
-    return ".." in line or not _FILLER.fullmatch(line) or _is_fact(file, line.strip(".# "))
+    return ".." in line or not _FILLER.fullmatch(line) or bool(_statement(file, line.strip(".# ")))
 
 
 def _after_echo(file: RuleFile, lines: Sequence[str], description: str) -> Sequence[str]:
@@ -65,7 +65,7 @@ def _after_echo(file: RuleFile, lines: Sequence[str], description: str) -> Seque
     awaited = _words(description)
     for index, line in enumerate(lines):
         words = _words(line)
-        if not words or words != awaited[: len(words)] or _is_fact(file, line):
+        if not words or words != awaited[: len(words)] or _statement(file, line):
             break
         del awaited[: len(words)]
         if not awaited:
@@ -87,12 +87,12 @@ def _words(text: str) -> list[str]:
     return [word for word in words if not _FILLER.fullmatch(word)]
 
 
-def _is_fact(file: RuleFile, text: str) -> bool:
+def _statement(file: RuleFile, text: str) -> Statement | None:
+    """None, if the text is no fact."""
     try:
-        read_statement(file, text)
+        return read_statement(file, text)
     except Unreadable:
-        return False
-    return True
+        return None
 
 
 def _repeated_counts(file: RuleFile, facts: Sequence[str]) -> Iterable[str]:
@@ -101,7 +101,7 @@ def _repeated_counts(file: RuleFile, facts: Sequence[str]) -> Iterable[str]:
     repeated: dict[Statement, str] = {}
     for fact in facts:
         for part in [fact] if "or" in _words(fact) else map(str.strip, _AND.split(fact)):
-            if _is_fact(file, part) and _counts_some(statement := read_statement(file, part)):
+            if (statement := _statement(file, part)) and _counts_some(statement):
                 if statement in seen:
                     repeated[statement] = part
                 seen.add(statement)
@@ -119,6 +119,7 @@ def _counts_some(statement: Statement) -> bool:
 
 def _declared_only(file: RuleFile, fact: str) -> str:
     """A model's word never stands in for a measurement."""
-    if _is_fact(file, fact) and any(is_measure(file, each) for each in read_statement(file, fact).entries):
+    statement = _statement(file, fact)
+    if statement and any(is_measure(file, each) for each in statement.entries):
         return incomplete(f"the model stated `{fact[:100]}`, which only measuring may")
     return fact

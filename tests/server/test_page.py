@@ -153,15 +153,33 @@ def test_from_a_folder_of_photos_to_a_working_inspection(page, serve, board, tmp
     expect(page.locator("#failure")).to_be_hidden()
 
 
-def test_work_done_ahead_of_a_slow_service_is_neither_lost_nor_doubled(page, serve, kit):
+class Delay:
+    """Holds the page's changes back, so that a test decides when their answers come."""
+
+    def __init__(self, page):
+        self.page, self.held, self.holding = page, [], True
+        page.route(
+            "**/edit/change?*", lambda route: self.held.append(route) if self.holding else route.continue_()
+        )
+
+    def end(self):
+        self.holding = False
+        for route in self.held:
+            route.continue_()
+
+
+@pytest.fixture
+def delay(page, serve, kit):
+    """The page with three pins on it, and no further answer."""
     Image.new("RGB", (400, 300)).save(kit.with_name("a.png"))
     marks = "".join(f"    pin at {x}, 50, {x + 40}, 90\n" for x in (50, 150, 250))
     kit.write_text(f'part pin\nreference "a.png":\n{marks}')
     page.goto(f"http://127.0.0.1:{serve('--rules', kit, '--edit').port}")
     expect(page.locator("#board[viewBox='0 0 400 300'] .part")).to_have_count(3)
-    held = []
-    page.route("**/edit/change?*", lambda route: held.append(route))
+    return Delay(page)
 
+
+def test_work_done_ahead_of_a_slow_service_is_neither_lost_nor_doubled(page, delay):
     page.mouse.click(*on_screen(page, 70, 70))
     page.keyboard.press("Delete")
     page.mouse.click(*on_screen(page, 170, 70))
@@ -174,9 +192,7 @@ def test_work_done_ahead_of_a_slow_service_is_neither_lost_nor_doubled(page, ser
     page.keyboard.press("Enter")
     text = page.get_by_label("Rules")
     text.fill(f"# typed\n{text.input_value()}")
-    page.route("**/edit/change?*", lambda route: route.continue_())
-    for route in held:
-        route.continue_()
+    delay.end()
 
     caps = "".join(f"    cap at {x}, 200, {x + 40}, 240\n" for x in (50, 150, 250))
     expect(text).to_have_value(
@@ -184,6 +200,51 @@ def test_work_done_ahead_of_a_slow_service_is_neither_lost_nor_doubled(page, ser
         f"    pin at 150, 53, 190, 93\n    pin at 250, 50, 290, 90\n{caps}"
     )
     expect(page.locator("#board .part")).to_have_count(5)
+
+
+@pytest.mark.parametrize(
+    ("role", "line"), [("mark", "end_cap at {}"), ("zone", "zone end_cap at {}"), ("ignore", "ignore at {}")]
+)
+def test_a_box_picked_before_its_answer_comes_stays_selected(page, delay, role, line):
+    drag(page, 50, 200, 90, 240)
+    page.locator("#box-form [name=name]").fill("End cap")
+    page.get_by_label("What the box is").select_option(role)
+    page.locator("#box-form").evaluate("form => form.requestSubmit()")
+    page.mouse.click(*on_screen(page, 70, 220))
+    delay.end()
+    wait_for_text(page, line.format("50, 200, 90, 240"))
+    expect(page.locator("#board .selected")).to_have_count(1)
+    page.keyboard.press("ArrowRight")
+    wait_for_text(page, line.format("51, 200, 91, 240"))
+
+
+def test_an_answer_in_the_middle_of_a_drag_does_not_take_the_box_away(page, delay):
+    draw(page, (50, 200, 90, 240), "cap")
+    page.mouse.click(*on_screen(page, 70, 70))
+    page.mouse.down()
+    page.mouse.move(*on_screen(page, 80, 100))
+    delay.end()
+    wait_for_text(page, "cap at")
+    expect(page.locator("#board .selected .frame")).to_have_attribute("y", "80")
+    page.mouse.up()
+    page.keyboard.press("ArrowDown")
+    wait_for_text(page, "pin at 60, 81, 100, 121")
+    expect(page.locator("#failure")).to_be_hidden()
+
+
+def test_the_bar_follows_the_text_but_keeps_what_was_typed_into_it(page, delay):
+    name, text = page.locator("#box-form [name=name]"), page.get_by_label("Rules")
+    draw(page, (50, 200, 90, 240), "cap")
+    page.mouse.click(*on_screen(page, 70, 220))
+    name.fill("lid")
+    delay.end()
+    wait_for_text(page, "cap at")
+    name.press("Enter")
+    wait_for_text(page, "lid at 50, 200, 90, 240")
+
+    page.mouse.click(*on_screen(page, 70, 220))
+    text.fill(text.input_value().replace("lid", "plug"))
+    expect(name).to_have_value("plug")
 
 
 def test_a_change_made_elsewhere_is_followed_and_never_overwritten(page, serve, kit, shoot):

@@ -12,6 +12,8 @@ export class Board {
   #size = [1, 1];
   #view = [0, 0, 1, 1];
   #scene = { boxes: [], masks: [], parts: [], selected: null };
+  // During a drag, where the `box` is now. Without a `box`, the `corners` are those of a new one.
+  #drag = {};
 
   // `drawn` gets corners, `moved` a box and its new corners, and `picked` a box or nothing.
   constructor(svg, handlers) {
@@ -76,10 +78,12 @@ export class Board {
       corners = anchor
         ? [Math.min(x, anchor[0]), Math.min(y, anchor[1]), Math.max(x, anchor[0]), Math.max(y, anchor[1])].map(Math.round)
         : this.shifted(box.corners, x - start[0], y - start[1]);
-      this.#paint(box, corners);
+      this.#drag = { box, corners };
+      this.#paint();
     };
     this.svg.onpointerup = this.svg.onpointercancel = ({ type }) => {
       this.svg.onpointermove = this.svg.onpointerup = this.svg.onpointercancel = null;
+      this.#drag = {};
       if (type === "pointercancel" || (corners && !area({ corners }))) this.#paint();
       else if (!corners) this.handlers.picked(press.target.matches("text") ? box : this.#smallestAt(start));
       else if (box) this.handlers.moved(box, corners);
@@ -93,8 +97,8 @@ export class Board {
       .sort((one, other) => area(one) - area(other))[0];
   }
 
-  // While the pointer is down, `held` is at `corners`. Without `held` they are those of a new box.
-  #paint(held, corners) {
+  #paint() {
+    const { box: held, corners } = this.#drag;
     this.svg.setAttribute("viewBox", this.#view.join(" "));
     const pixel = 1 / (this.svg.getScreenCTM()?.a || 1);
     const { boxes, masks } = this.#scene;

@@ -3,6 +3,16 @@ import { ask } from "./api.js";
 
 const NOTHING = { text: null, references: [], boxes: [], rules: {}, written: 0, problems: [] };
 
+const placeOf = ({ role, photo, corners }) => JSON.stringify([role, photo ?? null, corners]);
+
+// A box that stays in its place stays the same object, as it may be selected or in the middle of a drag.
+function keepingBoxes(shown, answered) {
+  const outline = structuredClone(answered);
+  const known = Map.groupBy(shown.boxes, placeOf);
+  outline.boxes = outline.boxes.map((box) => Object.assign(known.get(placeOf(box))?.shift() ?? {}, box));
+  return outline;
+}
+
 class Draft extends EventTarget {
   editing = false;
   product = null;
@@ -83,7 +93,7 @@ class Draft extends EventTarget {
         if (this.editing) await this.#make(asked);
       } finally {
         this.#changes -= 1;
-        if (!this.#changes) this.outline = structuredClone(this.#answered);
+        if (!this.#changes) this.outline = keepingBoxes(this.outline, this.#answered);
         this.#tell("change");
       }
     });

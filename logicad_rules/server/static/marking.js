@@ -11,6 +11,8 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 let photo;
 // A box of the outline, or one that is drawn but not yet named.
 let selected;
+// Until something is typed into the bar, it follows the text.
+let typedInBar;
 // A new box starts out as this one, since parts tend to come in rows.
 let last = { role: "mark" };
 let masks = { basis: null, outlines: [] };
@@ -38,6 +40,7 @@ const board = new Board($("#board"), {
 
 function select(box) {
   selected = box;
+  typedInBar = false;
   if (box) fill(box, isFirst());
   show();
 }
@@ -117,8 +120,10 @@ function showReferences() {
 draft.on("open", () => draft.editing && turnTo(draft.outline.references[0]?.photo));
 draft.on("change", () => {
   const { boxes, references } = draft.outline;
-  // The outline is new, so the selected box is found again by what it is.
-  if (selected && !isNew(selected)) selected = boxes.find((box) => JSON.stringify(box) === JSON.stringify(selected));
+  if (selected && !isNew(selected)) {
+    if (!boxes.includes(selected)) selected = undefined;
+    else if (!typedInBar && !form.contains(document.activeElement)) fill(selected, isFirst());
+  }
   if (references.length && !references.some((each) => each.photo === photo)) turnTo(references[0].photo);
   else show();
 });
@@ -129,6 +134,7 @@ form.onsubmit = (event) => {
   return apply();
 };
 form.oninput = () => {
+  typedInBar = true;
   if (isNew(selected)) Object.assign(selected, filledIn(selected.corners, photo));
   show();
 };

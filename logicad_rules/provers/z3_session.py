@@ -22,16 +22,27 @@ def context() -> Any:
 
 
 def satisfiable(script: str, seconds: float, *, linear: bool) -> bool | None:
-    if linear:
-        commands = f"(set-option :timeout {milliseconds(seconds)})(push){script}(check-sat)(pop)"
-        answer = z3.Z3_eval_smtlib2_string(context().ref(), commands).strip()
-    else:
+    if not linear:
         # Such a search may give up, and in a context of its own that cannot depend on earlier queries.
-        solver = z3.Solver(ctx=z3.Context())
-        solver.set(timeout=milliseconds(seconds))
-        solver.from_string(script)
-        answer = str(solver.check())
-    return {"sat": True, "unsat": False}.get(answer)
+        return _check(z3.Solver(ctx=z3.Context()), script, seconds)
+    # It is put back only once it is empty again, so an interrupted query leaves nothing to the next.
+    solver, queries = vars(_local).pop("idle", None) or (z3.SimpleSolver(ctx=z3.Context()), 0)
+    solver.push()
+    # The parser has a stack of its own, for the declarations.
+    answer = _check(solver, f"(push){script}", seconds)
+    solver.from_string("(pop)")
+    solver.pop()
+    if queries < _QUERIES_A_CONTEXT:
+        _local.idle = solver, queries + 1
+    return answer
+
+
+def _check(solver: Any, script: str, seconds: float) -> bool | None:
+    """The solver must have its context to itself."""
+    # `(set-option :timeout …)` holds for the whole process, and `solver.set` costs more than most queries.
+    z3.Z3_update_param_value(solver.ctx.ref(), "timeout", str(milliseconds(seconds)))
+    solver.from_string(script)
+    return {z3.Z3_L_TRUE: True, z3.Z3_L_FALSE: False}.get(solver.check().r)
 
 
 def milliseconds(seconds: float) -> int:

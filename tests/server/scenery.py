@@ -20,6 +20,8 @@ GOOD = "has(nut, 2); has(bolt, 1)"
 BAD = "has(nut, 3); has(bolt, 1)"
 # It would show as an element, and run, wherever it was taken for markup.
 MARKUP = "<img src=x onerror=document.title='ran'><script>document.title='ran'<"
+# Seconds after which a wait is taken for a hang. No machine is slow enough to get near it.
+PATIENCE = 180
 
 
 @pytest.fixture
@@ -59,8 +61,9 @@ def page(browser):
     """No script on it may fail, break the page's policy, or ask another machine for anything."""
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=PATIENCE * 1000)
     page = browser.new_page(viewport={"width": 1440, "height": 900})
+    page.set_default_timeout(PATIENCE * 1000)
     faults = []
     page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
     page.on("pageerror", lambda error: error.name != "Error" and faults.append(error.stack))
@@ -72,8 +75,8 @@ def page(browser):
     assert not faults
 
 
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE
     while not (outcome := condition()):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)

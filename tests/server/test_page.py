@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from logicad_rules import load
-from tests.server.scenery import BAD, KIT, MARKUP
+from tests.server.scenery import BAD, KIT, MARKUP, eventually
 
 
 def on_screen(page, x, y):
@@ -112,7 +112,9 @@ def test_from_a_folder_of_photos_to_a_working_inspection(page, serve, board, tmp
     wait_for_text(page, "zone slot grid 1 by 3 at 220, 125, 580, 285 follows board")
     page.get_by_role("button", name="Show masks").click()
     expect(page.locator("#board polygon")).to_have_count(9, timeout=300_000)
-    screw = page.locator("#board polygon").nth(1).evaluate("mask => [mask.getBBox().x, mask.getBBox().width]")
+    screw = page.locator("#board polygon").evaluate_all(
+        "([, mask]) => [mask.getBBox().x, mask.getBBox().width]"
+    )
     assert screw == pytest.approx([110, 60], abs=8)
     shoot("3-masks")
 
@@ -154,18 +156,20 @@ def test_from_a_folder_of_photos_to_a_working_inspection(page, serve, board, tmp
 
 
 class Delay:
-    """Holds the page's changes back, so that a test decides when their answers come."""
+    """Holds the page's requests back, so that a test decides when their answers come."""
 
-    def __init__(self, page):
+    def __init__(self, page, requests="**/edit/change?*"):
         self.page, self.held, self.holding = page, [], True
-        page.route(
-            "**/edit/change?*", lambda route: self.held.append(route) if self.holding else route.continue_()
-        )
+        page.route(requests, lambda route: self.held.append(route) if self.holding else route.continue_())
+
+    def wait(self):
+        # Playwright hands requests over only while it is being asked something.
+        eventually(lambda: self.page.evaluate("true") and self.held)
 
     def end(self):
         self.holding = False
-        for route in self.held:
-            route.continue_()
+        while self.held:
+            self.held.pop(0).continue_()
 
 
 @pytest.fixture
@@ -175,7 +179,7 @@ def delay(page, serve, kit):
     marks = "".join(f"    pin at {x}, 50, {x + 40}, 90\n" for x in (50, 150, 250))
     kit.write_text(f'part pin\nreference "a.png":\n{marks}')
     page.goto(f"http://127.0.0.1:{serve('--rules', kit, '--edit').port}")
-    expect(page.locator("#board[viewBox='0 0 400 300'] .part")).to_have_count(3)
+    expect(page.locator("#board[viewBox='0 0 400 300']:visible .part")).to_have_count(3)
     return Delay(page)
 
 
@@ -245,6 +249,51 @@ def test_the_bar_follows_the_text_but_keeps_what_was_typed_into_it(page, delay):
     page.mouse.click(*on_screen(page, 70, 220))
     text.fill(text.input_value().replace("lid", "plug"))
     expect(name).to_have_value("plug")
+
+
+def test_a_key_pressed_as_a_change_from_elsewhere_arrives_does_not_undo_it(page, delay, kit):
+    kit.write_text(theirs := f"# theirs\n{kit.read_text()}")
+    delay.wait()
+    expect(text := page.get_by_label("Rules")).to_have_value(theirs)
+    text.press("Control+End")
+    text.press("#")
+    page.keyboard.press("Control+s")
+    delay.end()
+    expect(page.locator("#unsaved")).to_have_text("saved")
+    assert kit.read_text() == f"{theirs}#"
+
+
+def test_a_box_can_be_saved_and_undone_before_its_answer_comes(page, delay, kit):
+    draw(page, (50, 200, 90, 240), "cap")
+    page.keyboard.press("Control+s")
+    page.keyboard.press("Control+z")
+    delay.end()
+    eventually(lambda: "cap at 50, 200, 90, 240" in kit.read_text())
+    wait_for_text(page, "cap at", present=False)
+
+
+def test_nothing_of_one_product_reaches_the_next(page, serve, kit):
+    for name, size in (("a", (400, 300)), ("b", (200, 100))):
+        Image.new("RGB", size).save(kit.with_name(f"{name}.png"))
+        kit.with_name(f"{name}.logic").write_text(f'reference "{name}.png":\n')
+    page.goto(f"http://127.0.0.1:{serve('--folder', kit.parent, '--edit').port}")
+    expect(page.get_by_label("Rules")).to_be_visible()
+    opening = Delay(page, "**/products/b/rules?*")
+    page.get_by_label("Product", exact=True).select_option("b")
+    assert page.get_by_label("Rules").is_hidden()
+    opening.end()
+    expect(page.locator("#board[viewBox='0 0 200 100']")).to_be_visible()
+    expect(page.get_by_label("Rules")).to_have_value('reference "b.png":\n')
+
+
+def test_the_picker_offers_no_photo_for_its_last_purpose(page, delay):
+    page.get_by_role("button", name="Add a reference").click()
+    expect(tiles := page.locator("#picker .gallery button")).to_have_count(1)
+    page.keyboard.press("Escape")
+    Delay(page, "**/edit/folders?*")
+    page.get_by_role("button", name="Try photos").click()
+    page.get_by_role("button", name="From a folder").click()
+    assert tiles.count() == 0
 
 
 def test_a_change_made_elsewhere_is_followed_and_never_overwritten(page, serve, kit, shoot):

@@ -15,7 +15,7 @@ from logicad_rules.cli.inspector import Options
 from logicad_rules.server.folder import Folder
 from logicad_rules.server.products import Product
 from logicad_rules.server.schemas import Checked
-from tests.server.scenery import BAD, GOOD, KIT, eventually
+from tests.server.scenery import BAD, GOOD, KIT, PATIENCE, eventually
 
 CHECK = "/products/kit/check"
 TOKEN = "a-token-for-this-test"
@@ -217,7 +217,7 @@ def test_a_token_guards_all_but_the_page_and_the_sign_of_life(serve, kit):
     assert [service.ask("GET", path).status for path in ("/", "/static/main.js", "/alive")] == [200] * 3
     if os.name == "posix":
         service.process.send_signal(signal.SIGINT)
-        assert service.process.wait(30) == 130
+        assert service.process.wait(PATIENCE) == 130
         assert "Traceback" not in service.log.read_text()
 
 

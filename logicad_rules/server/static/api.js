@@ -15,13 +15,15 @@ function askForToken() {
   return asking;
 }
 
+const unanswered = () => Promise.reject(new Error("The service does not answer."));
+
 async function send(method, path, { query = {}, json, body, type } = {}) {
   const token = sessionStorage.token;
   const headers = { "Content-Type": type ?? (json ? "application/json" : "application/octet-stream") };
   if (token) headers.Authorization = `Bearer ${token}`;
   const response = await fetch(`${path}?${new URLSearchParams(query)}`, {
     method, headers, body: json ? JSON.stringify(json) : body,
-  }).catch(() => Promise.reject(new Error("The service does not answer.")));
+  }).catch(unanswered);
   if (response.status === 401) {
     if (token === sessionStorage.token) await askForToken();
     return send(...arguments);
@@ -32,9 +34,9 @@ async function send(method, path, { query = {}, json, body, type } = {}) {
   throw Object.assign(new Error(refusal.error), { status: response.status });
 }
 
-export const ask = async (...request) => (await send(...request)).json();
+export const ask = async (...request) => (await send(...request)).json().catch(unanswered);
 
 // An <img> cannot send the token, so photos are fetched. The caller revokes the address.
 export async function photoAddress(query) {
-  return URL.createObjectURL(await (await send("GET", "edit/photo", { query })).blob());
+  return URL.createObjectURL(await (await send("GET", "edit/photo", { query })).blob().catch(unanswered));
 }

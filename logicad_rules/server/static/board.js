@@ -14,6 +14,7 @@ export class Board {
   #scene = { boxes: [], masks: [], parts: [], selected: null };
   // During a drag, where the `box` is now. Without a `box`, the `corners` are those of a new one.
   #drag = {};
+  #coming;
 
   // `drawn` gets corners, `moved` a box and its new corners, and `picked` a box or nothing.
   constructor(svg, handlers) {
@@ -24,12 +25,22 @@ export class Board {
     new ResizeObserver(() => this.#paint()).observe(svg);
   }
 
-  async setPhoto(address) {
-    const image = this.svg.firstElementChild;
+  // The board is empty until the photo's address comes. Of several, the one asked for last is shown.
+  async setPhoto(coming) {
+    this.#coming = coming;
+    this.#showPhoto("", [1, 1]);
+    const address = await coming;
+    if (!address) return;
     const photo = Object.assign(new Image(), { src: address });
-    if (address) await photo.decode();
+    await photo.decode();
+    if (coming === this.#coming) this.#showPhoto(address, [photo.width, photo.height]);
+    else URL.revokeObjectURL(address);
+  }
+
+  #showPhoto(address, size) {
+    const image = this.svg.firstElementChild;
     URL.revokeObjectURL(image.getAttribute("href"));
-    this.#size = address ? [photo.width, photo.height] : [1, 1];
+    this.#size = size;
     this.#view = [0, 0, ...this.#size];
     image.setAttribute("href", address);
     this.#paint();

@@ -29,9 +29,15 @@ class Draft extends EventTarget {
   #typing;
   #answered = NOTHING;
   #changes = 0;
+  // Those of the changes that will alter the text. They are work to save, to undo and not to lose.
+  #wishes = 0;
 
   get unsaved() {
-    return this.text !== this.saved.text;
+    return this.text !== this.saved.text || this.#wishes > 0;
+  }
+
+  get undoable() {
+    return this.history.length + this.#wishes > 0;
   }
 
   on(event, listener) {
@@ -54,7 +60,7 @@ class Draft extends EventTarget {
     return this.#inTurn(async () => {
       const now = await this.#read(this.product);
       const differs = now.version !== this.saved.version;
-      const conflict = differs && this.unsaved;
+      const conflict = differs && this.text !== this.saved.text;
       if (differs && !conflict) this.#adopt(this.product, now);
       else if (conflict === this.conflict) return false;
       this.conflict = conflict;
@@ -64,8 +70,7 @@ class Draft extends EventTarget {
 
   type(text) {
     if (!this.#typing) this.history.push(this.text);
-    this.text = text;
-    this.#tell("change");
+    this.#show(text);
     clearTimeout(this.#typing);
     this.#typing = setTimeout(() => {
       this.#typing = undefined;
@@ -75,12 +80,12 @@ class Draft extends EventTarget {
 
   replace(text) {
     this.history.push(this.text);
-    this.text = text;
+    this.#show(text);
     return this.change();
   }
 
   undo() {
-    this.#inTurn(() => (this.text = this.history.pop() ?? this.text));
+    this.#inTurn(() => this.#show(this.history.pop() ?? this.text));
     return this.change();
   }
 
@@ -88,11 +93,16 @@ class Draft extends EventTarget {
   change(wish) {
     this.#changes += 1;
     const asked = structuredClone(wish);
+    if (wish) {
+      this.#wishes += 1;
+      this.#tell("change");
+    }
     return this.#inTurn(async () => {
       try {
         if (this.editing) await this.#make(asked);
       } finally {
         this.#changes -= 1;
+        if (wish) this.#wishes -= 1;
         if (!this.#changes) this.outline = keepingBoxes(this.outline, this.#answered);
         this.#tell("change");
       }
@@ -131,8 +141,16 @@ class Draft extends EventTarget {
   }
 
   #adopt(product, saved) {
-    Object.assign(this, { product, saved, text: saved.text, conflict: false, history: [] });
+    if (product !== this.product) this.outline = structuredClone(NOTHING);
+    Object.assign(this, { product, saved, conflict: false, history: [] });
     this.#answered = NOTHING;
+    this.#show(saved.text);
+  }
+
+  // At once, as a key that is pressed while the editor has an older text would bring that text back.
+  #show(text) {
+    this.text = text;
+    this.#tell("change");
   }
 
   #read(product) {

@@ -59,7 +59,7 @@ function show() {
   $("#unsaved").textContent = !draft.editing ? "read only" : draft.unsaved ? "not saved" : "saved";
   $("#save").disabled = !draft.unsaved || inPlace.length > 0;
   $("#save").title = inPlace.length ? "Mend the mistakes first" : "Ctrl+S";
-  $("#undo").disabled = !draft.history.length;
+  $("#undo").disabled = !draft.undoable;
   $("#conflict").hidden = !draft.conflict;
 }
 

@@ -25,6 +25,8 @@ export function folderOptions(folders) {
 
 // Fills `select` with the folders, starting at that of the first reference, and `gallery` with a tile a photo.
 export async function browse(select, gallery, tile) {
+  // Until the answer comes, the last tiles would still do what they were made for.
+  gallery.replaceChildren();
   const folders = await draft.ask("GET", "folders");
   const usual = folderOf(draft.outline.references[0]?.photo ?? "");
   select.replaceChildren(...folderOptions(folders));

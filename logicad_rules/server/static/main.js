@@ -53,11 +53,16 @@ async function showProducts() {
 }
 
 async function open(name) {
-  await draft.open(name);
+  // What is on the page is the last product's, and nothing that is done to it may reach this one.
+  $("main").hidden = true;
+  try {
+    await draft.open(name);
+  } finally {
+    $("main").hidden = !draft.product;
+  }
   history.replaceState(null, "", `#${new URLSearchParams({ product: name })}`);
-  await showProducts();
-  $("main").hidden = false;
   turnTo(draft.editing && !draft.outline.written ? "mark" : "try");
+  await showProducts();
 }
 
 async function poll() {
@@ -82,7 +87,7 @@ for (const type of ["dragover", "dragleave", "drop"]) {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("dropping", type === "dragover");
-    if (type === "drop" && draft.product) {
+    if (type === "drop" && !$("main").hidden) {
       turnTo("try");
       Promise.resolve(event.dataTransfer.files).then(tryFiles);
     }

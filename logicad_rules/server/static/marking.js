@@ -79,13 +79,11 @@ async function finishNew() {
 
 const remove = () => (isNew(selected) ? select() : putInPlace(selected, null));
 
-async function turnTo(name) {
+function turnTo(name) {
   photo = name;
   selected = undefined;
   show();
-  await board.setPhoto("");
-  const address = name && (await photoAddress({ product: draft.product, name }));
-  if (address && name === photo) await board.setPhoto(address);
+  return board.setPhoto(name && photoAddress({ product: draft.product, name }));
 }
 
 function show() {

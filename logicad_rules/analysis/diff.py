@@ -3,15 +3,15 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 from logicad_rules.analysis.alignment import Alignment
-from logicad_rules.analysis.drift import drift
+from logicad_rules.analysis.drift import drift, unasked
 from logicad_rules.analysis.examples import gave_up
 from logicad_rules.analysis.proving import Undecided
 from logicad_rules.analysis.space import Space
 from logicad_rules.analysis.wording import Misreading, Misreadings
 from logicad_rules.language.diagnostics import listing
+from logicad_rules.language.measures import FOREIGN
 from logicad_rules.result import Result, Verdict
 from logicad_rules.rules import Rules
 from logicad_rules.theory.entries import defined
@@ -31,14 +31,27 @@ class Witness:
 
 
 @dataclass(frozen=True)
+class Addition:
+    """One file measures parts or zones that the other lacks, and so cannot read of.
+
+    It is proved that whatever values keep this file's rules keep the other's too.
+    """
+
+    names: tuple[str, ...]
+
+
+Found = Witness | Addition | Undecided | None
+
+
+@dataclass(frozen=True)
 class Difference:
     """`looser` is a scene that only the new file passes, and `stricter` one that only the old file passes.
 
     Each is None where it is proved that there is none. `drift` says how photos may now give other facts.
     """
 
-    looser: Witness | Undecided | None
-    stricter: Witness | Undecided | None
+    looser: Found
+    stricter: Found
     drift: tuple[str, ...]
 
     @property
@@ -53,7 +66,7 @@ def diff(old: Rules, new: Rules, seconds: float) -> Difference:
     return Difference(_only(new, old, seconds), _only(old, new, seconds), tuple(drift(old, new)))
 
 
-def _only(ours: Rules, theirs: Rules, seconds: float) -> Witness | Undecided | None:
+def _only(ours: Rules, theirs: Rules, seconds: float) -> Found:
     """A scene that ours passes and theirs does not. Nothing is a witness until `check` agrees."""
     deadline = time.monotonic() + seconds
 
@@ -68,17 +81,26 @@ def _only(ours: Rules, theirs: Rules, seconds: float) -> Witness | Undecided | N
         facts = _against_their_rules(ours, theirs, deadline)
         if facts and (witness := confirmed(facts)):
             return witness
-        misreadings = list(islice(Misreadings(ours.theory, theirs.file), _MOST_MISREADINGS_TRIED))
-        for misreading in misreadings:
-            for scene in _scenes_with(misreading, ours, deadline):
-                if witness := confirmed(scene, misreading.word):
-                    return witness
+        # Those that are only about an addition come last, so that they never stand in for a real one.
+        misreadings = sorted(Misreadings(ours.theory, theirs.file), key=lambda each: bool(each.lacking))
+        if misreadings and misreadings[0].lacking and not (facts or unasked(theirs, ours)):
+            return _addition(ours, misreadings)
+        del misreadings[_MOST_MISREADINGS_TRIED:]
+        for scene, word in _scenes_with(misreadings, ours, deadline):
+            if witness := confirmed(scene, word):
+                return witness
     except Undecided as limit:
         return limit
     if misreadings:
         words = listing(dict.fromkeys(each.word for each in misreadings))
         return Undecided(f"the files read {words} differently, though no scene was found that shows it")
     return Undecided() if facts else None
+
+
+def _addition(rules: Rules, misreadings: list[Misreading]) -> Addition:
+    zones = rules.file.zones
+    names = (name for each in misreadings for name in each.lacking if name != FOREIGN)
+    return Addition(tuple(dict.fromkeys(zones[n].cell_of or n if n in zones else n for n in names)))
 
 
 def _against_their_rules(ours: Rules, theirs: Rules, deadline: float) -> tuple[str, ...] | None:
@@ -91,13 +113,25 @@ def _against_their_rules(ours: Rules, theirs: Rules, deadline: float) -> tuple[s
     return None if values is None else alignment.facts(values)
 
 
-def _scenes_with(misreading: Misreading, rules: Rules, deadline: float) -> Iterator[tuple[str, ...]]:
-    entry = misreading.entry
-    space = Space(rules.theory, [entry])
-    for wanted in misreading.values:
+def _scenes_with(
+    misreadings: list[Misreading], rules: Rules, deadline: float
+) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each with its word. Those in which the word gives a value come first, as they are easier to follow."""
+    roundabout: list[tuple[tuple[str, ...], str]] = []
+    for misreading in misreadings:
+        entry, word = misreading.entry, misreading.word
+        space = Space(rules.theory, [entry])
+        for wanted in misreading.values:
+            if time.monotonic() > deadline:
+                raise Undecided
+            values = space.smallest([*space.normal, defined(rules.file, entry), wanted], deadline)
+            if values is not None:
+                others = [show_fact(e, each, each) for e, each in space.stated(values).items() if e != entry]
+                value = values[entry]
+                yield from (((*others, fact), word) for fact in misreading.facts(value))
+                plain = show_fact(entry, value, value)
+                roundabout += (((*others, plain, fact), word) for fact in misreading.asides(value))
+    for scene in roundabout:
         if time.monotonic() > deadline:
             raise Undecided
-        values = space.smallest([*space.normal, defined(rules.file, entry), wanted], deadline)
-        if values is not None:
-            others = [show_fact(e, value, value) for e, value in space.stated(values).items() if e != entry]
-            yield from ((*others, fact) for fact in misreading.facts(values[entry]))
+        yield scene

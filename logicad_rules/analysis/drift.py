@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from logicad_rules.analysis.unused import found_through
+from logicad_rules.analysis.wording import lacks
 from logicad_rules.language.declarations import Part, Reference
 from logicad_rules.language.diagnostics import listing
+from logicad_rules.language.measures import FOREIGN
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.rules import Rules
 
@@ -16,7 +18,30 @@ _UNITLESS = ("count", "count_in", "kind", "mixed", "angle", "contact", "brightne
 def drift(old: Rules, new: Rules) -> Iterator[str]:
     if old.measures and new.measures:
         yield from _measured(old, new)
+        yield from _no_longer_foreign(old, new)
+    if dropped := unasked(old, new):
+        yield f"the language model is no longer asked about {listing(dropped)}, which the old rules limit"
     yield from _described(old.file, new.file)
+
+
+def unasked(old: Rules, new: Rules) -> list[str]:
+    """Predicates that the old rules limit and the new file lacks. With a default, no fact shows the loss."""
+    used = {entry.predicate for entry in old.theory.entries}
+    return [
+        name
+        for name, predicate in old.file.vocabulary.predicates.items()
+        if (name in used or predicate.closed is not None) and not new.file.vocabulary.predicate(name)
+    ]
+
+
+def _no_longer_foreign(old: Rules, new: Rules) -> Iterator[str]:
+    if not any(FOREIGN in entry.arguments for entry in old.measures):
+        return
+    limited = {name for entry in new.measures for name in found_through(new.file, entry.arguments)}
+    for name, part in new.file.parts.items():
+        if not part.selection and lacks(old.file, name):
+            outcome = "passes if the new rules allow it" if name in limited else "no rule limits it"
+            yield f"what looks like the new part `{name}` can no longer be `foreign`, and {outcome}"
 
 
 def _measured(old: Rules, new: Rules) -> Iterator[str]:

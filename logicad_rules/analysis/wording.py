@@ -1,7 +1,7 @@
 """How one rule file reads the facts that are written for another."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 from itertools import islice
@@ -36,6 +36,11 @@ def counterpart(file: RuleFile, entry: Entry) -> Entry | None:
     return found if found and _form(found.sort) == _form(entry.sort) else None
 
 
+def lacks(file: RuleFile, name: str) -> bool:
+    """Whether the word names no part and no zone of the file."""
+    return not any(each in file.parts or each in file.zones for each in file.vocabulary.meanings(name))
+
+
 def by_denial(entry: Entry, value: Number) -> list[str]:
     """Facts that give a constant as the value by denying all the others."""
     others = [
@@ -50,12 +55,23 @@ class Misreading:
     """A way to state an entry that the other file cannot read, or reads otherwise.
 
     `spelt` is the entry in the words at issue, and `values` are those worth trying, the most telling first.
+    `lacking` are the parts and zones that the other file does not have, if that is all that is at issue.
     """
 
     word: str
     entry: Entry
     spelt: Entry
     values: tuple[Formula, ...]
+    lacking: tuple[str, ...] = ()
+
+    def asides(self, value: Number) -> Iterator[str]:
+        """Facts with the word that add nothing, for us, to the plain fact of the value."""
+        sort = self.entry.sort
+        others = (0, 1) if sort is TRUTH else sort.index.values() or (0, 1, value + 1)
+        yield show_fact(self.spelt, value, value)
+        for other in islice((each for each in dict.fromkeys(others) if each != value), _MOST_ENTRIES):
+            fact = show_fact(self.spelt, other, other)
+            yield from (f"not {fact}", f"{fact} or not {fact}")
 
     def facts(self, value: Number) -> Iterator[str]:
         yield show_fact(self.spelt, value, value)
@@ -116,13 +132,15 @@ class Misreadings:
                     before, after = around[:place], around[place + 1 :]
                     if entry := _entry(self._ours, predicate, (*before, constant, *after)):
                         spelt = entry._replace(arguments=(*before, word, *after))
-                        yield self._any_value(word, entry, spelt, entry._replace(arguments=around))
+                        found = self._any_value(word, entry, spelt, entry._replace(arguments=around))
+                        known_to_them = self._theirs.vocabulary.meanings(word, their_sort)
+                        yield found if known_to_them else self._with_lacking(found, [constant])
 
     def _of_values(self, entry: Entry) -> Iterator[Misreading]:
         other = counterpart(self._theirs, entry)
-        if other is None or show_formula(defined(self._ours, entry)) != show_formula(
-            defined(self._theirs, other)
-        ):
+        if other is None:
+            yield self._with_lacking(self._any_value(entry.predicate, entry, entry), entry.arguments)
+        elif show_formula(defined(self._ours, entry)) != show_formula(defined(self._theirs, other)):
             yield self._any_value(entry.predicate, entry, entry)
         elif entry.sort.constants:
             for word, constant in self._words(entry.sort, other.sort, False, False):
@@ -142,15 +160,24 @@ class Misreadings:
         unusual = (negate(equals(each, default_of(self._ours, each) or 0)) for each in entries if each)
         return Misreading(word, entry, spelt, (*unusual, True))
 
+    def _with_lacking(self, misreading: Misreading, names: Iterable[str]) -> Misreading:
+        measure = misreading.entry.predicate
+        theirs = self._theirs.vocabulary.predicate(measure)
+        if measure not in self._ours.vocabulary.measures or (
+            theirs and theirs.name not in self._theirs.vocabulary.measures
+        ):
+            return misreading
+        return replace(misreading, lacking=tuple(name for name in names if lacks(self._theirs, name)))
+
     def _misread_words(
         self, sort: Sort, their_sort: Sort, closed: bool, theirs_closed: bool
     ) -> list[tuple[str, str]]:
-        """Each such word for a member of the sort, with what it means to us."""
+        """Each such word for a member of the sort, with each thing that it means to us."""
         words = _words(self._ours, sort)
         if closed:
             words += [*_words(self._theirs, their_sort), unknown_word(self._ours, self._theirs)]
         owners: dict[str, str] = {}
-        misread = []
+        misread: list[tuple[str, str]] = []
         for word in dict.fromkeys(words):
             ours = _meanings(self._ours, word, sort, closed)
             theirs = _meanings(self._theirs, word, their_sort, theirs_closed)
@@ -160,7 +187,7 @@ class Misreadings:
                 for each, image in images.items()
             )
             if not one_to_one or {image[0] for image in images.values()} != set(theirs):
-                misread.append((word, ours[0]))
+                misread += ((word, each) for each in ours)
         return misread
 
 

@@ -3,12 +3,12 @@
 import argparse
 
 from logicad_rules import load
-from logicad_rules.analysis.diff import Witness, diff
+from logicad_rules.analysis.diff import Addition, Found, Witness, diff
 from logicad_rules.analysis.examples import reasons
 from logicad_rules.analysis.outcome import Status, show_scene
 from logicad_rules.analysis.proving import Undecided
 from logicad_rules.cli.proving import add_timeout, exit_code
-from logicad_rules.language.diagnostics import printable
+from logicad_rules.language.diagnostics import listing, printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,14 +29,19 @@ def run(arguments: argparse.Namespace) -> int:
         print("CHANGED PERCEPTION: the same photo may give other facts, which no proof covers")
         for change in difference.drift:
             print(f"  {printable(change)}")
-    differ = difference.drift or Witness in (type(difference.looser), type(difference.stricter))
+    differ = difference.drift or any(
+        isinstance(each, Witness | Addition) for each in (difference.looser, difference.stricter)
+    )
     return exit_code([Status.FAILED if differ else Status.UNDECIDED])
 
 
-def _show(change: str, found: Witness | Undecided | None, passing: str, other: str) -> None:
+def _show(change: str, found: Found, passing: str, other: str) -> None:
     match found:
         case None:
             print(f"not {change}: the {other} file passes all facts that the {passing} one passes")
+        case Addition(names):
+            print(f"not {change} in its rules: whatever keeps the {passing} rules keeps the {other} ones")
+            print(f"  only the {passing} file can read facts about {printable(listing(names))}")
         case Undecided():
             print(f"UNDECIDED whether {change}: {printable(str(found))}")
         case Witness(facts, result, word):

@@ -1,5 +1,8 @@
 """Rule files that several tests start from."""
 
+# The solver's time where it must not run out, on however slow a machine.
+SECONDS = 300
+
 BOX = """
 sort item: tangerine, nectarine, apple, cereal
 synonym tangerine: mandarin, "small orange"

@@ -9,6 +9,7 @@ from logicad_rules.analysis.diff import Witness, diff
 from logicad_rules.analysis.sampling import Sampler
 from logicad_rules.loading import bundled
 from tests.analysis.mutants import mutants
+from tests.analysis.samples import SECONDS
 
 pytestmark = pytest.mark.parametrize("name", bundled())
 
@@ -35,7 +36,7 @@ def test_diff_flags_every_mutant_that_is_not_equivalent(name):
             changed = loads(mutant.text, rules.file.path)
         except LoadError:
             continue
-        difference = diff(rules, changed, 20)
+        difference = diff(rules, changed, SECONDS)
         for witness, passes, rejects in (
             (difference.looser, changed, rules),
             (difference.stricter, rules, changed),

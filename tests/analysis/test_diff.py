@@ -5,14 +5,15 @@ import pytest
 
 from logicad_rules import loads
 from logicad_rules.analysis import optimum
-from logicad_rules.analysis.diff import Witness, diff
+from logicad_rules.analysis.diff import Addition, Witness, diff
 from tests.analysis import small_files
 from tests.analysis.kits import kit
-from tests.analysis.samples import BOTTLE, BOX, CUBES, FERMAT, FILLED
+from tests.analysis.samples import BOTTLE, BOX, CUBES, FERMAT, FILLED, SECONDS
 
 COUNTED = "predicate n(number) functional rule r: n >= 2"
 SEALS = "sort s: a, b predicate sealed(s) default false closed {a, b} rule r: sealed(b)"
 TINT = "sort c: red, green predicate tint(c) functional predicate lid(c) functional rule r: tint = green"
+RED = "sort c: red, green predicate tint(c) functional rule r: tint = red"
 WIRES = """
 sort s: a, b sort c: red, green predicate wire(s, c) functional
 rule r: wire(a) = red and wire(b) != red
@@ -23,7 +24,7 @@ RATIO = "predicate a(real) functional predicate b(real) functional rule r: b > 0
 def changed(text, before, after):
     assert before in text
     old, new = loads(text), loads(text.replace(before, after))
-    return old, new, diff(old, new, 10)
+    return old, new, diff(old, new, SECONDS)
 
 
 @pytest.mark.parametrize(
@@ -68,18 +69,20 @@ def test_equivalent_files_are_the_same(text, before, after):
         (BOX, "synonym tangerine", "synonym apple", "left(mandarin, 1)", "left(mandarin, 2)"),
         (BOX, "rule two", "predicate lid rule two", "lid", None),
         (BOX, "rule two", "predicate lid rule shut: lid rule two", "lid", "left(tangerine, 2)"),
+        (RED, "red, green", "red, green, blue", "not tint(blue)", "not tint(green)"),
+        (f"{RED} synonym red: ruby", "red: ruby", "green: ruby", "not tint(ruby)", "tint(ruby)"),
         (COUNTED, "functional", "functional default 2", "nothing", None),
         (COUNTED, "number", "real", "n(2.5)", "n in 1.5 .. 2.5"),
         (BOTTLE, "part cap", "allow foreign part cap", "count(foreign, 1)", None),
         (BOTTLE, "350 ..", "349.95 ..", "top_edge(juice, 349.95)", None),
         (BOTTLE, "orange, cherry", "orange, cherry, lime", "kind(juice, lime)", None),
-        (kit(60, linked=True), "has(part_7) in 1", "has(part_7) in 0", "has(part_8, 1)", None),
+        (kit(60, linked=True), "part_7) in 1 .. 5", "part_7) in 1 .. 6", "has(part_7, 6)", None),
     ],
     ids=lambda value: str(value)[:20],
 )
 def test_each_direction_has_its_scene(text, before, after, looser, stricter):
     old, new, difference = changed(text, before, after)
-    reverse = diff(new, old, 10)
+    reverse = diff(new, old, SECONDS)
     assert (type(reverse.stricter), type(reverse.looser)) == (
         type(difference.looser),
         type(difference.stricter),
@@ -116,6 +119,66 @@ def test_a_change_to_what_is_observed_is_not_the_same(text, before, after, chang
     assert [change in each for each in difference.drift] == [True]
 
 
+SCREW = 'part screw rule screws: count(screw) = 1 reference "a.png": screw at 1, 1, 9, 9'
+LABEL = " label at 20, 20, 30, 30 part label rule labelled: count(label) = 1"
+
+
+def test_a_new_part_is_no_loosening_of_the_rules_but_is_no_longer_foreign(cli, write):
+    old = write(SCREW, "old.logic")
+    run = cli("diff", old, write(SCREW + LABEL))
+    assert (run.code, "LOOSER" in run.out) == (1, False)
+    assert run.out.startswith(
+        "not looser in its rules: whatever keeps the new rules keeps the old ones\n"
+        "  only the new file can read facts about `label`\nSTRICTER: "
+    )
+    assert "`label` can no longer be `foreign`, and passes if the new rules allow it" in run.out
+    assert "and no rule limits it" in cli("diff", old, write(SCREW + LABEL.partition("rule")[0])).out
+    assert (
+        "`foreign`" not in cli("diff", write(f"{SCREW} allow foreign", "old.logic"), write(SCREW + LABEL)).out
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "more", "names"),
+    [
+        (SCREW, " zone cell grid 9 by 9 at 0, 0, 90, 90 rule r: count_in(screw, cell_1_1) = 1", ("cell",)),
+        (SCREW, " part long = screw where length in 5 .. 9 rule r: count(long) = 1", ("long",)),
+        (SCREW, f"{LABEL} synonym label: sticker", ("label",)),
+        (BOTTLE, "sort ink: red, blue part label: ink rule r: kind(label) = red", ("label",)),
+        (BOX, SCREW, ("screw",)),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_an_added_part_or_zone_is_named(old, more, names):
+    assert diff(loads(old), loads(old + more), SECONDS).looser == Addition(names)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fact"),
+    [
+        (SCREW, SCREW.replace("= 1", "in 1 .. 2") + LABEL, "count(screw, 2)"),
+        (SCREW, SCREW.replace("= 1", "+ count(label) = 2") + LABEL.replace("= 1", ">= 1"), "count(screw, 0)"),
+        (SCREW, f"{SCREW}{LABEL} allow foreign", "count(label, 1)"),
+        (SCREW, SCREW.replace("screw", "bolt"), "count(bolt, 1)"),
+        (SCREW, f"{SCREW}{LABEL} synonym screw: bolt", "count(bolt, 1)"),
+        (f"{SCREW} predicate bare default false rule r: not bare", SCREW + LABEL, "count(label, 1)"),
+        (
+            BOTTLE,
+            BOTTLE.replace("orange, cherry", "orange, cherry, lime") + "zone z grid 9 by 9 at 0, 0, 90, 90",
+            "kind(juice, lime)",
+        ),
+    ],
+    ids=lambda value: str(value)[-20:],
+)
+def test_an_addition_hides_no_loosening(old, new, fact):
+    assert fact in diff(loads(old), loads(new), SECONDS).looser.facts
+
+
+def test_a_fault_that_is_no_longer_asked_about_is_a_change():
+    (change,) = diff(loads(f"{BOX} predicate dent default false rule r: not dent"), loads(BOX), SECONDS).drift
+    assert "no longer asked about `dent`" in change
+
+
 def test_another_photo_under_the_same_name_is_a_change(cli, write):
     old, new = write(BOTTLE, "old/rules.logic"), write(BOTTLE, "new/rules.logic")
     write("one", "old/orange.png")
@@ -133,7 +196,7 @@ def test_no_listed_scene_refutes_a_proof():
     ]
     proofs = witnesses = 0
     for (old, old_passes), (new, new_passes) in pairwise(versions):
-        difference = diff(old, new, 10)
+        difference = diff(old, new, SECONDS)
         for found, only in (
             (difference.looser, new_passes - old_passes),
             (difference.stricter, old_passes - new_passes),

@@ -9,7 +9,7 @@ from logicad_rules.analysis.lint import lint
 from logicad_rules.analysis.ways import MOST_WAYS, ways
 from logicad_rules.loading import load_theory
 from tests.analysis.kits import kit
-from tests.analysis.samples import BOTTLE, BOX, CUBES, FERMAT, TRAY
+from tests.analysis.samples import BOTTLE, BOX, CUBES, FERMAT, SECONDS, TRAY
 from tests.analysis.small_files import formula
 
 FRUIT = BOX.replace(", cereal", "")
@@ -17,7 +17,7 @@ GLASS = BOTTLE.replace("zone spare at 0, 50, 100, 90", "")
 
 
 def findings(text):
-    return lint(load_theory(Path("rules.logic"), text.encode()), 10)
+    return lint(load_theory(Path("rules.logic"), text.encode()), SECONDS)
 
 
 @pytest.mark.parametrize(
@@ -169,5 +169,5 @@ def test_ways_are_counted_up_to_a_limit(items, count, complete):
     rules = loads(
         f"sort s: {', '.join(islice('abcdefghi', items))} predicate p(s) rule r: exactly 2 x in s: p(x)"
     )
-    (choice,) = ways(rules.theory, 10).choices
+    (choice,) = ways(rules.theory, SECONDS).choices
     assert (len(set(choice.ways)), choice.complete) == (count, complete)

@@ -8,7 +8,7 @@ from logicad_rules.analysis.outcome import Status
 from logicad_rules.analysis.properties import prove
 from logicad_rules.analysis.suite import suite
 from tests.analysis.kits import kit
-from tests.analysis.samples import BOTTLE, BOX, CUBES, FERMAT, FILLED, TRAY
+from tests.analysis.samples import BOTTLE, BOX, CUBES, FERMAT, FILLED, SECONDS, TRAY
 
 GOOD = "left(mandarin, 2); left(apple, 1)"
 
@@ -113,7 +113,7 @@ def test_the_scene_has_the_fewest_facts_and_then_the_fewest_things():
         rule r: (n(a) >= 1 and n(b) >= 1) or n(c) >= 9 or n(d) >= 7
         property p: false
     """)
-    assert prove(rules.theory, "p", 10).scene == ("n(d, 7)",)
+    assert prove(rules.theory, "p", SECONDS).scene == ("n(d, 7)",)
 
 
 def test_a_solver_limit_is_undecided_and_no_success(cli, write, tmp_path):
@@ -141,15 +141,15 @@ def test_the_offered_examples_pass_once_they_are_pasted(cli, write, text):
 
 def test_an_offer_violates_other_rules_only_if_it_must():
     rules = logicad_rules.loads(f"{BOX} rule some: left(tangerine) >= 1 rule idle: left(apple) >= 0")
-    assert offer(rules, "two_tangerines", 10).violates == ("two_tangerines",)
-    assert offer(rules, "some", 10).violates == ("two_tangerines", "some")
-    assert offer(rules, "idle", 10) is None
+    assert offer(rules, "two_tangerines", SECONDS).violates == ("two_tangerines",)
+    assert offer(rules, "some", SECONDS).violates == ("two_tangerines", "some")
+    assert offer(rules, "idle", SECONDS) is None
 
 
 def test_an_offer_has_a_single_fault_unless_that_takes_more_facts():
     tray = logicad_rules.loads(TRAY)
-    assert len(tray.check(offer(tray, "one_each", 10).facts).violations) == 1
-    assert offer(logicad_rules.loads(CUBES), "some", 10).facts == ("nothing",)
+    assert len(tray.check(offer(tray, "one_each", SECONDS).facts).violations) == 1
+    assert offer(logicad_rules.loads(CUBES), "some", SECONDS).facts == ("nothing",)
 
 
 def test_a_batch_goes_on_and_the_report_has_every_test(cli, write, tmp_path):

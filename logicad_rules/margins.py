@@ -25,7 +25,8 @@ def score(verdict: Verdict, clauses: Sequence[Clause], known: Ranges) -> float:
 def _margin(formula: Formula, known: Ranges) -> float:
     """How safely the formula holds or, below zero, how far it fails, relative to the size of the limit."""
     match formula:
-        case Within(term, low, high):
+        case Within():
+            term, low, high = formula.term, formula.low, formula.high
             least, most = range_of(term, known)
             if isinstance(term, Entry) and term.sort.constants:
                 return 0 if least != most else 1 if least == low else -1
@@ -46,12 +47,12 @@ def _margin(formula: Formula, known: Ranges) -> float:
                 least - low if low > -INFINITY else INFINITY, high - most if high < INFINITY else INFINITY
             )
             return (room + step) / (size or 1)
-        case And(operands):
-            return min([_margin(operand, known) for operand in operands])
-        case Or(operands):
-            return max([_margin(operand, known) for operand in operands])
-        case Not(operand):
-            return -_margin(operand, known)
+        case And():
+            return min([_margin(operand, known) for operand in formula.operands])
+        case Or():
+            return max([_margin(operand, known) for operand in formula.operands])
+        case Not():
+            return -_margin(formula.operand, known)
         case AtLeast(count, operands):
             return sorted(_margin(operand, known) for operand in operands)[-count]
     return INFINITY if formula else -1

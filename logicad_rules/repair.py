@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from logicad_rules import limits
 from logicad_rules.explain import minimal
-from logicad_rules.facts.readings import Fact, is_observable, value_fact
+from logicad_rules.facts.readings import Fact, is_observable
 from logicad_rules.facts.scene import Scene
 from logicad_rules.language.declarations import NUMBER, TRUTH
 from logicad_rules.language.numbers import Number, show
 from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.provers.few_cases import few_cases
 from logicad_rules.provers.one_change import Values, one_change
 from logicad_rules.provers.z3_prover import Z3Prover
 from logicad_rules.result import Repair, Step
@@ -41,7 +42,11 @@ def repair(file: RuleFile, scene: Scene, unproved: Sequence[Clause], deadline: f
             continue
         clauses = [claim for claim in group if isinstance(claim, Clause)]
         step_deadline = min(deadline, time.monotonic() + limits.REPAIR_SECONDS)
-        pairs = one_change(facts, clauses, step_deadline) or _optimised(facts, clauses, step_deadline)
+        pairs = (
+            one_change(facts, clauses, step_deadline)
+            or few_cases(facts, clauses)
+            or _optimised(facts, clauses, step_deadline)
+        )
         if not pairs:
             return None
         options = sorted(_option(file, facts, clauses, *pair, deadline) for pair in pairs)
@@ -68,25 +73,19 @@ def _option(
     words = [_change(file, entry, before[entry], after[entry]) for entry in changed]
 
     # The nearest scene starts from one reading and from a guess at each open entry. Say where that matters.
-    sure = {entry for entry in after if entry in changed or observed.get(entry) == exactly[entry]}
-    failure = Z3Prover(deadline).given(
-        [
-            Claim(negate(all_of(clause.formula for clause in clauses))),
-            *(Claim(equals(entry, after[entry])) for entry in sure),
-            *(fact for fact in facts if set(changed).isdisjoint(fact.entries)),
-        ]
-    )
-    if failure.consistent() is not False:
-        guessed = [entry for entry in after if entry not in sure]
-        needed = minimal(failure, guessed, lambda entry: [Claim(equals(entry, after[entry]))])
-        if needed:
+    sure = {entry: ends for entry, ends in exactly.items() if entry in changed or observed.get(entry) == ends}
+    if guessed := [entry for entry in after if entry not in sure]:
+        failure = Z3Prover(deadline, sure).given(
+            [
+                Claim(simplify(negate(all_of([clause.formula for clause in clauses])), sure)),
+                *(fact for fact in facts if set(changed).isdisjoint(fact.entries)),
+            ]
+        )
+        if failure.consistent() is not False:
+            needed = minimal(failure, guessed, lambda entry: [Claim(equals(entry, after[entry]))])
             words.append("make sure of " + ", ".join(show_fact(entry, *exactly[entry]) for entry in needed))
 
-    lines = [
-        value_fact(file, e, value).lines[0]
-        for e, value in after.items()
-        if simplify(defined(file, e), exactly)
-    ]
+    lines = [show_fact(entry, *exactly[entry]) for entry in after if simplify(defined(file, entry), exactly)]
     return _Option(" and ".join(words), lines)
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from logicad_rules.facts.statements import Both, Either, Literal, Nothing, Statement, join
 from logicad_rules.language.declarations import NUMBER, Sort
@@ -45,7 +45,7 @@ def value_fact(file: RuleFile, entry: Entry, value: Number) -> Fact:
 def to_facts(file: RuleFile, statements: Sequence[Statement], *, defaults: bool) -> list[Fact]:
     """The statements must be all of the scene's that mention any of their entries."""
     if len(statements) == 1 and isinstance(statements[0], Literal):
-        return [_plain(file, replace(statements[0], words=None))]
+        return [_plain(file, statements[0])]
     whole = join(Both, statements)
     recounted: set[Entry] = set()
     words = _words(whole, recounted)
@@ -53,6 +53,8 @@ def to_facts(file: RuleFile, statements: Sequence[Statement], *, defaults: bool)
     whole = _forget_words(
         whole, keep={(entry.predicate, each) for entry in recounted for each in words[entry]}
     )
+    if isinstance(whole, Literal):
+        return [_plain(file, whole)]
     parts = whole.parts if isinstance(whole, Both) else (whole,)
     in_readings = {entry for part in parts if isinstance(part, Either) for entry in part.entries}
 
@@ -79,10 +81,10 @@ def _words(statement: Statement, recounted: set[Entry]) -> dict[Entry, set[tuple
     """The words for each counted entry. Those that one reading may count under two go into `recounted`."""
     found: dict[Entry, set[tuple[str, ...]]] = {}
     match statement:
-        case Literal(entry, words=words) if words is not None:
-            found[entry] = {words}
-        case Both(parts) | Either(parts):
-            for part in parts:
+        case Literal() if statement.words is not None:
+            found[statement.entry] = {statement.words}
+        case Both() | Either():
+            for part in statement.parts:
                 for entry, spellings in _words(part, recounted).items():
                     if isinstance(statement, Both) and entry in found and len(found[entry] | spellings) > 1:
                         recounted.add(entry)
@@ -92,10 +94,10 @@ def _words(statement: Statement, recounted: set[Entry]) -> dict[Entry, set[tuple
 
 def _forget_words(statement: Statement, keep: set[tuple[str, tuple[str, ...]]]) -> Statement:
     match statement:
-        case Literal(entry, words=words) if (entry.predicate, words) not in keep:
-            return replace(statement, words=None)
-        case Both(parts) | Either(parts):
-            return join(type(statement), (_forget_words(part, keep) for part in parts))
+        case Literal() if (statement.entry.predicate, statement.words) not in keep:
+            return Literal(statement.entry, statement.low, statement.high, statement.positive, None)
+        case Both() | Either():
+            return join(type(statement), [_forget_words(part, keep) for part in statement.parts])
     return statement
 
 
@@ -105,7 +107,7 @@ def _holds(file: RuleFile, literal: Literal) -> Formula:
 
 
 def _plain(file: RuleFile, literal: Literal) -> Fact:
-    return Fact(_holds(file, literal), (_show(literal),))
+    return Fact(_holds(file, literal), (_show_literal(literal, literal.entry),))
 
 
 def _recounted(file: RuleFile, counts: list[Literal]) -> list[Fact]:
@@ -117,7 +119,7 @@ def _recounted(file: RuleFile, counts: list[Literal]) -> list[Fact]:
         allowed = within(same[0].entry, low, high)
         if not isinstance(allowed, Within):
             # The counts under this word contradict each other, and are left for the prover to name.
-            return [_plain(file, replace(count, words=None)) for count in same]
+            return [_plain(file, count) for count in same]
         lows.append(allowed.low)
         highs.append(allowed.high)
     return [_plain(file, Literal(counts[0].entry, max(lows), sum(highs), True, None))]
@@ -180,12 +182,17 @@ class _Readings:
         )
 
 
+def _show_literal(literal: Literal, entry: Entry) -> str:
+    text = show_fact(entry, literal.low, literal.high)
+    return text if literal.positive else f"not {text}"
+
+
 def _show(statement: Statement) -> str:
     """With declared names, but for a count whose word tells it from another count of the same entry."""
     match statement:
-        case Literal(entry, low, high, positive, words):
-            text = show_fact(entry._replace(arguments=words) if words else entry, low, high)
-            return text if positive else f"not {text}"
+        case Literal():
+            entry, words = statement.entry, statement.words
+            return _show_literal(statement, Entry(entry.predicate, words, entry.sort) if words else entry)
         case Nothing():
             return "nothing"
         case Both(parts) | Either(parts):

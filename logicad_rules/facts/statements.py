@@ -80,7 +80,9 @@ Statement = Literal | Nothing | Both | Either
 
 def join(connective: type[Both] | type[Either], statements: Iterable[Statement]) -> Statement:
     """Without repeats, except of an `or`: two that read alike may be about two things, and differ."""
-    flat = (part for each in statements for part in (each.parts if isinstance(each, connective) else (each,)))
+    flat = [part for each in statements for part in (each.parts if isinstance(each, connective) else (each,))]
+    if len(flat) == 1:
+        return flat[0]
     parts = tuple({object() if isinstance(part, Either) else part: part for part in flat}.values())
     return parts[0] if len(parts) == 1 else connective(parts)
 
@@ -113,10 +115,10 @@ def _statement(file: RuleFile, tree: Any, *, positive: bool, depth: int) -> Stat
     if depth > limits.NESTING:
         raise Unreadable(f"it is nested more than {limits.NESTING} deep")
     if tree.data == "atom":
-        name, arguments, low, high = tree.children
-        pieces = arguments.split(",") if arguments and arguments.strip() else []
-        words = [_unquoted(piece.strip()) for piece in pieces]
-        return _atom(file, " ".join(name.children), words, low and (low, high), positive=positive)
+        *name, brackets, low, high = tree.children
+        arguments = brackets and brackets[1:-1].strip()
+        words = [_unquoted(piece.strip()) for piece in arguments.split(",")] if arguments else []
+        return _atom(file, " ".join(name), words, low and (low, high), positive=positive)
     if tree.data == "negated":
         return _statement(file, tree.children[0], positive=not positive, depth=depth + 1)
     parts = (_statement(file, child, positive=positive, depth=depth + 1) for child in tree.children)
@@ -125,7 +127,7 @@ def _statement(file: RuleFile, tree: Any, *, positive: bool, depth: int) -> Stat
 
 def _unquoted(word: str) -> str:
     """A closing quote alone stays, for `5"` is not 5 of whatever unit the rules use."""
-    return word.strip(_QUOTES).strip() if word.startswith(tuple(_QUOTES)) else word
+    return word.strip(_QUOTES).strip() if word[:1] in _QUOTES else word
 
 
 def too_many_atoms(what: str, most: int) -> LogicadError:
@@ -163,9 +165,11 @@ def _atom(
 def _meanings(
     file: RuleFile, predicate: Predicate, words: list[str], ends: tuple[str, str] | None, *, positive: bool
 ) -> Iterator[Literal]:
-    named = list(zip(words, predicate.arguments, strict=False))
-    spellings = tuple(_spelling(file, word, sort) for word, sort in named)
-    for constants in product(*(_constants(file, word, sort, predicate) for word, sort in named)):
+    named = [
+        _word(file, word, sort, predicate) for word, sort in zip(words, predicate.arguments, strict=False)
+    ]
+    spellings = tuple([spelling for spelling, _ in named])
+    for constants in product(*[meanings for _, meanings in named]):
         try:
             entry = entry_of(file, predicate, constants)
         except NoSuchMeasure as error:
@@ -175,18 +179,15 @@ def _meanings(
             yield Literal(entry, low, high, positive, counted_as)
 
 
-def _spelling(file: RuleFile, word: str, sort: Sort) -> str:
-    return (file.vocabulary.meanings(word, sort) and file.vocabulary.spelling(word)) or normalise(word)
-
-
-def _constants(file: RuleFile, word: str, sort: Sort, predicate: Predicate) -> Sequence[str]:
-    meanings = file.vocabulary.meanings(word, sort)
-    if meanings:
-        return meanings
+def _word(file: RuleFile, word: str, sort: Sort, predicate: Predicate) -> tuple[str, Sequence[str]]:
+    """Its one spelling, and the constants that it may stand for."""
+    spelling = file.vocabulary.spelling(word)
+    if spelling and (meanings := file.vocabulary.meanings(spelling, sort)):
+        return spelling, meanings
     new = normalise(word)
     if predicate.closed is None or new in ("", "irrel") or new != new.strip(_QUOTES):
         raise Unreadable(f"unknown {sort.name} `{word}`")
-    return [new]
+    return new, [new]
 
 
 def _ranges(

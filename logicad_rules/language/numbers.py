@@ -16,13 +16,15 @@ def exact(value: str | Number) -> Number:
     """The number as an `int` where it is whole, since those are many times faster than fractions."""
     if isinstance(value, int):
         return value
+    if isinstance(value, str) and value.isdecimal():
+        return int(value)
     fraction = Fraction(value)
     return fraction.numerator if fraction.denominator == 1 else fraction
 
 
 def show(value: Bound) -> str:
     """A decimal where one is exact, and otherwise a fraction such as `1/3`."""
-    if not isinstance(value, Fraction):
+    if isinstance(value, int | float):
         return str(value)
     decimal = _DIGITS.divide(Decimal(value.numerator), Decimal(value.denominator))
     text = f"{decimal:f}"

@@ -8,7 +8,7 @@ from math import prod
 
 from logicad_rules.provers import Prover
 from logicad_rules.provers.counting import CountingSmt
-from logicad_rules.theory.claims import Claim, Links, narrow
+from logicad_rules.theory.claims import Claim, Links, assume, narrow
 from logicad_rules.theory.evaluate import Ranges, range_of, simplify
 from logicad_rules.theory.formulas import (
     And,
@@ -37,19 +37,7 @@ class Z3Prover:
     def given(self, claims: Iterable[Claim]) -> Prover:
         if time.monotonic() > self._deadline:
             return _OutOfTime()
-        claims = list(claims)
-        known = dict(self._known)
-        if not narrow(known, claims):
-            return Z3Prover(self._deadline, rest=_ABSURD)
-        rest = []
-        for claim in (*self._rest, *[each.rest for each in claims if each.rest]):
-            formula = (
-                claim.formula if known.keys().isdisjoint(claim.entries) else simplify(claim.formula, known)
-            )
-            if formula is False:
-                return Z3Prover(self._deadline, rest=_ABSURD)
-            if formula is not True:
-                rest.append(claim if formula is claim.formula else Claim(formula))
+        known, rest = assume(self._known, self._rest, list(claims)) or (None, _ABSURD)
         return Z3Prover(self._deadline, known, rest)
 
     def consistent(self) -> bool | None:
@@ -80,8 +68,8 @@ class Z3Prover:
         unsure = [claim for claim in group if claim.choices]
         readings = prod(len(choice.sort.constants) for claim in unsure for choice in claim.choices)
         if not unsure or readings > _FEW_READINGS:
-            formula = all_of(claim.formula for claim in group)
-            return _plainly_possible(formula) or self._at_the_ends(Claim(formula))
+            whole = group[0] if len(group) == 1 else Claim(all_of([claim.formula for claim in group]))
+            return _plainly_possible(whole.formula) or self._at_the_ends(whole)
         # Trying a few readings is quicker than one call to Z3.
         known = {each: self._known[each] for claim in group for each in claim.entries if each in self._known}
         others = Z3Prover(self._deadline, known, [claim for claim in group if claim is not unsure[0]])
@@ -93,7 +81,7 @@ class Z3Prover:
     def _at_the_ends(self, claim: Claim) -> bool | None:
         """Tries each entry at the least value that the claim allows it, and then each at the greatest."""
         ranges = {entry: range_of(entry, self._known) for entry in claim.entries}
-        if not narrow(ranges, [claim]):
+        if not narrow(ranges, [claim]) or (claim.ranges and simplify(claim.formula, ranges) is False):
             return False
         for end in (0, 1):
             point = {entry: (ends[end], ends[end]) for entry, ends in ranges.items()}
@@ -129,25 +117,27 @@ class _OutOfTime:
 def _plainly_possible(formula: Formula) -> bool:
     """Whether a simplified formula can hold, by its shape alone. False means that it takes a search."""
     match formula:
-        case Within() | Not(Within()):
-            return _reaches_every_value(formula.operand if isinstance(formula, Not) else formula)
-        case Or(operands):
-            return any(map(_plainly_possible, operands))
-        case And(operands) | AtLeast(_, operands) if all(map(_plainly_possible, operands)):
-            entries = [entry for operand in operands for entry in entries_of(operand)]
+        case Within():
+            return _reaches_every_value(formula)
+        case Not():
+            return isinstance(formula.operand, Within) and _reaches_every_value(formula.operand)
+        case Or():
+            return any(map(_plainly_possible, formula.operands))
+        case And() | AtLeast() if all(map(_plainly_possible, formula.operands)):
+            entries = [entry for operand in formula.operands for entry in entries_of(operand)]
             return len(entries) == len(set(entries))
     return False
 
 
-def _reaches_every_value(atom: Formula) -> bool:
+def _reaches_every_value(atom: Within) -> bool:
     """If so, then an atom that the term's range does not settle can go either way."""
-    match atom:
-        case Within(Entry()):
+    match atom.term:
+        case Entry():
             return True
-        case Within(Sum(terms, 0), low, high):
+        case Sum(terms, 0):
             if all(isinstance(term, Entry) and not term.sort.whole for _, term in terms):
                 return True
-            whole_ends = not isinstance(low, Fraction) and not isinstance(high, Fraction)
+            whole_ends = not isinstance(atom.low, Fraction) and not isinstance(atom.high, Fraction)
             return whole_ends and all(
                 isinstance(term, Entry) and term.sort.whole and abs(k) == 1 for k, term in terms
             )

@@ -1,12 +1,11 @@
 """Formulas in the form that provers take them, and which of them bear on each other."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, Protocol, TypeVar
 
-from logicad_rules.theory.evaluate import Range, simplify
+from logicad_rules.theory.evaluate import Range, Ranges, simplify
 from logicad_rules.theory.formulas import Entry, Formula, Within, conjuncts, entries_of
 
 # The predicates of the solver's own unknowns: which alternative is the case, and the count under one word.
@@ -25,8 +24,11 @@ class Claim:
     @cached_property
     def ranges(self) -> list[tuple[Entry, Range]]:
         """The ranges that it sets on single entries."""
-        atoms = (each for each in conjuncts(self.formula) if isinstance(each, Within))
-        return [(each.term, (each.low, each.high)) for each in atoms if isinstance(each.term, Entry)]
+        return [
+            (each.term, (each.low, each.high))
+            for each in conjuncts(self.formula)
+            if isinstance(each, Within) and isinstance(each.term, Entry)
+        ]
 
     @cached_property
     def rest(self) -> "Claim | None":
@@ -58,6 +60,25 @@ def narrow(known: dict[Entry, Range], claims: Iterable[Claim]) -> bool:
     return True
 
 
+def assume(
+    known: Ranges, rest: Iterable[Claim], claims: Sequence[Claim]
+) -> tuple[Ranges, list[Claim]] | None:
+    """`known` with the claims' ranges, and what those leave open of all the claims. None if one is false."""
+    narrower = dict(known)
+    if not narrow(narrower, claims):
+        return None
+    still_open = []
+    for claim in (*rest, *[each.rest for each in claims if each.rest]):
+        formula = claim.formula
+        if not narrower.keys().isdisjoint(claim.entries):
+            formula = simplify(formula, narrower)
+        if formula is False:
+            return None
+        if formula is not True:
+            still_open.append(claim if formula is claim.formula else Claim(formula))
+    return narrower, still_open
+
+
 class HasEntries(Protocol):
     @property
     def entries(self) -> Collection[Entry]: ...
@@ -71,23 +92,23 @@ class Links(Generic[C]):
 
     def __init__(self, claims: Sequence[C]) -> None:
         self._claims = claims
-        self._places: dict[Entry, list[int]] = defaultdict(list)
+        self._places: dict[Entry, list[int]] = {}
         for place, claim in enumerate(claims):
             for entry in claim.entries:
-                self._places[entry].append(place)
+                self._places.setdefault(entry, []).append(place)
 
     def reach(self, entries: Iterable[Entry]) -> list[C]:
         """In their given order, the claims that mention the entries, or are linked to ones that do."""
         pending = list(entries)
-        seen = set(pending)
+        seen: set[Entry] = set()
         reached: set[int] = set()
-        while pending:
-            for place in self._places.get(pending.pop(), ()):
-                if place not in reached:
-                    reached.add(place)
-                    new = [entry for entry in self._claims[place].entries if entry not in seen]
-                    seen.update(new)
-                    pending += new
+        for entry in pending:
+            if entry not in seen:
+                seen.add(entry)
+                for place in self._places.get(entry, ()):
+                    if place not in reached:
+                        reached.add(place)
+                        pending += self._claims[place].entries
         return [self._claims[place] for place in sorted(reached)]
 
     def groups(self) -> list[list[C]]:

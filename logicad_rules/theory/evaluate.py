@@ -36,25 +36,38 @@ Ranges = Mapping[Entry, Range]
 
 
 def simplify(formula: Formula, known: Ranges) -> Formula:
-    """A formula that is equivalent wherever `known` holds, and has no atom that the ranges settle."""
+    """A formula that is equivalent wherever `known` holds, and has no atom that the ranges settle.
+
+    If nothing changes it is the same object, so what a claim has worked out about it stays in use.
+    """
     match formula:
         case Within():
-            least, most = range_of(formula.term, known)
+            term = formula.term
+            least, most = range_of(term, known)
             if formula.low <= least and most <= formula.high:
                 return True
             if most < formula.low or formula.high < least:
                 return False
+            if isinstance(term, Entry):
+                return formula
             # Substitution may cancel terms, and leave an atom that the ranges do settle.
-            term = _substitute(formula.term, known)
+            term = _substitute(term, known)
             return (
                 formula if term == formula.term else simplify(within(term, formula.low, formula.high), known)
             )
-        case And():
-            return all_of(simplify(operand, known) for operand in formula.operands)
-        case Or():
-            return any_of(simplify(operand, known) for operand in formula.operands)
+        case And() | Or():
+            decisive = isinstance(formula, Or)
+            left, changed = [], False
+            for operand in formula.operands:
+                simpler = simplify(operand, known)
+                if simpler is decisive:
+                    return decisive
+                changed |= simpler is not operand
+                left.append(simpler)
+            return (any_of if decisive else all_of)(left) if changed else formula
         case Not():
-            return negate(simplify(formula.operand, known))
+            simpler = simplify(formula.operand, known)
+            return formula if simpler is formula.operand else negate(simpler)
         case AtLeast():
             return at_least(formula.count, (simplify(operand, known) for operand in formula.operands))
     return formula
@@ -62,15 +75,19 @@ def simplify(formula: Formula, known: Ranges) -> Formula:
 
 def range_of(term: Term, known: Ranges) -> Range:
     """A range that holds every value of the term: the exact value if all its entries are known exactly."""
+    if isinstance(term, Entry):
+        return known.get(term) or (term.sort.low, term.sort.high)
     match term:
-        case Entry():
-            return known.get(term) or (term.sort.low, term.sort.high)
-        case Sum(terms, constant):
-            least: Bound = constant
-            most: Bound = constant
-            for coefficient, each in terms:
-                low, high = range_of(each, known)[:: 1 if coefficient > 0 else -1]
-                least, most = _plus(least, _times(coefficient, low)), _plus(most, _times(coefficient, high))
+        case Sum():
+            least: Bound = term.constant
+            most: Bound = term.constant
+            for coefficient, each in term.terms:
+                low, high = range_of(each, known)
+                if coefficient != 1:
+                    low, high = _times(coefficient, low), _times(coefficient, high)
+                    if coefficient < 0:
+                        low, high = high, low
+                least, most = _plus(least, low), _plus(most, high)
             return least, most
         case int() | Fraction():
             return term, term
@@ -98,8 +115,9 @@ def _substitute(term: Term, known: Ranges) -> Term:
         case Entry():
             low, high = range_of(term, known)
             return low if low == high and not isinstance(low, float) else term
-        case Sum(terms, constant):
-            return add(((coefficient, _substitute(each, known)) for coefficient, each in terms), constant)
+        case Sum():
+            terms = tuple([(coefficient, _substitute(each, known)) for coefficient, each in term.terms])
+            return term if terms == term.terms else add(terms, term.constant)
         case Abs(inner):
             return absolute(_substitute(inner, known))
         case Product(left, right):

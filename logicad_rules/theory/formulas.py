@@ -2,6 +2,8 @@
 
 Every entry holds a number: a constant is its index in its sort, and a relation is 0 or 1.
 So one kind of atom, `Within`, serves for all of them.
+
+Where every check passes, a `case` names only the class, as a pattern with fields takes several times as long.
 """
 
 from collections.abc import Iterable, Iterator
@@ -95,15 +97,15 @@ def add(terms: Iterable[tuple[Number, Term]], constant: Number = 0) -> Term:
     merged: dict[Term, Number] = {}
     for coefficient, term in terms:
         match term:
+            case Sum():
+                constant += coefficient * term.constant
+                for factor, each in term.terms:
+                    merged[each] = merged.get(each, 0) + coefficient * factor
             case int() | Fraction():
                 constant += coefficient * term
-            case Sum(inner, offset):
-                constant += coefficient * offset
-                for factor, each in inner:
-                    merged[each] = merged.get(each, 0) + coefficient * factor
             case _:
                 merged[term] = merged.get(term, 0) + coefficient
-    kept = tuple((exact(coefficient), term) for term, coefficient in merged.items() if coefficient)
+    kept = tuple([(exact(coefficient), term) for term, coefficient in merged.items() if coefficient])
     if not kept:
         return exact(constant)
     return kept[0][1] if len(kept) == 1 and kept[0][0] == 1 and not constant else Sum(kept, exact(constant))
@@ -132,20 +134,19 @@ def choose(condition: Formula, then: Term, otherwise: Term) -> Term:
 def within(term: Term, low: Bound, high: Bound) -> Formula:
     """`low <= term <= high`. On an entry, both ends are then values of its sort, or infinite."""
     match term:
-        case Entry(sort=sort):
-            low, high = max(low, sort.low), min(high, sort.high)
+        case Entry():
+            sort = term.sort
+            low, high = sort.low if low < sort.low else low, sort.high if high > sort.high else high
             if sort.whole:
-                low = ceil(low) if isinstance(low, Fraction) else low
-                high = floor(high) if isinstance(high, Fraction) else high
+                low = low if isinstance(low, float) else ceil(low)
+                high = high if isinstance(high, float) else floor(high)
             if low == sort.low and high == sort.high:
                 return True
         case int() | Fraction():
             return low <= term <= high
         case Sum(((coefficient, inner),), constant):
-            ends = (
-                _solve(end, coefficient, constant) for end in (low, high)[:: 1 if coefficient > 0 else -1]
-            )
-            return within(inner, *ends)
+            low, high = _solve(low, coefficient, constant), _solve(high, coefficient, constant)
+            return within(inner, low, high) if coefficient > 0 else within(inner, high, low)
         case Sum(terms, constant) if constant:
             return within(Sum(terms, 0), _solve(low, 1, constant), _solve(high, 1, constant))
     return low <= high and Within(term, low, high)
@@ -154,7 +155,8 @@ def within(term: Term, low: Bound, high: Bound) -> Formula:
 def _solve(end: Bound, coefficient: Number, constant: Number) -> Bound:
     if isinstance(end, float):
         return end if coefficient > 0 else -end
-    return exact(Fraction(end - constant, coefficient))
+    rest = end - constant
+    return exact(rest * coefficient if coefficient in (1, -1) else Fraction(rest, coefficient))
 
 
 def equals(term: Term, value: Number) -> Formula:
@@ -169,32 +171,36 @@ def negate(formula: Formula) -> Formula:
     match formula:
         case bool():
             return not formula
-        case Not(operand):
-            return operand
-        case Within(Entry(sort=sort) as entry, low, high) if sort.whole and not sort.constants:
-            if low == sort.low:
-                return within(entry, high + 1, INFINITY)
-            if high == sort.high:
-                return within(entry, -INFINITY, low - 1)
+        case Not():
+            return formula.operand
+        case Within() if isinstance(entry := formula.term, Entry):
+            sort = entry.sort
+            if sort.whole and not sort.constants:
+                if formula.low == sort.low:
+                    return within(entry, formula.high + 1, INFINITY)
+                if formula.high == sort.high:
+                    return within(entry, -INFINITY, formula.low - 1)
     return Not(formula)
 
 
 def all_of(formulas: Iterable[Formula]) -> Formula:
-    return _connect(And, formulas, decisive=False)
+    return _connect(And, formulas)
 
 
 def any_of(formulas: Iterable[Formula]) -> Formula:
-    return _connect(Or, formulas, decisive=True)
+    return _connect(Or, formulas)
 
 
-def _connect(connective: type[And] | type[Or], formulas: Iterable[Formula], *, decisive: bool) -> Formula:
+def _connect(connective: type[And] | type[Or], formulas: Iterable[Formula]) -> Formula:
+    decisive = connective is Or
     operands: list[Formula] = []
     for formula in formulas:
-        if formula is decisive:
-            return decisive
-        if isinstance(formula, connective):
+        if isinstance(formula, bool):
+            if formula is decisive:
+                return decisive
+        elif isinstance(formula, connective):
             operands += formula.operands
-        elif not isinstance(formula, bool):
+        else:
             operands.append(formula)
     if len(operands) > 1:
         return connective(tuple(operands))
@@ -228,12 +234,16 @@ def walk(root: Formula | Term) -> Iterator[Formula | Term]:
         match node:
             case Entry():
                 pass
-            case Within(term=inner) | Not(inner) | Abs(inner) | Reciprocal(inner):
+            case Within():
+                pending.append(node.term)
+            case And() | Or() | AtLeast():
+                pending += node.operands[::-1]
+            case Not():
+                pending.append(node.operand)
+            case Sum():
+                pending += [term for _, term in reversed(node.terms)]
+            case Abs(inner) | Reciprocal(inner):
                 pending.append(inner)
-            case And(operands) | Or(operands) | AtLeast(_, operands):
-                pending += reversed(operands)
-            case Sum(terms):
-                pending += (term for _, term in reversed(terms))
             case Product(left, right):
                 pending += (right, left)
             case Choice(condition, then, otherwise):
@@ -241,4 +251,6 @@ def walk(root: Formula | Term) -> Iterator[Formula | Term]:
 
 
 def entries_of(root: Formula | Term) -> tuple[Entry, ...]:
-    return tuple(dict.fromkeys(node for node in walk(root) if isinstance(node, Entry)))
+    if isinstance(root, Within) and isinstance(root.term, Entry):
+        return (root.term,)
+    return tuple({node: None for node in walk(root) if isinstance(node, Entry)})

@@ -13,13 +13,14 @@ from logicad_rules.cli.cluster import Cluster
 from logicad_rules.cli.inputs import Input
 from logicad_rules.cli.inspector import Inspector
 from tests.batch.batches import timeless, write_scenes
-from tests.server.scenery import GOOD, KIT
+from tests.server.scenery import GOOD, KIT, PATIENCE
 
 
 def local_cluster(workers):
     return LocalCluster(
         n_workers=workers,
         threads_per_worker=1,
+        memory_limit=None,
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
         worker_dashboard_address="127.0.0.1:0",
@@ -28,9 +29,16 @@ def local_cluster(workers):
 
 
 @pytest.fixture(scope="module")
-def address():
+def workers():
     with local_cluster(2) as cluster:
-        yield cluster.scheduler_address
+        yield cluster
+
+
+@pytest.fixture
+def address(workers):
+    yield workers.scheduler_address
+    # Neither the next test nor the cluster's end may meet a worker that is still starting again.
+    workers.wait_for_workers(2, PATIENCE)
 
 
 def checking(*arguments):
@@ -91,6 +99,6 @@ def test_a_scheduler_that_is_not_there_or_goes_away_is_an_error(cli, kit, tmp_pa
     with local_cluster(0) as empty:
         process = checking(scenes, "--rules", kit, "--cluster", empty.scheduler_address)
         assert "waiting for a worker" in process.stderr.readline()
-    out, err = process.communicate(timeout=120)
+    out, err = process.communicate(timeout=PATIENCE)
     assert (process.returncode, out) == (2, "")
     assert err.startswith("error: lost the Dask scheduler") and err.count("\n") == 1

@@ -13,22 +13,34 @@ from logicad_rules.cli.journal import Journal
 from tests.batch.batches import timeless, write_scenes
 from tests.server.scenery import BAD, GOOD, KIT, eventually
 
+needs_pipes = pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")
+
 
 @pytest.fixture
 def scenes(tmp_path):
     return write_scenes(tmp_path / "scenes.jsonl", 200)
 
 
+@needs_pipes
 @pytest.mark.parametrize("format", ["jsonl", "csv"])
 def test_a_batch_that_is_killed_again_and_again_loses_and_doubles_nothing(cli, kit, tmp_path, format):
     scenes, output = write_scenes(tmp_path / "scenes.jsonl", 4000), tmp_path / f"out.{format}"
     whole = cli("check", scenes, "--rules", kit, "--format", format)
     arguments = ["check", str(scenes), "--rules", str(kit), "-o", str(output)]
+    lines = scenes.read_text().splitlines(keepends=True)
+    # The runs read a pipe that is given only some of the scenes, so none can finish before it is killed.
+    scenes.unlink()
+    os.mkfifo(scenes)
     for attempt, resume in enumerate([[], ["--resume"]], start=1):
-        with subprocess.Popen([*COMMAND, *arguments, *resume]) as process:
-            size = attempt * len(whole.out) // 20
-            eventually(lambda size=size: output.exists() and output.stat().st_size > size)
+        with subprocess.Popen([*COMMAND, *arguments, *resume]) as process, scenes.open("w") as pipe:
+            pipe.writelines(lines[: attempt * 1500])
+            pipe.flush()
+            size = attempt * len(whole.out) // 5
+            eventually(lambda size=size: output.stat().st_size > size)
             process.kill()
+            process.wait()
+    scenes.unlink()
+    scenes.write_text("".join(lines))
     assert len(output.read_bytes()) < len(whole.out)
     resumed = cli(*arguments, "--resume")
     assert timeless(output.read_text()) == timeless(whole.out)
@@ -133,7 +145,7 @@ def test_a_plain_run_leaves_only_its_results_and_never_replaces_a_file(cli, kit,
     assert "exists" in cli(*arguments).err and "exists" in cli(*arguments, "--resume").err
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")
+@needs_pipes
 def test_two_runs_cannot_write_one_file(cli, kit, tmp_path):
     os.mkfifo(pipe := tmp_path / "scenes.jsonl")
     arguments = ["check", str(pipe), "--rules", str(kit), "-o", str(tmp_path / "out.csv"), "--resume"]

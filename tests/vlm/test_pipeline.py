@@ -242,7 +242,7 @@ class TestCost:
         for stage, barrier in {"describe": first, "formalise": second, "embed": second}.items():
 
             def together(request, barrier=barrier, reply=server.script[stage]):
-                barrier.wait(20)
+                barrier.wait(180)
                 return reply(request) if callable(reply) else reply
 
             server.script[stage] = together
@@ -250,7 +250,15 @@ class TestCost:
         assert len(server.requests) == 7
 
     def test_requests_stay_under_the_limit(self, cli, server, tmp_path):
-        server.delay = 0.02
+        # The first two wait for each other, and the delay gives a third the chance to come too early.
+        server.delay, pair, describe = 0.02, threading.Barrier(2), server.script["describe"]
+
+        def together(request):
+            if request.number < 2:
+                pair.wait(180)
+            return describe(request)
+
+        server.script["describe"] = together
         for number in range(5):
             Image.new("L", (32, 32), number).save(tmp_path / f"{number}.png")
         done = cli(

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from benchmarks.scripted_server import DESCRIPTION, FACTS, completion
@@ -145,16 +145,19 @@ JSON = st.recursive(
     ),
     max_leaves=8,
 )
+REPEATABLE = settings(
+    max_examples=300, derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
 
 
-@settings(max_examples=300, deadline=None, database=None)
+@REPEATABLE
 @given(NOISE, NOISE)
 def test_any_reply_gets_a_verdict_that_its_facts_give_again(box, reply, description):
     result = judge(box, reply, description)
     assert box.check(result.facts).verdict == result.verdict
 
 
-@settings(max_examples=300, deadline=None, database=None)
+@REPEATABLE
 @given(NOISE, NOISE, st.sampled_from(["left(bug, 1)", "a bug is there"]))
 def test_no_noise_hides_a_defect(box, before, after, defect):
     result = judge(box, f"{FACTS}\n{before}\n{defect}\n{after}")
@@ -162,7 +165,7 @@ def test_no_noise_hides_a_defect(box, before, after, defect):
     assert result.verdict != "normal" or "not" in before.lower()
 
 
-@settings(max_examples=300, deadline=None, database=None)
+@REPEATABLE
 @given(JSON, JSON, JSON)
 def test_any_json_is_a_reply_or_is_turned_down(body, content, finish):
     for each in (body, completion(content, finish)[1]):

@@ -17,15 +17,18 @@ MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
 @pytest.fixture
 def model(tmp_path):
-    """The published model, set to look at a photo as one tile instead of up to 17."""
+    """The published model, set to see a photo as one tile instead of up to 17, and to draw no lots."""
+    changes = {
+        "preprocessor_config.json": {"do_image_splitting": False},
+        "generation_config.json": {"do_sample": True, "top_k": 1},
+    }
     files = ["*.json", "*.txt", "*.safetensors"]
     snapshot = Path(snapshot_download(MODEL, allow_patterns=files))
     folder = tmp_path / "model"
     folder.mkdir()
     for file in snapshot.iterdir():
-        if file.name == "preprocessor_config.json":
-            one_tile = json.loads(file.read_text()) | {"do_image_splitting": False}
-            (folder / file.name).write_text(json.dumps(one_tile))
+        if file.name in changes:
+            (folder / file.name).write_text(json.dumps(json.loads(file.read_text()) | changes[file.name]))
         else:
             (folder / file.name).symlink_to(file.resolve())
     return folder
@@ -65,7 +68,7 @@ def test_a_muddled_answer_from_a_real_server_is_unknown(real_server, model, cli,
     done = cli("check", photo, "--rules", "breakfast_box.logic", *options)
     result = json.loads(done.out)
     assert (done.code, result["verdict"]) == (3, "unknown"), result
-    assert len(result["descriptions"]) == 3
-    assert all(each["text"] for each in result["descriptions"])
+    first, *others = (each["text"] for each in result["descriptions"])
+    assert first and others == [first, first]
     assert result["tokens"]["calls"] >= 4
     assert result["tokens"]["prompt"] > 1000

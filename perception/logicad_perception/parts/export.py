@@ -18,6 +18,8 @@ _WIDTH = 384
 _HEADS = 6
 # Seven bits: with eight, sums of two products overflow on processors without VNNI.
 _LARGEST_WEIGHT = 63
+# These four meet outliers. In integers they would cause three quarters of the features' error.
+_ALWAYS_FLOATS = ("0.attention.output.dense", "0.mlp.fc1", "0.mlp.fc2", "2.mlp.fc2")
 
 
 def export_backbone(grid: tuple[int, int], *, int8: bool) -> bytes:
@@ -37,14 +39,14 @@ def export_backbone(grid: tuple[int, int], *, int8: bool) -> bytes:
     tokens = graph.add("Concat", weights["embeddings.cls_token"][0] + first, tokens, axis=0)
     tokens = graph.add("Unsqueeze", tokens, np.array([0]))
     for index in range(_BLOCKS):
-        prefix = f"encoder.layer.{index}."
-        block = {name.removeprefix(prefix): value for name, value in weights.items()}
-        tokens = _block(graph, tokens, block, int8)
+        tokens = _block(graph, tokens, weights, index, int8)
     tokens = graph.add("Gather", tokens, np.array(0))
     return graph.serialise(tokens)
 
 
-def _block(graph: "_Graph", tokens: str, weights: dict[str, Floats], int8: bool) -> str:
+def _block(graph: "_Graph", tokens: str, backbone: dict[str, Floats], index: int, int8: bool) -> str:
+    weights = {name.removeprefix(f"encoder.layer.{index}."): value for name, value in backbone.items()}
+
     def normalise(value: str, name: str) -> str:
         scale, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
         return graph.add("LayerNormalization", value, scale, bias, epsilon=1e-6)
@@ -53,7 +55,7 @@ def _block(graph: "_Graph", tokens: str, weights: dict[str, Floats], int8: bool)
         weight, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
         if scale is not None:
             weight, bias = weight * scale[:, None], bias * scale
-        return graph.linear(value, weight, bias, int8=int8)
+        return graph.linear(value, weight, bias, int8=int8 and f"{index}.{name}" not in _ALWAYS_FLOATS)
 
     normal = normalise(tokens, "norm1")
     roles = [linear(normal, f"attention.attention.{role}") for role in ("query", "key", "value")]

@@ -31,7 +31,7 @@ FITTING = {
     "missing_almonds": {"has_almonds"},
     "two_long_screws": {"one_long_screw", "one_short_screw"},
     "screw_too_long": {"no_other_screw", "one_long_screw", "one_short_screw"},
-    "cable_cut": {"one_cable"},
+    "cable_cut": {"one_cable", "even_cable"},
 }
 
 

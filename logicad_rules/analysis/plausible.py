@@ -33,7 +33,7 @@ def ties(file: RuleFile, entries: Collection[Entry]) -> Iterator[Formula]:
         if whole := measures.get((name, part)):
             yield at_most(add((1, entry) for entry in inside), whole)
     for part in file.parts:
-        for names in (_ACROSS, _DOWN, ("breadth", "length")):
+        for names in (_ACROSS, _DOWN, ("thinnest", "thickest", "breadth", "length")):
             ordered = [measures[name, part] for name in names if (name, part) in measures]
             yield from (at_most(first, second) for first, second in pairwise(ordered))
         if (count := measures.get(("count", part))) and (area := measures.get(("area", part))):

@@ -50,6 +50,8 @@ MEASURES = {
     "height": _OF_ONE._replace(value=SIZE),
     "length": _OF_ONE._replace(value=SIZE),
     "breadth": _OF_ONE._replace(value=SIZE),
+    "thinnest": _OF_ONE._replace(value=SIZE),
+    "thickest": _OF_ONE._replace(value=SIZE),
     "angle": _OF_ONE,
     "gap": Measure(("part", "part"), SIZE, Defined.IF_PRESENT),
     # Where along the second part the first one meets it.

@@ -37,6 +37,22 @@ def test_too_little_is_caught(random):
     assert "jam_size" in Lesson(jars(random)).violated(jar(random, lacking=50))
 
 
+def test_only_a_slender_part_gets_limits_on_its_thickness(random):
+    def lead(thinnest=20, thickest=22):
+        sizes = {"thinnest(lead)": thinnest, "thickest(lead)": thickest, "thickest(plug)": 80}
+        parts = block("lead", 500, 500, 600, 40, random) | block("plug", 100, 500, 120, 80, random)
+        return (
+            {"count(foreign)": 0}
+            | parts
+            | {term: size + random.randint(-1, 1) for term, size in sizes.items()}
+        )
+
+    lesson = Lesson([lead() for _ in range(24)], "part lead part plug")
+    assert "thickest(plug)" not in lesson.text
+    assert lesson.violated(lead()) == set()
+    assert lesson.violated(lead(thinnest=10)) == lesson.violated(lead(thickest=40)) == {"lead_size"}
+
+
 @pytest.mark.parametrize("photos", [6, 12, 40])
 def test_all_limits_together_reject_few_good_products(random, photos):
     lessons, tries = 8, 40

@@ -1,5 +1,7 @@
 import math
 
+import cv2
+import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 from pytest import approx
@@ -8,6 +10,7 @@ from logicad_perception.demo import drawing
 from logicad_perception.learning.catalogue import all_measures
 from logicad_perception.learning.disturbances import DISTURBANCES
 from logicad_perception.parts import teach
+from logicad_perception.parts.shapes import Shape
 from logicad_rules import LogicadError, loads
 from tests.parts.bench import CHIPS, RULES, draw
 
@@ -55,6 +58,9 @@ def test_every_measure_is_what_was_drawn(measure):
         "height(plate)": approx(240, abs=3),
         "length(wire)": approx(300, abs=4),
         "breadth(wire)": approx(24, abs=3),
+        "thinnest(wire)": approx(24, abs=3),
+        "thickest(wire)": approx(24, abs=3),
+        "thinnest(plate)": approx(160, abs=4),
         "angle(plate)": approx(90, abs=0.3),
         "angle(wire)": approx(0, abs=0.3),
         "gap(wire, plate)": approx(0, abs=2),
@@ -100,6 +106,19 @@ def test_a_good_product_passes_in_another_shot(check, disturb):
 
 def test_touching_instances_are_split(measure):
     assert measure(draw([("red", 100, 100), ("red", 158, 100), ("green", 130, 150)]))["count(chip)"] == 3
+
+
+def test_cut_ends_that_touch_are_a_neck_or_a_bulge(measure):
+    neck = measure(draw(wires=[(120, 275, 300), (270, 420, 316)]))
+    assert (neck["count(wire)"], neck["thinnest(wire)"] < 16) == (1, True)
+    bulge = measure(draw(wires=[(120, 300, 300), (240, 420, 322)]))
+    assert (bulge["count(wire)"], bulge["thickest(wire)"]) == (1, approx(46, abs=4))
+
+
+@pytest.mark.parametrize("turn", [0, 30, 90, 135])
+def test_a_bend_is_no_neck(turn):
+    mask = cv2.ellipse(np.zeros((400, 400), np.uint8), (200, 200), (150, 150), turn, 0, 160, 1, 20)
+    assert (Shape.of(mask).thinnest, Shape.of(mask).thickest) == approx((20, 20), abs=2)
 
 
 def test_a_selection_by_size(measure):

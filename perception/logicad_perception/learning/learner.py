@@ -16,6 +16,7 @@ _ENOUGH = 20
 MEASURES = frozenset(
     {"count", "count_in", "area", "area_in", "kind", "mixed", "length", "breadth", "angle", "gap", "contact"}
     | {"center_x", "center_y", "left_edge", "right_edge", "top_edge", "bottom_edge", "brightness"}
+    | {"thinnest", "thickest"}
 )
 
 

@@ -8,12 +8,15 @@ from typing import NamedTuple
 from logicad_perception.learning.findings import spoken
 from logicad_perception.learning.samples import LARGEST, SMALLEST, Table
 from logicad_perception.learning.spread import Spread, Term, spread_of
+from logicad_perception.parts.shapes import SLENDER
 from logicad_rules.language.declarations import Part, Zone
 
 # No limit is finer than measuring is: as shares of the value, and for a place as a share of the photo's side.
 _AREA_SLACK, _LENGTH_SLACK, _SHADE_SLACK, PLACE_SLACK = 0.02, 0.01, 0.02, 0.002
 # One instance's area varies more than the sum of many does.
 _INSTANCE_SLACK = 0.04
+# A slender part is few pixels thick.
+_THICKNESS_SLACK = 0.1
 # A limit on one measure must be this many times narrower to be chosen over one relative to another part.
 RELATIVE_PREFERENCE = 1.5
 
@@ -57,6 +60,9 @@ def sizes(table: Table) -> Iterator[Quantity]:
         terms = {area: _AREA_SLACK}
         if table.is_single(part):
             terms[Term(f"length({name})")] = _LENGTH_SLACK
+            # A cut whose ends touch or overlap changes neither the area nor the length.
+            if typical(table, Term(f"length({name})", "/", f"thickest({name})")) >= SLENDER:
+                terms |= {Term(f"{end}({name})"): _THICKNESS_SLACK for end in ("thinnest", "thickest")}
         elif not part.bulk and table.usual(f"count({name})") is None:
             terms = {Term(area.first, "/", f"count({name})"): _AREA_SLACK}
         for term, share in terms.items():

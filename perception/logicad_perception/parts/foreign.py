@@ -12,7 +12,7 @@ import numpy as np
 
 from logicad_perception.parts.arrays import Floats, Mask
 from logicad_perception.parts.canvas import PATCH
-from logicad_perception.parts.head import CELLS
+from logicad_perception.parts.head import CELLS, cells_of
 from logicad_perception.parts.shapes import Shape, regions
 
 _KEPT = 1600
@@ -66,8 +66,7 @@ def find_foreign(
     excess = excess.repeat(CELLS, 0).repeat(CELLS, 1)
     suspect = strays > _STRAY
     for impostor in impostors:
-        rows, columns = np.nonzero(impostor.mask)
-        suspect[(rows + impostor.top) * CELLS // PATCH, (columns + impostor.left) * CELLS // PATCH] = True
+        suspect[cells_of(impostor)] = True
     for region in regions(suspect & (excess != 0), _FEWEST_CELLS):
         if excess[region.window][region.mask].max() > _ODD and inner[region.window][region.mask].all():
             found[region.window] |= region.mask

@@ -48,10 +48,14 @@ class Head:
 
 def mean_chances(chances: Floats, shape: Shape) -> Floats:
     """Each label's chance, over a sample of the shape's pixels."""
-    places = np.flatnonzero(shape.mask)[:: 1 + shape.area // 500]
-    rows, columns = np.divmod(places, shape.mask.shape[1])
+    return np.asarray(chances[:, *cells_of(shape, every=1 + shape.area // 500)].mean(1))
+
+
+def cells_of(shape: Shape, every: int = 1) -> tuple[Floats, Floats]:
+    """The row and the column of the cell that each pixel lies in."""
+    rows, columns = np.divmod(np.flatnonzero(shape.mask)[::every], shape.mask.shape[1])
     side = PATCH // CELLS
-    return np.asarray(chances[:, (rows + shape.top) // side, (columns + shape.left) // side].mean(1))
+    return (rows + shape.top) // side, (columns + shape.left) // side
 
 
 def softmax(scores: Floats, axis: int) -> Floats:

@@ -10,7 +10,7 @@ from logicad_perception.parts.arrays import Floats, Labels
 from logicad_perception.parts.canvas import PATCH
 from logicad_perception.parts.head import mean_chances
 from logicad_perception.parts.patterns import Pattern
-from logicad_perception.parts.shapes import Shape, disc, hull, regions
+from logicad_perception.parts.shapes import SLENDER, Shape, disc, hull, regions, thickness
 from logicad_perception.parts.splitting import split
 
 # Shares of the smallest marked instance. Below these, a region is a speck, no scrap worth a doubt,
@@ -98,7 +98,7 @@ def _read(pieces: Sequence[Shape], pattern: Pattern, labels: Labels, chances: Fl
             continue
         own, seat, stray = mean_chances(chances, seen)[[pattern.label, -2, -1]]
         # Being too small and looking strange are each excusable alone, but not together.
-        strangeness = (seat + stray) / (own + seat + stray + 1e-9) / min(share, 1) ** 2
+        strangeness = (seat + stray) / (own + seat + stray + 1e-9) / min(_size(seen, pattern), 1) ** 2
         if strangeness > _IMPOSTOR:
             found.impostors.append(seen)
         elif strangeness > _SUSPECT or share < _SURE:
@@ -106,6 +106,13 @@ def _read(pieces: Sequence[Shape], pattern: Pattern, labels: Labels, chances: Fl
         else:
             found.readings.append(split(region, pattern.shapes))
     return found
+
+
+def _size(seen: Shape, pattern: Pattern) -> float:
+    """As a share of the smallest mark. A piece of a cut cable is short, and yet as much a cable as before."""
+    if pattern.smallest > SLENDER * pattern.thickness**2:
+        return max(seen.area / pattern.smallest, thickness(seen.mask) / pattern.thickness)
+    return seen.area / pattern.smallest
 
 
 def _with_cover(pieces: Sequence[Shape], labels: Labels, pattern: Pattern) -> Iterator[tuple[Shape, Shape]]:

@@ -88,7 +88,8 @@ class Reading:
         match measure:
             case "count_in":
                 zone = self.zone(other)
-                return sum(bool(zone.holds(shape.center)) for shape in shapes) if zone else None
+                centers = np.reshape([shape.center for shape in shapes], (-1, 2))
+                return int(zone.holds(centers).sum()) if zone else None
             case "area_in":
                 zone = self.zone(other)
                 return self.area(sum(map(zone.pixels_of, shapes))) if zone else None
@@ -138,6 +139,10 @@ class Reading:
                 return self._length(shape.extent[0])
             case "breadth", [shape]:
                 return self._length(shape.extent[1])
+            case "thinnest", [shape]:
+                return self._length(shape.thinnest)
+            case "thickest", [shape]:
+                return self._length(shape.thickest)
             case "angle", [shape]:
                 pattern = self.setting.pattern(name)
                 period, axis = (pattern.period or 180, pattern.axis) if pattern else (180, 0)

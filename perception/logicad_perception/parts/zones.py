@@ -66,7 +66,8 @@ class Placed:
 
     def holds(self, points: Floats) -> Mask:
         """A point on the line between two cells belongs to the later one only."""
-        x, y = np.moveaxis((points - self.shift) @ axes(self.turn).T, -1, 0)
+        upright = (points - self.shift) @ axes(self.turn).T
+        x, y = upright[..., 0], upright[..., 1]
         left, top, right, bottom = self.box
         return np.asarray((left <= x) & (x < right) & (top <= y) & (y < bottom))
 

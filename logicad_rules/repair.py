@@ -44,7 +44,7 @@ def repair(file: RuleFile, scene: Scene, unproved: Sequence[Clause], deadline: f
         step_deadline = min(deadline, time.monotonic() + limits.REPAIR_SECONDS)
         pairs = (
             one_change(facts, clauses, step_deadline)
-            or few_cases(facts, clauses)
+            or few_cases(facts, clauses, step_deadline)
             or _optimised(facts, clauses, step_deadline)
         )
         if not pairs:

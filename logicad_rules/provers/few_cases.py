@@ -1,5 +1,6 @@
 """The repair of a few entries, found without a solver where no other is as small."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -30,14 +31,15 @@ class _Way(NamedTuple):
     after: tuple[Range, ...]
 
 
-def few_cases(facts: Sequence[Claim], rules: Sequence[Claim]) -> list[tuple[Values, Values]]:
+def few_cases(facts: Sequence[Claim], rules: Sequence[Claim], deadline: float) -> list[tuple[Values, Values]]:
     """Like `nearest`, by going through the cases. Empty where they are many, or leave a choice."""
     entries = list({entry: None for rule in rules for entry in rule.entries})
     stated = {entry for fact in facts for entry in fact.entries if is_observable(entry)}
     if len(entries) > _MOST_ENTRIES or stated != set(entries):
         return []
     try:
-        ways = {_way(entries, seen, wanted) for seen, wanted in product(_cases(facts), _cases(rules))}
+        pairs = product(_cases(facts, deadline), _cases(rules, deadline))
+        ways = {_way(entries, seen, wanted) for seen, wanted in pairs}
         fewest = min((len(way.changed) for way in ways), default=0)
         options = defaultdict(list)
         for way in ways:
@@ -48,11 +50,11 @@ def few_cases(facts: Sequence[Claim], rules: Sequence[Claim]) -> list[tuple[Valu
         return []
 
 
-def _cases(claims: Sequence[Claim]) -> Iterator[Ranges]:
+def _cases(claims: Sequence[Claim], deadline: float) -> Iterator[Ranges]:
     """Sets of ranges, which between them hold exactly the scenes that the claims allow."""
     pending = [assume({}, (), claims)]
-    for step, state in enumerate(pending):
-        if step > _MOST_STEPS:
+    for state in pending:
+        if len(pending) > _MOST_STEPS or time.monotonic() > deadline:
             raise _TooHard
         if state:
             known, rest = state
@@ -66,11 +68,15 @@ def _split(claim: Claim) -> list[list[Claim]]:
     if claim.ranges:
         return [[claim]]
     if claim.choices:
+        # Each alternative takes a pass over the whole claim.
+        if claim.readings > _MOST_STEPS:
+            raise _TooHard
         return [[alternative] for alternative in claim.alternatives]
     for atom in walk(claim.formula):
         if isinstance(atom, Within) and isinstance(atom.term, Entry) and atom.term.sort.whole:
             sides = (-INFINITY, atom.low - 1), (atom.low, atom.high), (atom.high + 1, INFINITY)
-            return [[Claim(side), claim] for ends in sides if (side := within(atom.term, *ends))]
+            cuts = (within(atom.term, low, high) for low, high in sides if low < INFINITY)
+            return [[Claim(cut), claim] for cut in cuts if cut]
     raise _TooHard
 
 

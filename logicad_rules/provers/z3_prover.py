@@ -66,8 +66,7 @@ class Z3Prover:
 
     def _without_search(self, group: Sequence[Claim]) -> bool | None:
         unsure = [claim for claim in group if claim.choices]
-        readings = prod(len(choice.sort.constants) for claim in unsure for choice in claim.choices)
-        if not unsure or readings > _FEW_READINGS:
+        if not unsure or prod(claim.readings for claim in unsure) > _FEW_READINGS:
             whole = group[0] if len(group) == 1 else Claim(all_of([claim.formula for claim in group]))
             return _plainly_possible(whole.formula) or self._at_the_ends(whole)
         # Trying a few readings is quicker than one call to Z3.

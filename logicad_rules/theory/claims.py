@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 from typing import Generic, Protocol, TypeVar
 
 from logicad_rules.theory.evaluate import Range, Ranges, simplify
@@ -39,6 +40,10 @@ class Claim:
     @cached_property
     def choices(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.predicate == READING]
+
+    @property
+    def readings(self) -> int:
+        return prod([len(choice.sort.constants) for choice in self.choices])
 
     @cached_property
     def alternatives(self) -> "list[Claim]":

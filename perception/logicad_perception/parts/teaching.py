@@ -22,7 +22,8 @@ from logicad_perception.parts.tracing import trace_references
 
 def make_lesson(references: References, key: str, *, int8: bool) -> Lesson:
     canvas, photos = trace_references(references)
-    graph = export_backbone(canvas.grid, int8=int8)
+    # Fitting magnifies small differences, so a lesson that will run in floats is taught in integers too.
+    graph = export_backbone(canvas.grid, int8=True)
     backbone = Backbone(graph)
     inspected = canvas.inspected(references.inspect, references.ignore)
     backdrop = Backdrop.of((photo.pixels, photo.looks * inspected) for photo in photos)
@@ -42,7 +43,7 @@ def make_lesson(references: References, key: str, *, int8: bool) -> Lesson:
     lesson = Lesson(
         key,
         tuple((model.name, model.sha256()) for model in (SEGMENTER, BACKBONE)),
-        np.frombuffer(graph, np.uint8),
+        np.frombuffer(graph if int8 else export_backbone(canvas.grid, int8=False), np.uint8),
         canvas,
         backdrop,
         fit_head(features, targets, len(references.parts) + 3),

@@ -7,17 +7,14 @@ but `normal` is a reject.
 """
 
 import argparse
-import csv
-import os
 import re
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from pathlib import Path
 
 from sklearn.metrics import f1_score, roc_auc_score
 
+from benchmarks.accuracy import DISTURBANCES, defects, labelled
+from benchmarks.products import folder_of
 from logicad_perception.image import load_photo
-from logicad_perception.learning.disturbances import compressed, halved, lit, moved
 from logicad_perception.parts import teach
 from logicad_rules import Verdict, loads
 from logicad_rules.cli.learn import learn_text
@@ -40,14 +37,6 @@ FITTING = {
     "swapped_labels": "(label|strip)_(to_|place)",
 }
 AS_TAKEN = {"as taken": lambda photo: photo}
-DISTURBED = {
-    "25 % darker": partial(lit, factor=0.75),
-    "25 % brighter": partial(lit, factor=1.25),
-    "shifted 3 %": partial(moved, shift=0.03),
-    "turned 2°": partial(moved, degrees=-2),
-    "half size": halved,
-    "JPEG 70": compressed,
-}
 
 
 def marks(parts):
@@ -64,9 +53,9 @@ def marks(parts):
     return loads("\n".join(lines))
 
 
-def fits(result, defects):
+def fits(result, labels):
     violated = [rule for violation in result.violations for rule in violation.rules]
-    return any(re.match(FITTING[defect], rule) for defect in defects for rule in violated)
+    return any(re.match(FITTING[defect], rule) for defect in labels for rule in violated)
 
 
 def figures(rules, parts, photos, change):
@@ -74,12 +63,12 @@ def figures(rules, parts, photos, change):
         results = list(
             pool.map(lambda path: rules.check(parts.observe(change(load_photo(path))).facts), photos)
         )
-    bad = [bool(defects) for defects in photos.values()]
+    bad = [bool(labels) for labels in photos.values()]
     rejected = [result.verdict is not Verdict.NORMAL for result in results]
     caught = [
-        fits(result, defects)
-        for result, defects, reject in zip(results, photos.values(), rejected, strict=True)
-        if defects and reject
+        fits(result, labels)
+        for result, labels, reject in zip(results, photos.values(), rejected, strict=True)
+        if labels and reject
     ]
     return (
         f"{100 * roc_auc_score(bad, [result.score for result in results]):.1f}",
@@ -99,15 +88,9 @@ def main():
     parser.add_argument(
         "--disturbed", action="store_true", help="also test on disturbed copies of the photos"
     )
-    changes = AS_TAKEN | (DISTURBED if parser.parse_args().disturbed else {})
-    data = Path(os.environ["LOGICAD_DATA"])
-    product = data / "mvtec_loco" / "juice_bottle"
-    with (data / "defects.csv").open(encoding="utf-8", newline="") as file:
-        photos = {
-            data / row["path"]: list(filter(None, row["defects"].split(";")))
-            for row in csv.DictReader(file)
-            if re.match("mvtec_loco/juice_bottle/(validation/good|test/logical)", row["path"])
-        }
+    changes = AS_TAKEN | (DISTURBANCES if parser.parse_args().disturbed else {})
+    product = folder_of("juice_bottle")
+    photos = {path: defects()[path] for path in labelled(product)}
     show("marks", "photos", "AUROC", "F1", "caught", "false rejects", "rule fits")
     plain = ("juice", "label", "icon", "strip")
     for name, parts in (("with the mouth", (*plain, "mouth")), ("without it", plain)):

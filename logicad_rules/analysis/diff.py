@@ -9,7 +9,7 @@ from logicad_rules.analysis.drift import drift, unasked
 from logicad_rules.analysis.examples import gave_up
 from logicad_rules.analysis.proving import Undecided
 from logicad_rules.analysis.space import Space
-from logicad_rules.analysis.wording import Misreading, Misreadings
+from logicad_rules.analysis.wording import Misreading, Misreadings, lacks
 from logicad_rules.language.diagnostics import listing
 from logicad_rules.language.measures import FOREIGN
 from logicad_rules.result import Result, Verdict
@@ -84,7 +84,7 @@ def _only(ours: Rules, theirs: Rules, seconds: float) -> Found:
         # Those that are only about an addition come last, so that they never stand in for a real one.
         misreadings = sorted(Misreadings(ours.theory, theirs.file), key=lambda each: bool(each.lacking))
         if misreadings and misreadings[0].lacking and not (facts or unasked(theirs, ours)):
-            return _addition(ours, misreadings)
+            return _addition(ours, theirs, misreadings)
         del misreadings[_MOST_MISREADINGS_TRIED:]
         for scene, word in _scenes_with(misreadings, ours, deadline):
             if witness := confirmed(scene, word):
@@ -97,10 +97,12 @@ def _only(ours: Rules, theirs: Rules, seconds: float) -> Found:
     return Undecided() if facts else None
 
 
-def _addition(rules: Rules, misreadings: list[Misreading]) -> Addition:
-    zones = rules.file.zones
+def _addition(ours: Rules, theirs: Rules, misreadings: list[Misreading]) -> Addition:
+    """A grid stands for its cells, unless only the cells are new."""
+    zones = ours.file.zones.values()
+    grids = {each.name: each.cell_of for each in zones if each.cell_of and lacks(theirs.file, each.cell_of)}
     names = (name for each in misreadings for name in each.lacking if name != FOREIGN)
-    return Addition(tuple(dict.fromkeys(zones[n].cell_of or n if n in zones else n for n in names)))
+    return Addition(tuple(dict.fromkeys(grids.get(name, name) for name in names)))
 
 
 def _against_their_rules(ours: Rules, theirs: Rules, deadline: float) -> tuple[str, ...] | None:

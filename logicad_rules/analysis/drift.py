@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from logicad_rules.analysis.unused import found_through
 from logicad_rules.analysis.wording import lacks
-from logicad_rules.language.declarations import Part, Reference
+from logicad_rules.language.declarations import Part, Predicate, Reference
 from logicad_rules.language.diagnostics import listing
 from logicad_rules.language.measures import FOREIGN
 from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.language.words import Words, normalise
 from logicad_rules.rules import Rules
 
 _UNITLESS = ("count", "count_in", "kind", "mixed", "angle", "contact", "brightness", "saturation", "hue")
@@ -21,7 +22,9 @@ def drift(old: Rules, new: Rules) -> Iterator[str]:
         yield from _no_longer_foreign(old, new)
     if dropped := unasked(old, new):
         yield f"the language model is no longer asked about {listing(dropped)}, which the old rules limit"
-    yield from _described(old.file, new.file)
+    if old.file.vocabulary.predicates and new.file.vocabulary.predicates:
+        yield from _described(old.file, new.file)
+        yield from _cropped(old.file, new.file)
 
 
 def unasked(old: Rules, new: Rules) -> list[str]:
@@ -75,15 +78,19 @@ def _measured(old: Rules, new: Rules) -> Iterator[str]:
         yield "the scale differs, and with it every length and area"
     if (set(before.inspect), set(before.ignore)) != (set(after.inspect), set(after.ignore)):
         yield "`inspect` or `ignore` clips the photo otherwise"
-    if len(before.references) != len(after.references) or not all(
-        map(_same_reference, before.references, after.references)
-    ):
+    if not _same_references(before, after):
         yield "the references or their marks differ, so parts may be found otherwise"
 
 
 def _definition(part: Part) -> object:
     selection = part.selection and replace(part.selection, limits=tuple(sorted(part.selection.limits)))
     return part.bulk, selection
+
+
+def _same_references(old: RuleFile, new: RuleFile) -> bool:
+    return len(old.references) == len(new.references) and all(
+        map(_same_reference, old.references, new.references)
+    )
 
 
 def _same_reference(old: Reference, new: Reference) -> bool:
@@ -105,14 +112,39 @@ def _same_reference(old: Reference, new: Reference) -> bool:
 
 
 def _described(old: RuleFile, new: RuleFile) -> Iterator[str]:
-    if not (old.vocabulary.predicates and new.vocabulary.predicates):
-        return
-    reworded = [
-        name
+    pairs = [
+        (earlier, predicate)
         for name, predicate in new.vocabulary.predicates.items()
-        if (earlier := old.vocabulary.predicate(name)) and earlier.text != predicate.text
+        if (earlier := old.vocabulary.predicate(name))
     ]
-    if reworded:
+    if reworded := [after.name for before, after in pairs if before.text != after.text]:
         yield f"the language model is told another meaning of {listing(reworded)}"
+    # `closed` rejects a word whether it is declared or not, but a model looks for those that it is given.
+    if dropped := dict.fromkeys(word for before, after in pairs for word in _only_in(before, after)):
+        yield f"the language model is no longer given {listing(dropped)} to look for"
+    if added := dict.fromkeys(word for before, after in pairs for word in _only_in(after, before)):
+        yield f"the language model is now given {listing(added)} to look for"
     if (old.asks, set(old.focuses)) != (new.asks, set(new.focuses)):
         yield "`ask` or `focus` guides the language model otherwise"
+
+
+def _only_in(ours: Predicate, theirs: Predicate) -> list[str]:
+    def words(predicate: Predicate) -> list[str]:
+        return [word for sort in (*predicate.arguments, predicate.value) for word in sort.constants]
+
+    known = Words()
+    for word in words(theirs):
+        known.add(word)
+    return [word for word in words(ours) if known.find(word) is None]
+
+
+def _cropped(old: RuleFile, new: RuleFile) -> Iterator[str]:
+    """Each zone is cut out for the model, whether a rule names it or not."""
+    before, after = (
+        {(normalise(zone.name), zone.box, zone.follows) for zone in file.zones.values()}
+        for file in (old, new)
+    )
+    if before != after:
+        yield "the zones differ, so the language model is shown other crops"
+    elif before and not _same_references(old, new):
+        yield "the references that place the zones differ, so the language model may be shown other crops"

@@ -24,6 +24,8 @@ def run(arguments: argparse.Namespace) -> int:
         print("the same: both files pass exactly the same scenes")
         return exit_code([])
     _show("looser", difference.looser, "new", "old")
+    if difference.drift and not isinstance(difference.looser, Witness):
+        print("  a PHOTO that the old file rejects may still pass, as perception has changed")
     _show("stricter", difference.stricter, "old", "new")
     if difference.drift:
         print("CHANGED PERCEPTION: the same photo may give other facts, which no proof covers")

@@ -18,6 +18,7 @@ WIRES = """
 sort s: a, b sort c: red, green predicate wire(s, c) functional
 rule r: wire(a) = red and wire(b) != red
 """
+ZONED = f'{BOX} zone side at 0, 0, 50, 90 reference "a.png":'
 RATIO = "predicate a(real) functional predicate b(real) functional rule r: b > 0 and a / b in 0.5 .. 2"
 
 
@@ -32,7 +33,7 @@ def changed(text, before, after):
     [
         (BOX, "left(tangerine, 2)", "left(mandarin) > 1 and not left(tangerine) >= 3"),
         (BOX, "rule two_tangerines", 'rule implied: left(apple) <= 1 rule renamed "With words"'),
-        (BOX, "tangerine, nectarine, apple, cereal", "kiwi, apple, nectarine, tangerine"),
+        (BOX, "tangerine, nectarine, apple, cereal", "cereals, apple, nectarine, tangerine"),
         (BOX, "item: tangerine", "item: Tangerines"),
         (BOX.replace("tangerine", "x"), "item: x, nectarine", "item: nectarine, x"),
         (BOTTLE, "orange, cherry", "cherry, orange"),
@@ -111,6 +112,11 @@ def test_each_direction_has_its_scene(text, before, after, looser, stricter):
         (BOTTLE, "part cap", "ignore at 0, 0, 9, 9 part cap", "`ignore`"),
         (BOX, "on the left", "on the right", "another meaning of `left`"),
         (BOX, "rule two", 'ask "Count." rule two', "`ask`"),
+        (BOX, ", cereal", "", "no longer given `cereal`"),
+        (BOX, "cereal", "cereal, kiwi", "now given `kiwi`"),
+        (ZONED, "0, 50, 90", "0, 20, 90", "the zones differ"),
+        (ZONED, "zone side at 0, 0, 50, 90", "", "the zones differ"),
+        (ZONED, "a.png", "b.png", "that place the zones"),
     ],
 )
 def test_a_change_to_what_is_observed_is_not_the_same(text, before, after, change):
@@ -129,7 +135,8 @@ def test_a_new_part_is_no_loosening_of_the_rules_but_is_no_longer_foreign(cli, w
     assert (run.code, "LOOSER" in run.out) == (1, False)
     assert run.out.startswith(
         "not looser in its rules: whatever keeps the new rules keeps the old ones\n"
-        "  only the new file can read facts about `label`\nSTRICTER: "
+        "  only the new file can read facts about `label`\n"
+        "  a PHOTO that the old file rejects may still pass, as perception has changed\nSTRICTER: "
     )
     assert "`label` can no longer be `foreign`, and passes if the new rules allow it" in run.out
     assert "and no rule limits it" in cli("diff", old, write(SCREW + LABEL.partition("rule")[0])).out
@@ -151,6 +158,11 @@ def test_a_new_part_is_no_loosening_of_the_rules_but_is_no_longer_foreign(cli, w
 )
 def test_an_added_part_or_zone_is_named(old, more, names):
     assert diff(loads(old), loads(old + more), SECONDS).looser == Addition(names)
+
+
+def test_the_new_cells_of_an_old_zone_are_named():
+    zone = f"{SCREW} zone top at 0, 0, 90, 90"
+    assert changed(zone, "top at", "top grid 1 by 2 at")[2].looser == Addition(("top_1_1", "top_1_2"))
 
 
 @pytest.mark.parametrize(

@@ -153,6 +153,45 @@ def test_folders_as_people_have_them(folder):
     assert len(notes) == 1 and "ground_truth" in notes[0]
 
 
+@pytest.mark.parametrize("name", ["b.facts.txt", "b.JSONL.txt"])
+def test_a_file_that_notepad_named_is_checked(check, folder, name):
+    (folder / "line").mkdir()
+    (folder / "line/a.facts").write_text(SCENES["normal"])
+    (folder / "line" / name).write_text("nothing" if "facts" in name else '{"facts": "nothing"}')
+    assert check("line").code == 1
+
+
+def test_a_link_to_a_folder_that_is_gone_is_an_error(check, folder):
+    (folder / "line_2").symlink_to(folder / "unmounted")
+    run = check(".")
+    assert run.code == 2 and "line_2  ERROR  the link leads to" in run.out
+
+
+def test_facts_that_are_given_twice_are_not_half_read(check, folder):
+    (folder / "a.jsonl").write_text('{"facts": "left(nut, 1)", "facts": "left(apple, 1)"}')
+    run = check("a.jsonl")
+    assert run.code == 2 and "`facts` twice" in run.out
+
+
+def test_results_are_never_read_as_inputs(check, folder):
+    # Were it read, a `.jsonl` file would grow until the disk is full.
+    assert "3 checked" in check(".", "-o", "results.facts").err
+    assert "both an input" in check("more.jsonl", "-o", "more.jsonl").err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere /dev/stdout is no link to the file")
+def test_results_that_the_shell_redirects_are_never_read_as_inputs(folder):
+    with (folder / "results.facts").open("w") as results:
+        run = subprocess.run([*COMMAND, "."], stdout=results, stderr=subprocess.PIPE, text=True)
+    assert "3 checked" in run.stderr
+
+
+def test_compile_says_what_it_left_out_of_the_goal(cli, folder):
+    assert not cli("compile", "box.logic", "--facts", "normal.facts").err
+    (folder / "typo.facts").write_text("left(apple, 1); lift(nut, 1)")
+    assert "`lift(nut, 1)`" in cli("compile", "box.logic", "--facts", "typo.facts").err
+
+
 def test_an_empty_folder_is_an_error(check, folder):
     (folder / "empty").mkdir()
     assert check("empty").code == 2

@@ -1,6 +1,7 @@
 """`logicad-rules check`."""
 
 import argparse
+import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -115,7 +116,8 @@ def run(arguments: argparse.Namespace) -> int:
                 from logicad_rules.cli.cluster import Cluster
 
             inspect = stack.enter_context(closing(Cluster(arguments.cluster, inspector, _note))).inspect_all
-        inputs = find_inputs(arguments.paths, skip=folders, note=_note)
+        own = [*folders, _destination(arguments)]
+        inputs = find_inputs(arguments.paths, skip=own, note=_note)
         verdicts: Counter[Verdict] = Counter()
         journal = None
         if arguments.output:
@@ -127,7 +129,7 @@ def run(arguments: argparse.Namespace) -> int:
             if verdicts:
                 _note(f"going on after the {verdicts.total()} results in `{arguments.output}`")
             inputs = journal.remaining(inputs)
-        count = partial(_count, arguments.paths, folders, verdicts.total())
+        count = partial(_count, arguments.paths, own, verdicts.total())
         inspections = stack.enter_context(closing(with_progress(inspect(inputs), count)))
         verdicts += _write(inspections, inspector.rules, arguments, journal, report)
         if journal:
@@ -148,8 +150,16 @@ def _require_sound(arguments: argparse.Namespace) -> None:
         raise LogicadError("`--resume` needs `--output FILE`, the results to go on with")
     if output and report and output.resolve() == report.resolve():
         raise LogicadError(f"`--output` and `--report` both name `{output}`; give each its own file")
-    if overlay and any(overlay.resolve() == Path(path).resolve() for path in arguments.paths):
+    paths = {os.path.realpath(path): path for path in arguments.paths}
+    if overlay and os.path.realpath(overlay) in paths:
         raise LogicadError(f"overlays in `{overlay}` would be checked as photos; give them their own folder")
+    if path := paths.get(os.path.realpath(_destination(arguments))):
+        raise LogicadError(f"`{path}` is both an input and where the results go; write them elsewhere")
+
+
+def _destination(arguments: argparse.Namespace) -> Path:
+    """Read as an input, each of its results would give another, without end. The shell may have opened it."""
+    return Path(arguments.output or "/dev/stdout")
 
 
 def _options(arguments: argparse.Namespace) -> Options:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from logicad_rules import load
 from logicad_rules.cli.inputs import read_facts
+from logicad_rules.language.diagnostics import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,5 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     rules = load(arguments.rules)
-    sys.stdout.write(rules.compile(read_facts(arguments.facts) if arguments.facts else None))
+    facts = read_facts(arguments.facts) if arguments.facts else None
+    sys.stdout.write(rules.compile(facts))
+    for gap in rules.scene(facts).gaps if facts is not None else ():
+        print(f"warning: the goal is incomplete: {printable(gap.reason)}", file=sys.stderr)
     return 0

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -27,6 +28,9 @@ _OTHER_PICTURES = (
     ".nef",
     ".raw",
 )
+# Notepad adds `.txt` to a name, and Windows then hides it.
+_FACTS = (".facts", ".facts.txt")
+_LINES = (".jsonl", ".jsonl.txt")
 _MASK_FOLDERS = ("ground_truth", "groundtruth", "mask", "masks")
 _SCENE_BYTES = 4 * limits.SCENE_CHARACTERS
 
@@ -61,7 +65,7 @@ def find_inputs(
 
 
 def _folder(folder: str, seen: set[str], note: Callable[[str], object]) -> Iterator[Input]:
-    seen.add(os.path.realpath(folder))
+    seen.add(real := os.path.realpath(folder))
     try:
         with os.scandir(folder) as listing:
             children = sorted((child.name, child.path, child.is_dir()) for child in listing)
@@ -77,9 +81,13 @@ def _folder(folder: str, seen: set[str], note: Callable[[str], object]) -> Itera
         elif is_folder:
             if os.path.realpath(path) not in seen:
                 yield from _folder(path, seen, note)
-        elif lower.endswith(".jsonl") and _holds_results(Path(path)):
+        elif not lower.endswith((*PHOTO_ENDINGS, *_OTHER_PICTURES, *_FACTS, *_LINES)):
+            # It may stand for a folder of products, on a drive that is not mounted.
+            if os.path.lexists(path) and not os.access(path, os.F_OK):
+                yield Input(path, error=f"the link leads to `{os.path.realpath(path)}`, which is not there")
+        elif lower.endswith(_LINES) and _holds_results(Path(path)):
             note(f"skipped `{path}`, which is empty or holds results; name it to have it checked")
-        elif lower.endswith((*PHOTO_ENDINGS, *_OTHER_PICTURES, ".facts", ".jsonl")):
+        elif f"{real}{os.sep}{name}" not in seen:
             yield from _file(path)
 
 
@@ -95,9 +103,9 @@ def _holds_results(path: Path) -> bool:
 def _file(name: str) -> Iterator[Input]:
     path = Path(name)
     try:
-        if path.suffix.lower() == ".jsonl":
+        if name.lower().endswith(_LINES):
             yield from _lines(path)
-        elif path.suffix.lower() == ".facts":
+        elif name.lower().endswith(_FACTS):
             yield Input(name, read_facts(path))
         else:
             yield Input(name, photo=path)
@@ -127,9 +135,21 @@ def _lines(path: Path) -> Iterator[Input]:
         raise LogicadError(f"`{path}` is empty")
 
 
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """JSON parsers keep the last of two values, and the facts that reject a product may be in the first."""
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise LogicadError(f"the JSON gives `{key}` twice")
+    return record
+
+
+read_json = json.JSONDecoder(object_pairs_hook=_without_repeats).decode
+
+
 def _line(line: str, place: str) -> Input:
     try:
-        record = json.loads(line if line.isascii() else decode(line.encode(errors="surrogateescape"), place))
+        record = read_json(line if line.isascii() else decode(line.encode(errors="surrogateescape"), place))
     except LogicadError as error:
         return Input(place, error=str(error))
     except (ValueError, RecursionError) as error:

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 
-from logicad_rules.cli.inputs import Input
+from logicad_rules.cli.inputs import Input, read_json
 from logicad_rules.language.text import decode
 from logicad_rules.server.schemas import Scene
 
@@ -39,9 +39,12 @@ async def posted(request: Request, name: str | None) -> Input:
 
 def _scene(body: bytes, name: str | None) -> Input:
     try:
-        scene = Scene.model_validate_json(decode(body, name or _UNNAMED))
+        text = decode(body, name or _UNNAMED)
+        scene = Scene.model_validate_json(text)
     except ValidationError as error:
         raise HTTPException(400, first_mistake(error.errors())) from None
+    # Pydantic does not notice a key that is given twice.
+    read_json(text)
     if (scene.facts is None) == (scene.description is None):
         raise HTTPException(400, "the JSON needs either `facts` or a `description`")
     facts = "\n".join(scene.facts) if isinstance(scene.facts, list) else scene.facts

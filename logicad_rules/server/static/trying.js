@@ -24,7 +24,7 @@ function base64Of(file) {
 }
 
 async function judge({ name, file }, text) {
-  const isFacts = /\.facts$/i.test(name);
+  const isFacts = /\.facts(\.txt)?$/i.test(name);
   if (!draft.editing) {
     const query = { id: name, overlay: true, fix: true, trial: true };
     const type = isFacts ? "text/plain" : undefined;

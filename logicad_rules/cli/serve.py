@@ -12,12 +12,15 @@ from logicad_rules.cli.check import add_prover_options, positive
 from logicad_rules.cli.inspector import Options, needing
 from logicad_rules.cli.model_options import add_model_options, model_settings
 from logicad_rules.language.diagnostics import printable
+from logicad_rules.language.grammar import parser as grammar_parser
 from logicad_rules.loading import locate
 from logicad_rules.server.folder import BUNDLED, Folder, is_inside
 from logicad_rules.server.products import Products, log
 
 _TOKEN = "LOGICAD_TOKEN"
 _SHORTEST_TOKEN = 16
+_CACHE = "LOGICAD_CACHE"
+_CACHE_FOLDER = ".logicad-cache"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -144,6 +147,7 @@ def _products(arguments: argparse.Namespace) -> Products:
     for path in paths:
         if not folder.may_read(path):
             raise LogicadError(f"`{path}` is outside `{folder.root}`; give a `--folder` that holds it")
+    _keep_caches_in(folder)
     if arguments.prover == "prover9":
         from logicad_rules.provers.prover9 import find_program
 
@@ -171,6 +175,18 @@ def _products(arguments: argparse.Namespace) -> Products:
     if not (arguments.edit or list(products)):
         raise LogicadError("there are no rules to serve: give `--rules FILE`, or `--edit` to start a product")
     return products
+
+
+def _keep_caches_in(folder: Folder) -> None:
+    """Taught parts and a model's replies come from the line's photos, and so stay in its folder."""
+    if os.environ.get(_CACHE):
+        return
+    inside = folder.writable(folder.root / _CACHE_FOLDER)
+    # Parser tables are pickles: whoever may write to the folder could run code by them. So they get no cache.
+    os.environ[_CACHE] = os.devnull
+    for grammar in ("rules", "facts"):
+        grammar_parser(grammar)
+    os.environ[_CACHE] = str(inside)
 
 
 def _root(given: Path | None, rule_files: list[Path]) -> Path:

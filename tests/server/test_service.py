@@ -7,8 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import pytest
+from PIL import Image
 from prometheus_client.parser import text_string_to_metric_families
 
+from benchmarks.scripted_server import ScriptedServer
 from benchmarks.service_process import serving
 from logicad_rules import load
 from logicad_rules.cli.inspector import Options
@@ -104,6 +106,7 @@ def test_what_is_no_photo_is_an_error_result(line):
         ("/products/kitt/check", GOOD, {}, 404, "did you mean `kit`?"),
         (CHECK, {"id": "a"}, {}, 400, "either `facts` or a `description`"),
         (CHECK, {"facts": 3}, {}, 400, "`facts"),
+        (CHECK, b'{"facts": "a", "facts": "b"}', {"Content-Type": "application/json"}, 400, "twice"),
         (CHECK, b"{", {"Content-Type": "application/json"}, 400, "invalid json"),
         (CHECK, GOOD.encode("utf-16"), {"Content-Type": "text/plain"}, 400, "not UTF-8"),
         (CHECK, b"--", {"Content-Type": "multipart/form-data"}, 400, "cannot read the form"),
@@ -204,6 +207,22 @@ def test_a_changed_reference_or_file_of_marks_is_noticed_at_once(tmp_path):
         assert product.state.condition == "ready"
         (tmp_path / name).write_text("new")
         assert "old rules" in product.state.warning
+
+
+def test_caches_stay_inside_the_folder(serve, kit, tmp_path):
+    home, photo = tmp_path / "home", tmp_path / "part.png"
+    home.mkdir()
+    Image.new("RGB", (32, 32)).save(photo)
+    with ScriptedServer() as model:
+        service = serve(
+            *("--rules", "breakfast_box", "--folder", kit.parent, "--no-regions", "--no-outlier-filter"),
+            OPENAI_BASE_URL=model.url,
+            LOGICAD_CACHE="",
+            **dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(home)),
+        )
+        assert service.ask("POST", "/products/breakfast_box/check", photo.read_bytes()).status == 200
+    assert not list(home.iterdir())
+    assert [each.name for each in kit.with_name(".logicad-cache").iterdir()] == ["replies"]
 
 
 def test_a_token_guards_all_but_the_page_and_the_sign_of_life(serve, kit):

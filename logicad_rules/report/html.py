@@ -16,6 +16,7 @@ from logicad_rules.language.diagnostics import printable
 from logicad_rules.report.html_spread import Spread
 from logicad_rules.report.inspection import Inspection
 from logicad_rules.report.records import record
+from logicad_rules.report.wording import beside_limit
 from logicad_rules.saving import save
 
 # These keep the page quick and the memory flat. Every count and chart still covers the whole batch.
@@ -158,7 +159,7 @@ def _causes(fields: dict[str, Any]) -> list[_Cause]:
 
     for each in fields.get("measurements", ()):
         if not each["ok"]:
-            text = f"{each['term']} is {each['value']:.10g}, must be {each['limit'].removeprefix('= ')}"
+            text = f"{each['term']} is {beside_limit(each['value'], each['limit'])}"
             of([each["rule"]])["measured"].append(text)
     for step in fields.get("repair", {}).get("steps", ()):
         of(step["rules"])["fix"].append(step["text"])

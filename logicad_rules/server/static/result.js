@@ -24,7 +24,7 @@ function measures(measurements) {
     row("th", {}, "Measure", "Value", "Must be", ""),
     ...[...distinct.values()].sort((one, other) => one.ok - other.ok).map((each) =>
       row("td", { className: each.ok ? "normal" : "anomalous" },
-        each.term, `${Number(each.value.toPrecision(8))}`, each.limit.replace(/^(=|in) /, ""), gauge(each))));
+        each.term, `${Number(each.value.toPrecision(10))}`, each.limit.replace(/^(=|in) /, ""), gauge(each))));
 }
 
 function labelled(lines) {

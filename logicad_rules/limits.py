@@ -1,5 +1,8 @@
 """How much the engine takes on. Each limit is far above real use; past one comes a quick refusal."""
 
+# Words and signs, in a rule file or in a scene. The time to parse goes by these, and not by the length.
+TOKENS = 500_000
+
 RULE_FILE_BYTES = 2_000_000
 INCLUDED_FILES = 100
 NESTING = 100
@@ -18,6 +21,8 @@ FACT_CHARACTERS = 100_000
 FACT_ATOMS = 10_000
 SCENE_ATOMS = 100_000
 
+# For finding rules that contradict each other. Those that it misses pass no product, so little is lost.
+LOAD_SECONDS = 3.0
 # For all the queries about one scene together.
 SOLVER_SECONDS = 20.0
 # For one step of a repair, which is advice and not worth a long wait.

@@ -1,7 +1,7 @@
 """A rule file, to its theory, with every mistake in it found in one run."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from logicad_rules.errors import LoadError, LogicadError
 from logicad_rules.explain import minimal
 from logicad_rules.facts.scene import GAP, split_facts
 from logicad_rules.facts.statements import Unreadable, parse_fact
+from logicad_rules.language.bulk import in_bulk
 from logicad_rules.language.declarations import Example
 from logicad_rules.language.diagnostics import Diagnostic, listing, suggest
 from logicad_rules.language.includes import portable
@@ -50,8 +51,9 @@ def locate(name: str | Path) -> Path:
 def load_theory(path: Path, content: bytes) -> Theory:
     """The rules may still contradict each other."""
     scope = Scope(Vocabulary(), [])
-    file = resolve(path, content, scope)
-    theory = Theory(file, scope)
+    with in_bulk(len(content)):
+        file = resolve(path, content, scope)
+        theory = Theory(file, scope)
     problems = scope.problems + [problem for example in file.examples for problem in _syntax_errors(example)]
     if problems:
         order = {source.path: place for place, source in enumerate(file.sources)}
@@ -74,25 +76,25 @@ def _syntax_errors(example: Example) -> Iterator[Diagnostic]:
             return
 
 
-def contradictions(theory: Theory) -> Iterator[Diagnostic]:
+def contradictions(theory: Theory) -> list[Diagnostic]:
     """A minimal set of rules that no product can keep, from each part of the theory that has one."""
-    prover = Z3Prover(time.monotonic() + limits.SOLVER_SECONDS)
+    prover = Z3Prover(time.monotonic() + limits.LOAD_SECONDS)
     if prover.given(theory.clauses).consistent() is not False:
-        return
-    reported = set()
+        return []
+    found: dict[tuple[str, ...], None] = {}
     for clauses in Links(theory.clauses).groups():
-        if prover.given(clauses).consistent() is False:
+        if len(found) < limits.REPORTED_ERRORS and prover.given(clauses).consistent() is False:
             rules = by_rule(clauses)
-            names = tuple(minimal(prover, list(rules), rules.__getitem__))
-            if names not in reported:
-                reported.add(names)
-                *others, last = sorted(
-                    (theory.rules[name] for name in names), key=lambda r: r.formula is not None
-                )
-                places = ", ".join(f"`{rule.name}` is at {rule.span}" for rule in others[:8])
-                if others:
-                    hint = f"no product could pass; loosen one of them ({places})"
-                    yield Diagnostic(f"the rules {listing(names)} contradict each other", last.span, hint)
-                else:
-                    hint = "no product could pass; look for conditions that contradict each other"
-                    yield Diagnostic(f"the rule `{last.name}` can never hold", last.span, hint)
+            found[tuple(minimal(prover, list(rules), rules.__getitem__))] = None
+    # Time may run out before the part that is at fault is found.
+    return [_contradiction(theory, names) for names in found or [tuple(by_rule(theory.clauses))]]
+
+
+def _contradiction(theory: Theory, names: Sequence[str]) -> Diagnostic:
+    *others, last = sorted((theory.rules[name] for name in names), key=lambda rule: rule.formula is not None)
+    if not others:
+        hint = "no product could pass; look for conditions that contradict each other"
+        return Diagnostic(f"the rule `{last.name}` can never hold", last.span, hint)
+    places = ", ".join(f"`{rule.name}` is at {rule.span}" for rule in others[:8])
+    hint = f"no product could pass; loosen one of them ({places})"
+    return Diagnostic(f"the rules {listing(names)} contradict each other", last.span, hint)

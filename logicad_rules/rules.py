@@ -11,6 +11,7 @@ from logicad_rules.errors import LoadError, LogicadError
 from logicad_rules.explain import Explainer, Explanation
 from logicad_rules.facts.readings import is_observable
 from logicad_rules.facts.scene import Scene, SceneReader
+from logicad_rules.language.bulk import in_bulk
 from logicad_rules.language.text import read_bytes
 from logicad_rules.loading import contradictions, load_theory, locate
 from logicad_rules.margins import Gauges, score
@@ -42,7 +43,7 @@ class Rules:
     """It keeps nothing from one check to the next that could change a result, and threads may share it."""
 
     def __init__(self, theory: Theory) -> None:
-        if problems := list(contradictions(theory)):
+        if problems := contradictions(theory):
             raise LoadError(problems)
         self.theory = theory
         self.file = theory.file
@@ -64,7 +65,9 @@ class Rules:
         if isinstance(facts, Mapping):
             # Its keys alone would be read, so that `{"sealed": False}` would say that the box is sealed.
             raise LogicadError('facts are text or a list of lines, not a mapping: write "not sealed"')
-        return self._reader.read(facts if isinstance(facts, str) else "\n".join(facts))
+        text = facts if isinstance(facts, str) else "\n".join(facts)
+        with in_bulk(len(text)):
+            return self._reader.read(text)
 
     def require_rules(self) -> None:
         """A file of vocabulary or marks alone loads, but would pass anything."""

@@ -1,5 +1,6 @@
 """Each stated limit, at its edge and just past it."""
 
+import gc
 import time
 from itertools import count
 
@@ -93,6 +94,55 @@ def test_includes_count_towards_the_size(tmp_path):
     (tmp_path / "half.logic").write_text(half)
     with pytest.raises(LoadError, match="limit of 2,000,000 bytes"):
         loads(f'include "half.logic"\n{half}', tmp_path / "rules.logic")
+
+
+def test_too_many_words_and_signs_are_refused_unread(rules, tmp_path):
+    half = "(" * (limits.TOKENS // 2)
+    with pytest.raises(LogicadError, match="rules are over the limit of 500,000 words and signs"):
+        loads(f"rule r: {half}{half}")
+    with pytest.raises(LogicadError, match="scene is over the limit of 500,000 words and signs"):
+        rules.check([half, half, "q"])
+    assert rules.check([half, half, "# a comment is free"]).verdict == "unknown"
+    (tmp_path / "half.logic").write_text("#\n" * len(half))
+    with pytest.raises(LoadError, match="500,000 words and signs"):
+        loads('include "half.logic"\n' + "#\n" * len(half), tmp_path / "rules.logic")
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_a_long_text_leaves_the_collector_as_it_was(rules, enabled):
+    (gc.enable if enabled else gc.disable)()
+    try:
+        with pytest.raises(LogicadError):
+            rules.check(" " * (limits.SCENE_CHARACTERS + 1))
+        assert gc.isenabled() == enabled
+    finally:
+        gc.enable()
+
+
+def test_a_contradiction_passes_nothing_however_soon_time_runs_out_at_loading(monkeypatch):
+    text = WORDS + "rule some: p(a) = 1\nrule fine: q\nrule none: p(a) = 0"
+    outcomes = []
+    for seconds in range(8):
+        try:
+            # Each look at the clock takes a second.
+            with monkeypatch.context() as patch:
+                patch.setattr(time, "monotonic", count().__next__)
+                patch.setattr(limits, "LOAD_SECONDS", seconds)
+                rules = loads(text)
+            outcomes.append({rules.check(f"q; p(a, {n})").verdict for n in range(3)})
+        except LoadError as error:
+            outcomes.append(error.diagnostics[0].message)
+    assert outcomes[0] == {"anomalous"}
+    assert set(outcomes[1:]) == {
+        "the rules `some`, `fine`, `none` contradict each other",
+        "the rules `some`, `none` contradict each other",
+    }
+
+
+def test_a_file_full_of_contradictions_reports_the_first_ones():
+    with pytest.raises(LoadError) as raised:
+        loads("".join(f"predicate q{n}\nrule r{n}: q{n} and not q{n}\n" for n in range(60)))
+    assert len(raised.value.diagnostics) == limits.REPORTED_ERRORS
 
 
 def test_a_file_full_of_mistakes_reports_the_first_ones():

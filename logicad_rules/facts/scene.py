@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from logicad_rules.facts.statements import (
     too_many_atoms,
 )
 from logicad_rules.language.diagnostics import printable
-from logicad_rules.language.text import LINE_ENDS
+from logicad_rules.language.text import LINE_ENDS, count_tokens
 from logicad_rules.theory.claims import Links
 from logicad_rules.theory.entries import default_of
 from logicad_rules.theory.formulas import Entry, Formula, all_of, equals
@@ -69,17 +69,17 @@ class _Line:
     statement: Statement
     entries: tuple[Entry, ...]
     says_nothing: bool
-    # Its facts where no other line mentions its entries, without and with defaults.
-    alone: dict[bool, list[Fact]] = field(default_factory=dict)
+    length: int
 
 
 class SceneReader:
-    """Scenes differ but their lines recur, so what each line says is remembered."""
+    """Scenes differ but their lines recur, so what short lines say, alone and together, is remembered."""
 
     def __init__(self, theory: Theory) -> None:
         self._theory = theory
         self._file = theory.file
         self._remembered = lru_cache(_REMEMBERED_FACTS)(self._read_line)
+        self._remembered_facts = lru_cache(_REMEMBERED_FACTS)(self._to_facts)
         self._defaults = {
             entry: replace(value_fact(self._file, entry, default), is_default=True)
             for entry in theory.entries
@@ -92,6 +92,8 @@ class SceneReader:
         pieces = split_facts(text)
         if len(pieces) > limits.SCENE_FACTS:
             raise LogicadError(f"the scene is over the limit of {limits.SCENE_FACTS:,} facts")
+        if len(text) > limits.TOKENS and sum(map(count_tokens, pieces)) > limits.TOKENS:
+            raise LogicadError(f"the scene is over the limit of {limits.TOKENS:,} words and signs")
         lines: list[_Line] = []
         gaps = [] if pieces else [Gap("", "there are no facts; write `nothing` for an empty scene")]
         atoms = 0
@@ -124,15 +126,16 @@ class SceneReader:
             shown = text if len(text) <= 100 else text[:100] + "…"
             return Gap(text, f"cannot read `{shown}`: {str(error)[:200]}")
         parts = statement.parts if isinstance(statement, Both) else (statement,)
-        return _Line(statement, statement.entries, any(isinstance(part, Nothing) for part in parts))
+        return _Line(
+            statement, statement.entries, any(isinstance(part, Nothing) for part in parts), len(text)
+        )
 
     def _facts(self, lines: list[_Line], *, defaults: bool) -> list[Fact]:
-        if len(lines) > 1:
-            return to_facts(self._file, [line.statement for line in lines], defaults=defaults)
-        (line,) = lines
-        if defaults not in line.alone:
-            line.alone[defaults] = to_facts(self._file, [line.statement], defaults=defaults)
-        return line.alone[defaults]
+        is_short = sum([line.length for line in lines]) < _REMEMBERED_LENGTH
+        return (self._remembered_facts if is_short else self._to_facts)(defaults, *lines)
+
+    def _to_facts(self, defaults: bool, *lines: _Line) -> list[Fact]:
+        return to_facts(self._file, [line.statement for line in lines], defaults=defaults)
 
     def _at_default(self, entries: Iterable[Entry]) -> Iterator[Formula]:
         """What `nothing` says against any other fact of the scene."""

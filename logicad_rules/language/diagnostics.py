@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 _SHOWN_COLUMNS = 100
+# Among more words than this, the search for the nearest is not worth its time.
+_MOST_COMPARED = 12_000
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,8 @@ def suggest(word: str, known: Iterable[str], otherwise: str) -> str:
     """A hint that names the known word nearest to a misspelt one."""
     from difflib import get_close_matches
 
-    close = get_close_matches(word.casefold(), list(known), n=1)
+    words = list(known)
+    close = get_close_matches(word.casefold(), words, n=1) if len(words) <= _MOST_COMPARED else []
     return f"did you mean `{close[0]}`?" if close else otherwise
 
 

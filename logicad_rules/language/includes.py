@@ -10,7 +10,7 @@ from logicad_rules.errors import LogicadError
 from logicad_rules.language.diagnostics import Diagnostic, Source
 from logicad_rules.language.parse import parse
 from logicad_rules.language.syntax import Phrase, String
-from logicad_rules.language.text import decode, read_bytes, tidy
+from logicad_rules.language.text import count_tokens, decode, read_bytes, tidy
 
 
 def portable(path: str) -> str:
@@ -26,6 +26,7 @@ class Sources:
         self.hash = hashlib.sha256()
         self._problems = problems
         self._size = 0
+        self._tokens = 0
 
     def declarations(self, path: Path, content: bytes, including: tuple[str, ...] = ()) -> Iterator[Phrase]:
         self._size += len(content)
@@ -36,6 +37,11 @@ class Sources:
         self.hash.update(content)
         identity = os.path.realpath(path)
         source = self.read[identity] = Source(path, tidy(decode(content, path)))
+        self._tokens += count_tokens(source.text)
+        if self._tokens > limits.TOKENS:
+            raise LogicadError(
+                f"with `{path}` the rules are over the limit of {limits.TOKENS:,} words and signs"
+            )
         for declaration in parse(source, self._problems):
             if declaration.kind == "include":
                 yield from self._include(declaration.items[0], (*including, identity))

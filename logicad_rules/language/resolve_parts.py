@@ -39,6 +39,7 @@ class Layout:
         self.allow_foreign = False
         self._scope = scope
         self._names: dict[str, Span] = {}
+        self._cell_count = 0
         self._followed: list[tuple[list[str], Name]] = []
 
     def declare_zone(self, declaration: Phrase) -> None:
@@ -56,8 +57,9 @@ class Layout:
 
     def _cells(self, zone: Zone) -> list[Zone]:
         rows, columns = zone.grid or (0, 0)
-        if sum(each.cell_of is not None for each in self.zones.values()) + rows * columns > limits.GRID_CELLS:
+        if self._cell_count + rows * columns > limits.GRID_CELLS:
             raise Mistake(f"the grids have over {limits.GRID_CELLS:,} cells", zone.span, "use fewer cells")
+        self._cell_count += rows * columns
         left, top, right, bottom = zone.box
         xs = [left + (right - left) * column / columns for column in range(columns + 1)]
         ys = [top + (bottom - top) * row / rows for row in range(rows + 1)]
@@ -94,7 +96,7 @@ class Layout:
     def _narrow(self, selection: Selection, condition: Phrase, whole: Part) -> Selection:
         match condition.kind, condition.items:
             case "in_zone", [zone] if selection.zone is None:
-                return replace(selection, zone=self._scope.constant(zone, Sort.of("zone", tuple(self.zones))))
+                return replace(selection, zone=self._scope.one_of("zone", zone, self.zones))
             case "of_kind", [Name(word), kind] if normalise(word) == "kind" and selection.kind is None:
                 return replace(selection, kind=self._kind(whole, kind))
             case "limit", [Name(word) as measure, Numeral(low), Numeral(high)]:
@@ -186,7 +188,7 @@ class Layout:
         return self._scope.declare(name, self._names)
 
     def _part(self, name: Name) -> Part:
-        return self.parts[self._scope.constant(name, Sort.of("part", tuple(self.parts)))]
+        return self.parts[self._scope.one_of("part", name, self.parts)]
 
     def _kind(self, part: Part, kind: Name) -> str:
         if part.kinds is None:

@@ -32,12 +32,10 @@ def declare_synonyms(scope: Scope, declaration: Phrase) -> None:
     name, words = declaration.items
     vocabulary = scope.vocabulary
     constant = scope.constant(name)
-    measured = [sort for measure in vocabulary.measures.values() for sort in measure.arguments]
-    sorts = [sort for sort in (*vocabulary.sorts.values(), *measured) if constant in sort.index]
     for word in words.items:
         with scope.reporting():
             spelling = vocabulary.spelling(unreserved(word))
-            if spelling != constant and any(spelling in sort.index for sort in sorts):
+            if spelling and spelling != constant and vocabulary.share_a_sort([constant, spelling]):
                 hint = "constants are distinct; take it out of its sort, or out of this list"
                 raise Mistake(
                     f"`{word.text}` is a constant, and cannot also be `{constant}`", word.span, hint
@@ -108,10 +106,9 @@ def _listed(scope: Scope, closed: Phrase, arguments: tuple[Sort, ...]) -> frozen
     if not arguments:
         scope.report(Mistake("this predicate has no entries to list", closed.span, "remove `closed`"))
         return frozenset()
-    constants = tuple(dict.fromkeys(constant for sort in arguments for constant in sort.constants))
-    either = Sort.of(" or ".join(dict.fromkeys(sort.name for sort in arguments)), constants)
+    either = " or ".join(dict.fromkeys(sort.name for sort in arguments))
     listed = set()
     for name in closed.items[0].items if closed.items[0] else ():
         with scope.reporting():
-            listed.add(scope.constant(name, either))
+            listed.add(scope.one_of(either, name, *(sort.index for sort in arguments)))
     return frozenset(listed)

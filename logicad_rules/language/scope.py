@@ -1,8 +1,9 @@
 """Looking names up in a rule file, with a diagnostic for each that is wrong."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 
 from logicad_rules import limits
 from logicad_rules.language.declarations import Sort
@@ -87,6 +88,13 @@ class Scope:
         if self.vocabulary.meanings(name.text):
             raise wrong_sort(name.text, name.span, sort)
         raise self.unknown(sort.name, name, sort.constants, _members(sort))
+
+    def one_of(self, what: str, name: Name, *groups: Collection[str]) -> str:
+        """A constant from any of the groups. Only a diagnostic lists them all, as that may take long."""
+        meant = [
+            each for each in self.vocabulary.meanings(name.text) if any(each in group for group in groups)
+        ]
+        return self.constant(name, Sort.of(what, tuple(meant or dict.fromkeys(chain(*groups)))))
 
     def declare(self, name: Name, siblings: dict[str, Span]) -> str:
         """Declare a constant that must differ from its `siblings`. Other sorts may have it too."""

@@ -9,6 +9,8 @@ from logicad_rules.errors import LogicadError
 # An editor may show any of these as a new line, so a comment must not run on past one.
 LINE_ENDS = "\n\r\x0b\x0c\x85\u2028\u2029"
 
+_TOKEN = re.compile(r'#.*|"[^"\n]*"|[\w.]+|\S')
+
 
 def read_bytes(path: Path, most: int) -> bytes:
     try:
@@ -30,6 +32,11 @@ def decode(content: bytes, name: object) -> str:
     if text is None or "\0" in text:
         raise LogicadError(f"`{name}` is not UTF-8 text: save it with the encoding UTF-8")
     return text
+
+
+def count_tokens(text: str) -> int:
+    """Words, numbers, signs, strings and comments. Parsing them takes fifty times as long as counting."""
+    return _TOKEN.subn("", text)[1]
 
 
 def tidy(text: str) -> str:

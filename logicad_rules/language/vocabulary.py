@@ -1,5 +1,8 @@
 """The names that a rule file declares, and what a word in a rule or a fact refers to."""
 
+from collections.abc import Sequence
+from itertools import chain
+
 from logicad_rules.language.declarations import Predicate, Sort
 from logicad_rules.language.words import Words, normalise
 
@@ -17,10 +20,13 @@ class Vocabulary:
         self._sorts_by_word: dict[str, Sort] = {}
         self._predicate_words = Words()
         self._constant_words = Words()
-        self._meanings: dict[str, list[str]] = {}
+        self._meanings: dict[str, dict[str, None]] = {}
+        self._sorts_with: dict[str, list[Sort]] = {}
 
     def add_sort(self, sort: Sort) -> None:
         self.sorts[sort.name] = self._sorts_by_word[normalise(sort.name)] = sort
+        for constant in sort.constants:
+            self._sorts_with.setdefault(constant, []).append(sort)
 
     def add_predicate(self, predicate: Predicate, *, measured: bool = False) -> None:
         self._predicate_words.add(predicate.name)
@@ -29,17 +35,23 @@ class Vocabulary:
     def add_constant(self, word: str) -> str:
         """Returns the constant's declared spelling, which is an earlier one if that is the same word."""
         constant = self._constant_words.add(word)
-        self._meanings.setdefault(constant, [constant])
+        self._meanings.setdefault(constant, {constant: None})
         return constant
 
     def add_synonym(self, word: str, constant: str) -> None:
-        meanings = self._meanings.setdefault(self._constant_words.add(word), [])
+        meanings = self._meanings.setdefault(self._constant_words.add(word), {})
         if constant not in meanings:
-            meanings.append(constant)
+            meanings[constant] = None
             self.synonyms.setdefault(constant, []).append(word)
 
     def sort(self, word: str) -> Sort | None:
         return self._sorts_by_word.get(normalise(word))
+
+    def share_a_sort(self, constants: Sequence[str]) -> bool:
+        """The parts and the zones count as sorts."""
+        measured = (sort for measure in self.measures.values() for sort in measure.arguments)
+        sorts = chain(self._sorts_with.get(constants[0], ()), measured)
+        return any(all(constant in sort.index for constant in constants) for sort in sorts)
 
     def predicate(self, word: str) -> Predicate | None:
         name = self._predicate_words.find(word)
@@ -51,5 +63,5 @@ class Vocabulary:
 
     def meanings(self, word: str, sort: Sort | None = None) -> list[str]:
         """The constants, of `sort` if one is given, that the word may stand for."""
-        meanings = self._meanings.get(self.spelling(word) or "", [])
+        meanings = self._meanings.get(self.spelling(word) or "", ())
         return [constant for constant in meanings if sort is None or constant in sort.index]

@@ -45,7 +45,7 @@ def is_closed(file: RuleFile, entry: Entry) -> bool:
     listed = predicate.closed
     # In a place whose sort has no listed member, any declared constant may stand.
     return not listed or any(
-        argument not in sort.index or (argument not in listed and not listed.isdisjoint(sort.index))
+        argument not in sort.index or (argument not in listed and not sort.index.keys().isdisjoint(listed))
         for argument, sort in zip(entry.arguments, predicate.arguments, strict=True)
     )
 

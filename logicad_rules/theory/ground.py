@@ -176,10 +176,7 @@ class Grounder:
         return kleene.atom(inside, f.all_of(side.defined for side in sides))
 
     def _check_comparable(self, left: _Cases, right: _Cases, node: Operation) -> None:
-        constants = {*left.when, *right.when}
-        sorts = [*self._file.vocabulary.sorts.values()]
-        sorts += [sort for measure in self._file.vocabulary.measures.values() for sort in measure.arguments]
-        if not any(all(constant in sort.index for constant in constants) for sort in sorts):
+        if not self._file.vocabulary.share_a_sort([*left.when, *right.when]):
             raise Mistake("the two sides are of different sorts", node.span, "compare things of one sort")
 
     def _is_word(self, node: Expression, bindings: Bindings) -> bool:

@@ -12,15 +12,20 @@ _ENDINGS = (
     *(("dex", "dices"), ("trix", "trices"), ("tenna", "tennae"), ("radius", "radii"), ("medium", "media")),
     *(("foot", "feet"), ("tooth", "teeth"), ("mouse", "mice"), ("man", "men"), ("child", "children")),
 )
+_SINGULARS = tuple(singular for singular, _ in _ENDINGS)
 
 
 def normalise(word: str) -> str:
+    if word.isascii() and word.isalnum():
+        return word.lower()
     return _SEPARATORS.sub("_", unicodedata.normalize("NFC", word.casefold())).strip("_")
 
 
 def _plurals(word: str) -> set[str]:
     if len(word) < 2 or not word[-1].isalpha():
         return set()
+    if not word.endswith(_SINGULARS):
+        return {f"{word}s"}
     plurals = {
         word.removesuffix(singular) + plural for singular, plural in _ENDINGS if word.endswith(singular)
     }
@@ -50,6 +55,5 @@ class Words:
         if found := self._declared.get(normal) or self._by_plural.get(normal):
             return found
         # The declared word may be the plural.
-        return next(
-            (self._declared[each] for each in sorted(_plurals(normal)) if each in self._declared), None
-        )
+        plurals = self._declared.keys() & _plurals(normal)
+        return self._declared[min(plurals)] if plurals else None

@@ -332,3 +332,14 @@ def test_without_editing_the_page_asks_for_the_token_and_only_tries(page, serve,
     )
     expect(page.locator("#result")).to_contain_text("There are two nutsbecausehas(nut, 3)")
     shoot("read-only")
+
+
+@pytest.mark.parametrize("options", [(), ("--edit",)])
+def test_a_file_that_is_too_large_keeps_no_other_from_being_tried(page, serve, kit, options):
+    page.goto(f"http://127.0.0.1:{serve('--rules', kit, '--max-upload', 1, *options).port}")
+    expect(page.locator("#try")).to_be_visible()
+    kit.with_name("large.png").write_bytes(bytes(1_100_000))
+    kit.with_name("bad.facts.txt").write_text(BAD)
+    page.locator("#files").set_input_files([kit.with_name("large.png"), kit.with_name("bad.facts.txt")])
+    expect(page.locator("#tried button")).to_have_class(["error", "anomalous"])
+    expect(page.locator("#result")).to_contain_text("--max-upload")

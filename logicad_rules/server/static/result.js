@@ -51,7 +51,8 @@ export function resultView(result, texts) {
     card(
       element("h2", {},
         element("span", { className: "verdict" }, verdict), " ", result.input,
-        element("small", { className: "dim" }, `${Math.round(result.seconds * 1000)} ms · rules ${result.rules_sha256.slice(0, 12)}`)),
+        result.rules_sha256 &&
+          element("small", { className: "dim" }, `${Math.round(result.seconds * 1000)} ms · rules ${result.rules_sha256.slice(0, 12)}`)),
       labelled([
         ["warning", result.warning],
         ["reason", result.reason],

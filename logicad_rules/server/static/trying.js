@@ -25,20 +25,30 @@ function base64Of(file) {
 
 async function judge({ name, file }, text) {
   const isFacts = /\.facts(\.txt)?$/i.test(name);
+  // A folder, or a file that has gone since it was dropped, would look like a service that does not answer.
+  const body = file && new Blob([await file.arrayBuffer()]);
   if (!draft.editing) {
     const query = { id: name, overlay: true, fix: true, trial: true };
     const type = isFacts ? "text/plain" : undefined;
-    return ask("POST", `products/${encodeURIComponent(draft.product)}/check`, { query, type, body: file });
+    return ask("POST", `products/${encodeURIComponent(draft.product)}/check`, { query, type, body });
   }
-  const content = isFacts ? { facts: await file.text() } : { photo: file && (await base64Of(file)) };
+  const content = isFacts ? { facts: await body.text() } : { photo: body && (await base64Of(body)) };
   return draft.ask("POST", "try", { text, name, ...content });
+}
+
+// What is wrong with one file is that file's result, and keeps no other from being checked.
+function refused({ name }, error) {
+  const isUnreadable = error instanceof DOMException;
+  if (!isUnreadable && error.status !== 413) throw error;
+  const reason = isUnreadable ? "it is a folder, or has changed since it was chosen" : error.message;
+  return { input: name, verdict: "error", reason, violations: [], facts: [] };
 }
 
 function run() {
   running = running.catch(() => {}).then(() => busy("Checking…", $("#again"), async () => {
     const text = await draft.settled();
     for (const trial of trials.filter((each) => each.text !== text)) {
-      Object.assign(trial, { result: await judge(trial, text), text });
+      Object.assign(trial, { result: await judge(trial, text).catch((error) => refused(trial, error)), text });
       show(shown);
     }
   }));

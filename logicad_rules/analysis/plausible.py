@@ -20,7 +20,8 @@ _SCALES = {
 
 
 def ties(file: RuleFile, entries: Collection[Entry]) -> Iterator[Formula]:
-    measures = {(entry.predicate, *entry.arguments): entry for entry in entries if is_measure(file, entry)}
+    of_parts = (entry for entry in entries if entry.arguments and is_measure(file, entry))
+    measures = {(entry.predicate, *entry.arguments): entry for entry in of_parts}
     shares: dict[tuple[str, str, str], list[Entry]] = defaultdict(list)
     for (name, part, *zone), entry in measures.items():
         if name in _SCALES:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from logicad_rules.language.declarations import NUMBER, REAL, SIZE, TRUTH, Sort
 
 FOREIGN = "foreign"
+# How far the unmarked scenery has moved since the first reference.
+SHIFTS = ("shift_x", "shift_y")
 
 
 class Defined(Enum):
@@ -59,6 +61,7 @@ MEASURES = {
     "brightness": _COLOUR,
     "saturation": _COLOUR,
     "hue": _COLOUR,
+    **dict.fromkeys(SHIFTS, Measure((), REAL, Defined.ALWAYS)),
 }
 
 # What `where` can ask of one instance: the measures of a single part that give a real number.

@@ -14,7 +14,7 @@ class NoSuchMeasure(Exception):
 
 def entry_of(file: RuleFile, predicate: Predicate, arguments: tuple[str, ...]) -> Entry:
     sort = predicate.value
-    if predicate.name in file.vocabulary.measures:
+    if arguments and predicate.name in file.vocabulary.measures:
         part = file.parts.get(arguments[0])
         if part and part.bulk and MEASURES[predicate.name].needs_instances:
             raise NoSuchMeasure(

@@ -62,7 +62,9 @@ class Lesson:
         self.notes = "\n".join(self.findings.notes)
 
     def check(self, values):
-        return self.rules.check(f"{term[:-1]}, {value})" for term, value in values.items())
+        return self.rules.check(
+            f"{term[:-1]}, {value})" if "(" in term else f"{term}({value})" for term, value in values.items()
+        )
 
     def violated(self, values):
         result = self.check(values)

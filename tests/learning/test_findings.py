@@ -78,6 +78,21 @@ def test_a_place_is_absolute_where_only_that_is_steady(random):
     assert "only while camera and product keep their places" in lesson.notes
 
 
+@pytest.mark.parametrize("flaw", [None, "noisy", "lost once"])
+def test_such_a_place_moves_with_the_scenery_if_that_is_reliable(random, flaw):
+    def shot(x=500, shift=0, noise=0.5):
+        shifts = {name: round(shift + random.gauss(0, noise), 1) for name in ("shift_x", "shift_y")}
+        return jar(random) | block("lid", x, 100 + shift, 280, 60, random) | shifts
+
+    samples = [shot(noise=9 if flaw == "noisy" else 0.5) for _ in range(24)]
+    if flaw == "lost once":
+        del samples[3]["shift_x"], samples[3]["shift_y"]
+    lesson = Lesson(samples)
+    assert "lid_place" in lesson.violated(shot(530))
+    assert ("lid_place" in lesson.violated(shot(530, 30))) == bool(flaw)
+    assert ("keep their places" in lesson.notes) == bool(flaw)
+
+
 def test_a_product_that_stood_still_may_move_as_a_whole(random):
     def tray(x):
         pin = block("pin", x + 200 + random.gauss(0, 3), 500, 40, 40, random)

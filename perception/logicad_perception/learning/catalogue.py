@@ -15,14 +15,19 @@ MOST_MEASURES = 16_000
 
 
 def all_measures(file: RuleFile) -> tuple[Entry, ...]:
-    """Part by part and zone by zone, with the measures of two of them after those of one."""
+    """Part by part and zone by zone, then the measures of two of them, and then those of the scenery."""
     if not file.parts:
         raise LogicadError(f"`{file.path}` has no `part` to measure")
     entries = list(islice(_entries(file), MOST_MEASURES + 1))
     if len(entries) > MOST_MEASURES:
         raise LogicadError(f"the parts and zones have over {MOST_MEASURES:,} measures: use fewer of them")
     order = {name: place for place, name in enumerate((*file.parts, FOREIGN, *file.zones))}
-    return tuple(sorted(entries, key=lambda entry: (len(entry.arguments), order[entry.arguments[0]])))
+    return tuple(
+        sorted(
+            entries,
+            key=lambda entry: (len(entry.arguments) or 3, [order[each] for each in entry.arguments[:1]]),
+        )
+    )
 
 
 def _entries(file: RuleFile) -> Iterator[Entry]:

@@ -8,6 +8,7 @@ from logicad_perception.learning.findings import Findings
 from logicad_perception.learning.kinds import find_kinds
 from logicad_perception.learning.limits import find_limits
 from logicad_perception.learning.samples import FEWEST, Sample, Table
+from logicad_rules.language.measures import SHIFTS
 from logicad_rules.language.rule_file import RuleFile
 
 # With this many, a limit is about a quarter wider than endless photos would make it.
@@ -16,7 +17,7 @@ _ENOUGH = 20
 MEASURES = frozenset(
     {"count", "count_in", "area", "area_in", "kind", "mixed", "length", "breadth", "angle", "gap", "contact"}
     | {"center_x", "center_y", "left_edge", "right_edge", "top_edge", "bottom_edge", "brightness"}
-    | {"thinnest", "thickest"}
+    | {"thinnest", "thickest", *SHIFTS}
 )
 
 

@@ -10,6 +10,7 @@ from logicad_perception.learning.positions import positions
 from logicad_perception.learning.quantities import Quantity, contacts, instance_sizes, shades, sizes
 from logicad_perception.learning.samples import RISK, SMALLEST, Table
 from logicad_rules.language.diagnostics import listing
+from logicad_rules.language.measures import SHIFTS
 
 
 def find_limits(table: Table, findings: Findings) -> None:
@@ -80,7 +81,7 @@ def _limit(table: Table, quantity: Quantity, risk: float, findings: Findings) ->
         step = _step(reach)
         low = _shown(mean - reach if quantity.signed else max(0, mean - reach), step, ROUND_FLOOR)
         formula = f"{quantity.term} in {low} .. {_shown(mean + reach, step, ROUND_CEILING)}"
-        findings.add(heading, formula, _seen(values, step), quantity.term.measures)
+        findings.add(heading, formula, _seen(values, step), set(quantity.term.measures).difference(SHIFTS))
 
 
 def _seen(values: Sequence[float], step: Decimal) -> str:

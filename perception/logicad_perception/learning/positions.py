@@ -17,6 +17,7 @@ from logicad_perception.learning.quantities import (
 from logicad_perception.learning.samples import Table
 from logicad_perception.learning.spread import Term
 from logicad_rules.language.declarations import Part
+from logicad_rules.language.measures import SHIFTS
 
 # A centre is easier to read than an edge, so an edge must be this many times steadier to be chosen.
 _CENTRE_PREFERENCE = 1.25
@@ -24,6 +25,7 @@ _CENTRE_PREFERENCE = 1.25
 _NESTED_PREFERENCE = 1.25
 # A place in the photo breaks when the camera moves. If a link limits it too, it must gain this much more.
 _DOUBLING = 2
+_PLACES = ("center_x", "left_edge", "right_edge"), ("center_y", "top_edge", "bottom_edge")
 
 
 class _Axis(NamedTuple):
@@ -37,7 +39,7 @@ class _Axis(NamedTuple):
 
 def positions(table: Table) -> Iterator[Quantity]:
     singles = [part for part in table.parts if table.is_single(part)]
-    for centre, *edges in (("center_x", "left_edge", "right_edge"), ("center_y", "top_edge", "bottom_edge")):
+    for shift, (centre, *edges) in zip(SHIFTS, _PLACES, strict=True):
         axis = _Axis(centre, tuple(edges), PLACE_SLACK * table.side, 0.2 * table.side)
         extents = [
             end
@@ -45,10 +47,21 @@ def positions(table: Table) -> Iterator[Quantity]:
             if part not in singles and table.is_always_there(part) and not _has_zones(table, part)
             for end in _extent(table, part, singles, axis)
         ]
-        yield from _linked(table, singles, axis, extents)
-        yield from extents
+        for place in (*_linked(table, singles, axis, extents), *extents):
+            yield place if place.term.operator else _against_scenery(table, place, shift, axis)
     turned = [part for part in singles if _has_an_angle(table, part)]
     yield from _linked(table, turned, _Axis("angle", (), 0.5, 20))
+
+
+def _against_scenery(table: Table, place: Quantity, shift: str, axis: _Axis) -> Quantity:
+    """A place in the photo, made to hold when all of it moves, if the scenery shows that reliably."""
+    shots = [values for sample in table.samples for values in (sample.values, sample.disturbed) if values]
+    if not all(shift in values for values in shots):
+        return place
+    text = f"The {spoken(place.parts[0])} lies as usual relative to the scenery"
+    term = Term(place.term.first, "-", shift)
+    found = quantity(table, place.name, text, term, place.parts, axis.slack, signed=True)
+    return min([*found, place], key=preference)
 
 
 def _has_zones(table: Table, part: Part) -> bool:

@@ -11,6 +11,7 @@ from logicad_perception.learning.findings import Condition, Heading, NewPart
 from logicad_perception.learning.samples import FEWEST, RISK
 from logicad_rules import Rules
 from logicad_rules.language.declarations import Rule
+from logicad_rules.language.measures import SHIFTS
 from logicad_rules.language.numbers import INFINITY
 from logicad_rules.language.words import normalise
 from logicad_rules.theory.formulas import Abs, And, Formula, Not, Within, entries_of
@@ -132,7 +133,7 @@ def _settled(formula: Formula) -> Iterator[frozenset[str]]:
             return
         case _:
             entries = entries_of(formula)
-            # Counts and `mixed` beside other measures only say when those are defined.
-            for aside in ("count", "mixed"):
+            # Beside other measures, counts and `mixed` say when those are defined, and shifts where 0 is.
+            for aside in ("count", "mixed", *SHIFTS):
                 entries = tuple(each for each in entries if each.predicate != aside) or entries
             yield frozenset(map(str, entries))

@@ -78,4 +78,4 @@ def _fact(entry: Entry, value: Value) -> str:
         return str(entry) if value else f"not {entry}"
     # The syntax of facts has no exponents.
     text = f"{Decimal(str(value)).normalize():f}" if isinstance(value, float) else value
-    return f"{entry.predicate}({', '.join(entry.arguments)}, {text})"
+    return f"{entry.predicate}({', '.join([*entry.arguments, str(text)])})"

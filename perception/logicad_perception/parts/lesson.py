@@ -16,6 +16,7 @@ from logicad_perception.parts.head import Head
 from logicad_perception.parts.kinds import Kinds
 from logicad_perception.parts.patterns import Pattern
 from logicad_perception.parts.quality import Quality
+from logicad_perception.parts.scenery import Scenery
 from logicad_perception.parts.shapes import Shape
 
 
@@ -35,10 +36,12 @@ class Lesson:
     patterns: tuple[Pattern, ...]
     memory: Memory
     quality: Quality
+    scenery: Scenery
 
 
 _RECORDS: dict[str, type] = {
-    kind.__name__: kind for kind in (Lesson, Canvas, Backdrop, Head, Pattern, Shape, Kinds, Memory, Quality)
+    kind.__name__: kind
+    for kind in (Lesson, Canvas, Backdrop, Head, Pattern, Shape, Kinds, Memory, Quality, Scenery)
 }
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -10,9 +11,11 @@ import numpy as np
 from logicad_perception.parts.arrays import Floats
 from logicad_perception.parts.finder import Finder, Found, Sighting
 from logicad_perception.parts.patterns import Pattern
+from logicad_perception.parts.scenery import Scenery
 from logicad_perception.parts.shapes import Shape, axes
 from logicad_perception.parts.zones import Placed, Pose, wrap
 from logicad_rules.language.declarations import Part, Selection, Zone
+from logicad_rules.language.measures import SHIFTS
 
 Value = bool | int | float | str
 
@@ -77,6 +80,8 @@ class Reading:
 
     def value(self, measure: str, arguments: Sequence[str]) -> Value | None:
         """None, where the measure is undefined."""
+        if measure in SHIFTS:
+            return self._length(self._shift[SHIFTS.index(measure)]) + 0 if self._shift else None
         name, other = arguments[0], arguments[-1]
         if name not in self.setting.parts and name in self.setting.zones:
             zone = self.zone(name)
@@ -101,6 +106,12 @@ class Reading:
             case "mixed":
                 return len({each.kinds for each in found}) > 1 if len(found) > 1 else None
         return self._of_part(measure, name, shapes)
+
+    @cached_property
+    def _shift(self) -> tuple[float, float] | None:
+        finder = self.setting.finder
+        now = Scenery.of(self.sighting.pixels, self.sighting.labels, finder.inspected)
+        return now.shift_from(finder.lesson.scenery)
 
     def _has_lost_its_zone(self, name: str) -> bool:
         """A selection by a zone that cannot be placed is not known to be empty."""

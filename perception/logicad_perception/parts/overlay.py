@@ -71,7 +71,7 @@ def _caption(measurement: Measurement) -> str:
     if not _is_plain(measurement):
         return measurement.rule
     entry, *others = measurement.entries
-    name = f"{entry.arguments[0]} {entry.predicate.removesuffix('_in')}"
+    name = " ".join([*entry.arguments[:1], entry.predicate.removesuffix("_in")])
     return f"{'relative ' * bool(others)}{name.replace('_', ' ')}: {_beside_limit(measurement)}"
 
 
@@ -144,10 +144,10 @@ class _Markup:
     def _allowed_band(self, measurement: Measurement) -> None:
         """Where an edge or a centre should lie, if the limit is on it or on its distance from another."""
         entry, low, high = measurement.entries[0], measurement.low, measurement.high
-        found, value = self._measured.instances.get(entry.arguments[0]), self._measured.values.get(entry)
-        if not (_is_plain(measurement) and entry.predicate in _PLACES and found and isinstance(value, float)):
+        if not (_is_plain(measurement) and entry.predicate in _PLACES) or low is None or high is None:
             return
-        if low is None or high is None or not value:
+        found, value = self._measured.instances.get(entry.arguments[0]), self._measured.values.get(entry)
+        if not (found and value and isinstance(value, float)):
             return
         axis, place_of = _PLACES[entry.predicate]
         place = place_of(found)

@@ -17,6 +17,7 @@ from logicad_perception.parts.practice import practise
 from logicad_perception.parts.quality import Quality
 from logicad_perception.parts.references import References
 from logicad_perception.parts.rehearsal import rehearse
+from logicad_perception.parts.scenery import Scenery
 from logicad_perception.parts.tracing import trace_references
 
 
@@ -50,6 +51,7 @@ def make_lesson(references: References, key: str, *, int8: bool) -> Lesson:
         tuple(patterns),
         Memory.of([each.usual for each in exercises]),
         Quality(min(each.contrast for each in qualities), max(each.blur for each in qualities)),
+        Scenery.of(photos[0].pixels, photos[0].looks, inspected),
     )
     finder = Finder(lesson, references)
     for photo in photos:

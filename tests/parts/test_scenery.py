@@ -1,0 +1,56 @@
+"""`shift_x` and `shift_y`, on the drawn product with an unmarked frame around it."""
+
+import pytest
+from PIL import ImageDraw
+from pytest import approx
+
+from logicad_perception.learning.disturbances import lit, moved
+from logicad_perception.parts import teach
+from logicad_perception.parts.overlay import draw_overlay
+from logicad_rules import loads
+from tests.parts.bench import RULES, draw
+
+PLACED = "rule placed: center_x(plate) - shift_x in 495 .. 505 and center_y(plate) - shift_y in 355 .. 365"
+
+
+def framed(**how):
+    photo = draw(**how)
+    ImageDraw.Draw(photo).rectangle((30, 30, 660, 575), outline=(60, 60, 60), width=5)
+    return photo
+
+
+@pytest.fixture(scope="module")
+def inspect(tmp_path_factory, isolated):
+    folder = tmp_path_factory.mktemp("framed")
+    framed(seed=0).save(folder / "reference.png")
+
+    def run(photo, text=PLACED):
+        rules = loads(f"{RULES.partition('rule ')[0]} allow foreign {text}", folder / "framed.logic")
+        measured = teach(rules).observe(photo)
+        return measured, rules.check(measured.facts)
+
+    return run
+
+
+@pytest.mark.parametrize("shift", [0, 0.011, -0.03])
+def test_a_place_holds_when_the_whole_photo_moves(inspect, shift):
+    measured, result = inspect(lit(moved(framed(), shift=shift), 0.8))
+    values = {str(entry): value for entry, value in measured.values.items()}
+    assert (values["shift_x"], values["shift_y"]) == approx((800 * shift, 600 * shift), abs=1)
+    assert result.verdict == "normal"
+
+
+def test_a_misplaced_part_does_not_take_the_scenery_along(inspect):
+    assert inspect(framed(plate=(520, 380, 0)))[1].verdict == "anomalous"
+
+
+@pytest.mark.parametrize("photo", [draw(), moved(framed(), shift=0.12)], ids=["bare", "moved too far"])
+def test_scenery_that_is_not_found_proves_nothing(inspect, photo):
+    assert inspect(photo, "rule steady: shift_x in -999 .. 999")[1].verdict == "unknown"
+
+
+def test_a_limit_on_the_shift_itself_is_explained_and_drawn(inspect):
+    photo = moved(framed(), shift=0.03)
+    measured, result = inspect(photo, "rule steady: shift_x in -5 .. 5")
+    assert [each.term for each in result.measurements if not each.ok] == ["shift_x"]
+    assert draw_overlay(photo, measured, result).width > photo.width

@@ -42,8 +42,14 @@ def minimal(prover: Prover, items: Sequence[T], claims: Callable[[T], Iterable[C
 
 
 def minimal_facts(prover: Prover, against: Sequence[Claim], facts: Iterable[Fact]) -> tuple[Fact, ...]:
-    """The order makes the answer independent of the input's, and prefers what was seen to what was not."""
-    ordered = sorted(facts, key=lambda fact: (fact.is_default, fact.lines))
+    """The order makes the answer independent of the input's, and prefers what was seen to what was not.
+
+    Any measure of a part shows that it is there, but the one that the rule speaks of is the one to name.
+    """
+    spoken_of = {entry for claim in against for entry in claim.entries}
+    ordered = sorted(
+        facts, key=lambda fact: (fact.is_default, not spoken_of.issuperset(fact.entries), fact.lines)
+    )
     if len(ordered) <= 1:
         return tuple(ordered)
     return tuple(minimal(prover.given(against) if against else prover, ordered, lambda fact: (fact,)))

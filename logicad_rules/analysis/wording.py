@@ -101,7 +101,7 @@ class Misreadings:
     def _of(self, predicate: Predicate) -> Iterator[Misreading]:
         mentioned = [entry for entry in self._mentioned if entry.predicate == predicate.name]
         usual = mentioned[0].arguments if mentioned else tuple(s.constants[0] for s in predicate.arguments)
-        if predicate.name in self._ours.vocabulary.measures:
+        if predicate.arguments and predicate.name in self._ours.vocabulary.measures:
             # What a measure takes and gives depends on its part.
             places = ((part, *usual[1:]) for part in self._ours.parts)
             samples = [*mentioned, *filter(None, (_entry(self._ours, predicate, each) for each in places))]
@@ -139,7 +139,9 @@ class Misreadings:
     def _of_values(self, entry: Entry) -> Iterator[Misreading]:
         other = counterpart(self._theirs, entry)
         if other is None:
-            yield self._with_lacking(self._any_value(entry.predicate, entry, entry), entry.arguments)
+            # A measure of the whole photo comes with having any part.
+            names = entry.arguments or self._ours.parts
+            yield self._with_lacking(self._any_value(entry.predicate, entry, entry), names)
         elif show_formula(defined(self._ours, entry)) != show_formula(defined(self._theirs, other)):
             yield self._any_value(entry.predicate, entry, entry)
         elif entry.sort.constants:

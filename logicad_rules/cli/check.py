@@ -16,7 +16,7 @@ from logicad_rules.cli.inputs import Input, find_inputs
 from logicad_rules.cli.inspector import Inspector, Options, needing
 from logicad_rules.cli.model_options import add_model_options, model_settings
 from logicad_rules.language.diagnostics import printable
-from logicad_rules.report.attachments import attach
+from logicad_rules.report.attachments import attach, is_attachment
 from logicad_rules.report.inspection import Inspection
 from logicad_rules.report.records import CSV_HEADER, csv_line, json_line
 from logicad_rules.report.text import TextReport, wants_colour
@@ -153,6 +153,12 @@ def _require_sound(arguments: argparse.Namespace) -> None:
     paths = {os.path.realpath(path): path for path in arguments.paths}
     if overlay and os.path.realpath(overlay) in paths:
         raise LogicadError(f"overlays in `{overlay}` would be checked as photos; give them their own folder")
+    for folder in filter(None, (overlay, arguments.proofs)):
+        # Among the inputs it is passed over, and with it any product that it holds.
+        if folder.is_dir() and not paths.keys().isdisjoint(map(str, folder.resolve().parents)):
+            for each in find_inputs([folder]):
+                if each.name != str(folder) and not is_attachment(each.name):
+                    raise LogicadError(f"`{each.name}` would go unchecked; save into an empty folder")
     if path := paths.get(os.path.realpath(_destination(arguments))):
         raise LogicadError(f"`{path}` is both an input and where the results go; write them elsewhere")
 

@@ -11,3 +11,7 @@ def attach(folder: Path, input_name: str, ending: str, content: bytes) -> Path:
     path = folder / f"{stem}-{zlib.crc32(input_name.encode(errors='backslashreplace')):08x}{ending}"
     path.write_bytes(content)
     return path
+
+
+def is_attachment(name: str) -> bool:
+    return re.search(r"-[0-9a-f]{8}\.\w+$", name) is not None

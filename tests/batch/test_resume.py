@@ -97,6 +97,15 @@ def test_nothing_is_written_over_the_results_or_among_the_photos(cli, kit, scene
     assert not output.exists()
 
 
+@pytest.mark.parametrize(("name", "code"), [("part-0123abcd.jpg", 0), ("notes.txt", 0), ("part.facts", 2)])
+def test_a_folder_of_overlays_hides_no_product(cli, kit, name, code):
+    folder = kit.with_name("monday")
+    folder.mkdir()
+    (folder / name).write_text(BAD)
+    kit.with_name("a.facts").write_text(GOOD)
+    assert cli("check", kit.parent, "--rules", kit, "--overlay", folder).code == code
+
+
 def test_only_new_inputs_are_checked_and_earlier_rejects_still_count(cli, kit, tmp_path):
     folder, output = kit.parent, kit.parent / "out.jsonl"
     (folder / "b.facts").write_text(BAD)

@@ -19,6 +19,7 @@ def nearest(facts: Sequence[Claim], rules: Sequence[Claim], deadline: float) -> 
 
     Where one entry is enough, a few such entries get a pair each. There is no pair if the solver gives up.
     """
+    # Not `CountingSmt`: with its sums the optimiser takes ten times as long over `at_most`, or gives up.
     before, after = Smt("before"), Smt("after")
     script = before.script((each.formula for each in facts), {}) + after.script(
         (each.formula for each in rules), {}

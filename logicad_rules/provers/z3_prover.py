@@ -122,9 +122,13 @@ def _plainly_possible(formula: Formula) -> bool:
             return isinstance(formula.operand, Within) and _reaches_every_value(formula.operand)
         case Or():
             return any(map(_plainly_possible, formula.operands))
-        case And() | AtLeast() if all(map(_plainly_possible, formula.operands)):
-            entries = [entry for operand in formula.operands for entry in entries_of(operand)]
-            return len(entries) == len(set(entries))
+        case And() | AtLeast():
+            taken: set[Entry] = set()
+            for operand in formula.operands:
+                if not (_plainly_possible(operand) and taken.isdisjoint(entries := entries_of(operand))):
+                    return False
+                taken.update(entries)
+            return True
     return False
 
 

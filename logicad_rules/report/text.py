@@ -8,6 +8,7 @@ from typing import TextIO
 
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.report.inspection import Inspection
+from logicad_rules.report.wording import beside_limit
 from logicad_rules.result import Measurement, Result, Verdict, Violation
 from logicad_rules.rules import Rules
 
@@ -101,7 +102,7 @@ def _because(violation: Violation) -> str:
 
 
 def _beside_limit(measurement: Measurement) -> str:
-    return f"{measurement.term} is {measurement.value:.10g}, must be {measurement.limit.removeprefix('= ')}"
+    return f"{measurement.term} is {beside_limit(measurement.value, measurement.limit)}"
 
 
 def _joined(items: Sequence[str], separator: str) -> str:

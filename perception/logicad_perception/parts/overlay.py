@@ -15,6 +15,7 @@ from logicad_rules import Measurement, Result, Verdict
 from logicad_rules.language.declarations import Box
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.language.measures import FOREIGN
+from logicad_rules.report.wording import beside_limit
 from logicad_rules.theory.formulas import Entry
 
 Colour = tuple[int, int, int]
@@ -63,7 +64,7 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 
 
 def _beside_limit(measurement: Measurement) -> str:
-    return f"{measurement.value:.8g}, must be {measurement.limit.removeprefix('= ')}"
+    return beside_limit(measurement.value, measurement.limit)
 
 
 def _caption(measurement: Measurement) -> str:

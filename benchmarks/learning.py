@@ -25,8 +25,8 @@ from logicad_rules.loading import locate
 # The learned rules that name each labelled defect.
 FITTING = {
     "empty_bottle": "juice_count|juice_size",
-    "wrong_fill_level_not_enough": "juice_size|juice_place|mouth_to_juice",
-    "wrong_fill_level_too_much": "juice_size|juice_place|mouth_to_juice",
+    "wrong_fill_level_not_enough": "juice_size|juice_place|juice_to_scenery|mouth_to_juice",
+    "wrong_fill_level_too_much": "juice_size|juice_place|juice_to_scenery|mouth_to_juice",
     "wrong_juice_type": "icon_matches_juice",
     "missing_top_label": "label_count",
     "missing_bottom_label": "strip_count",

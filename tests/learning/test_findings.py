@@ -88,9 +88,18 @@ def test_such_a_place_moves_with_the_scenery_if_that_is_reliable(random, flaw):
     if flaw == "lost once":
         del samples[3]["shift_x"], samples[3]["shift_y"]
     lesson = Lesson(samples)
-    assert "lid_place" in lesson.violated(shot(530))
-    assert ("lid_place" in lesson.violated(shot(530, 30))) == bool(flaw)
+    rule = "lid_place" if flaw else "lid_to_scenery"
+    assert rule in lesson.violated(shot(530))
+    assert (rule in lesson.violated(shot(530, 30))) == bool(flaw)
     assert ("keep their places" in lesson.notes) == bool(flaw)
+
+
+def test_a_lone_part_is_not_placed_by_what_may_be_its_own_shadow(random):
+    def shot(x):
+        lid = block("lid", x, 500, 280, 60, random)
+        return {"count(foreign)": 0, "shift_x": round(lid["center_x(lid)"] - 500, 1), "shift_y": 0} | lid
+
+    assert Lesson([shot(500) for _ in range(24)], "part lid").violated(shot(540)) == {"lid_place"}
 
 
 def test_a_product_that_stood_still_may_move_as_a_whole(random):

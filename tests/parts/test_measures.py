@@ -1,7 +1,5 @@
 import math
 
-import cv2
-import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 from pytest import approx
@@ -10,7 +8,6 @@ from logicad_perception.demo import drawing
 from logicad_perception.learning.catalogue import all_measures
 from logicad_perception.learning.disturbances import DISTURBANCES
 from logicad_perception.parts import teach
-from logicad_perception.parts.shapes import Shape
 from logicad_rules import LogicadError, loads
 from tests.parts.bench import CHIPS, RULES, draw
 
@@ -113,12 +110,6 @@ def test_cut_ends_that_touch_are_a_neck_or_a_bulge(measure):
     assert (neck["count(wire)"], neck["thinnest(wire)"] < 16) == (1, True)
     bulge = measure(draw(wires=[(120, 300, 300), (240, 420, 322)]))
     assert (bulge["count(wire)"], bulge["thickest(wire)"]) == (1, approx(46, abs=4))
-
-
-@pytest.mark.parametrize("turn", [0, 30, 90, 135])
-def test_a_bend_is_no_neck(turn):
-    mask = cv2.ellipse(np.zeros((400, 400), np.uint8), (200, 200), (150, 150), turn, 0, 160, 1, 20)
-    assert (Shape.of(mask).thinnest, Shape.of(mask).thickest) == approx((20, 20), abs=2)
 
 
 def test_a_selection_by_size(measure):

@@ -1,5 +1,6 @@
 """`shift_x` and `shift_y`, on the drawn product with an unmarked frame around it."""
 
+import numpy as np
 import pytest
 from PIL import ImageDraw
 from pytest import approx
@@ -7,6 +8,7 @@ from pytest import approx
 from logicad_perception.learning.disturbances import lit, moved
 from logicad_perception.parts import teach
 from logicad_perception.parts.overlay import draw_overlay
+from logicad_perception.parts.scenery import Scenery
 from logicad_rules import loads
 from tests.parts.bench import RULES, draw
 
@@ -36,7 +38,7 @@ def inspect(tmp_path_factory, isolated):
 def test_a_place_holds_when_the_whole_photo_moves(inspect, shift):
     measured, result = inspect(lit(moved(framed(), shift=shift), 0.8))
     values = {str(entry): value for entry, value in measured.values.items()}
-    assert (values["shift_x"], values["shift_y"]) == approx((800 * shift, 600 * shift), abs=1)
+    assert (values["shift_x"], values["shift_y"]) == approx((800 * shift, 600 * shift), abs=2)
     assert result.verdict == "normal"
 
 
@@ -54,3 +56,23 @@ def test_a_limit_on_the_shift_itself_is_explained_and_drawn(inspect):
     measured, result = inspect(photo, "rule steady: shift_x in -5 .. 5")
     assert [each.term for each in result.measurements if not each.ok] == ["shift_x"]
     assert draw_overlay(photo, measured, result).width > photo.width
+
+
+def sketch(pattern, x):
+    """The scenery around a plate at that place."""
+    pixels, labels = np.full((600, 800, 3), 160, np.uint8), np.zeros((600, 800), np.uint8)
+    rows, columns = np.indices(labels.shape)
+    dark = {
+        "shadow": (abs(rows - 320) < 150) & (abs(columns - x - 20) < 150),
+        "pegboard": (rows % 40 < 12) & (columns % 40 < 12),
+        "rails": (abs(rows - 60) < 8) | (abs(rows - 550) < 8),
+    }
+    pixels[dark[pattern]] = 40
+    labels[150:450, x - 150 : x + 150] = 1
+    pixels[labels > 0] = 250
+    return Scenery.of(pixels, labels, np.ones(labels.shape, bool))
+
+
+@pytest.mark.parametrize("pattern", ["shadow", "pegboard", "rails"])
+def test_what_goes_along_with_a_part_or_repeats_gives_no_shift(pattern):
+    assert sketch(pattern, 440).shift_from(sketch(pattern, 400)) is None

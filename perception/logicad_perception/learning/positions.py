@@ -47,8 +47,12 @@ def positions(table: Table) -> Iterator[Quantity]:
             if part not in singles and table.is_always_there(part) and not _has_zones(table, part)
             for end in _extent(table, part, singles, axis)
         ]
-        for place in (*_linked(table, singles, axis, extents), *extents):
-            yield place if place.term.operator else _against_scenery(table, place, shift, axis)
+        places = [*_linked(table, singles, axis, extents), *extents]
+        # A part's own long shadow can pass for scenery, so that is never all that holds a part in place.
+        tied = {name for place in places if place.term.operator for name in place.parts}
+        for place in places:
+            is_refinement = not place.term.operator and place.parts[0] in tied
+            yield _against_scenery(table, place, shift, axis) if is_refinement else place
     turned = [part for part in singles if _has_an_angle(table, part)]
     yield from _linked(table, turned, _Axis("angle", (), 0.5, 20))
 
@@ -58,9 +62,10 @@ def _against_scenery(table: Table, place: Quantity, shift: str, axis: _Axis) -> 
     shots = [values for sample in table.samples for values in (sample.values, sample.disturbed) if values]
     if not all(shift in values for values in shots):
         return place
-    text = f"The {spoken(place.parts[0])} lies as usual relative to the scenery"
+    (part,) = place.parts
+    name, text = f"{part}_to_scenery", f"The {spoken(part)} lies as usual relative to the scenery"
     term = Term(place.term.first, "-", shift)
-    found = quantity(table, place.name, text, term, place.parts, axis.slack, signed=True)
+    found = quantity(table, name, text, term, place.parts, axis.slack, signed=True)
     return min([*found, place], key=preference)
 
 

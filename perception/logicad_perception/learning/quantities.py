@@ -8,7 +8,7 @@ from typing import NamedTuple
 from logicad_perception.learning.findings import spoken
 from logicad_perception.learning.samples import LARGEST, SMALLEST, Table
 from logicad_perception.learning.spread import Spread, Term, spread_of
-from logicad_perception.parts.shapes import SLENDER
+from logicad_perception.parts.thickness import SLENDER
 from logicad_rules.language.declarations import Part, Zone
 
 # No limit is finer than measuring is: as shares of the value, and for a place as a share of the photo's side.

@@ -13,7 +13,7 @@ from logicad_rules import MissingExtra
 from logicad_rules.cache import cache_folder
 
 # Raise this with any change that makes an older lesson wrong.
-_FORMAT = 8
+_FORMAT = 9
 
 
 def lesson_key(references: References, *, int8: bool) -> str:

@@ -10,8 +10,9 @@ from logicad_perception.parts.arrays import Floats, Labels
 from logicad_perception.parts.canvas import PATCH
 from logicad_perception.parts.head import mean_chances
 from logicad_perception.parts.patterns import Pattern
-from logicad_perception.parts.shapes import SLENDER, Shape, disc, hull, regions, thickness
+from logicad_perception.parts.shapes import Shape, disc, hull, regions
 from logicad_perception.parts.splitting import split
+from logicad_perception.parts.thickness import SLENDER, thickest
 
 # Shares of the smallest marked instance. Below these, a region is a speck, no scrap worth a doubt,
 # no instance, perhaps none, and perhaps a piece of another part.
@@ -111,7 +112,7 @@ def _read(pieces: Sequence[Shape], pattern: Pattern, labels: Labels, chances: Fl
 def _size(seen: Shape, pattern: Pattern) -> float:
     """As a share of the smallest mark. A piece of a cut cable is short, and yet as much a cable as before."""
     if pattern.smallest > SLENDER * pattern.thickness**2:
-        return max(seen.area / pattern.smallest, thickness(seen.mask) / pattern.thickness)
+        return max(seen.area / pattern.smallest, thickest(seen.mask) / pattern.thickness)
     return seen.area / pattern.smallest
 
 

@@ -13,6 +13,7 @@ from logicad_perception.parts.finder import Finder, Found, Sighting
 from logicad_perception.parts.patterns import Pattern
 from logicad_perception.parts.scenery import Scenery
 from logicad_perception.parts.shapes import Shape, axes
+from logicad_perception.parts.thickness import thickest, thinnest
 from logicad_perception.parts.zones import Placed, Pose, wrap
 from logicad_rules.language.declarations import Part, Selection, Zone
 from logicad_rules.language.measures import SHIFTS
@@ -151,9 +152,9 @@ class Reading:
             case "breadth", [shape]:
                 return self._length(shape.extent[1])
             case "thinnest", [shape]:
-                return self._length(shape.thinnest)
+                return self._length(thinnest(shape.filled))
             case "thickest", [shape]:
-                return self._length(shape.thickest)
+                return self._length(thickest(shape.filled))
             case "angle", [shape]:
                 pattern = self.setting.pattern(name)
                 period, axis = (pattern.period or 180, pattern.axis) if pattern else (180, 0)

@@ -7,7 +7,8 @@ import numpy as np
 
 from logicad_perception.parts.kinds import Kinds
 from logicad_perception.parts.references import References
-from logicad_perception.parts.shapes import ELONGATED, Shape, thickness
+from logicad_perception.parts.shapes import ELONGATED, Shape
+from logicad_perception.parts.thickness import thickest
 from logicad_perception.parts.traces import Trace
 from logicad_perception.parts.zones import wrap
 from logicad_rules.language.declarations import Part
@@ -53,7 +54,7 @@ class Pattern:
             part.bulk,
             tuple(sorted({references.label(name) for trace in traces for name in trace.covering})),
             min(trace.visible.area for trace in traces),
-            float(np.median([thickness(trace.visible.mask) for trace in traces])),
+            float(np.median([thickest(trace.visible.mask) for trace in traces])),
             tuple(sizes),
             period,
             90 if period == 180 and abs(wrap(shapes[0].angle, 180)) > 45 else 0,

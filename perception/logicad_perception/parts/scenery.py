@@ -6,16 +6,20 @@ import cv2
 import numpy as np
 
 from logicad_perception.parts.arrays import Floats, Labels, Mask, Pixels
-from logicad_perception.parts.canvas import PATCH, shrink
+from logicad_perception.parts.canvas import shrink
+from logicad_perception.parts.shapes import regions
 
 _COARSER = 2
 # In grey levels. Weaker edges are noise, or the soft shadows that go along with a misplaced part.
 _FAINT = 12
-# As a share of the longer side.
+# Shares of the longer side: how far it may move, and how far from a part its own rim or shadow may reach.
 _FARTHEST = 0.1
+_CLEARANCE = 0.05
 # The edges must cover this share of the photo, and correlate so well with the reference's.
 _FEWEST_EDGES = 0.01
 _MATCH = 0.5
+# Scenery that repeats, as a pegboard or rails do, fits nearly as well elsewhere.
+_RIVAL = 0.8
 
 
 @dataclass(frozen=True)
@@ -28,8 +32,9 @@ class Scenery:
     def of(cls, pixels: Pixels, labels: Labels, inspected: Mask) -> "Scenery":
         grey = shrink(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), _COARSER)
         steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).astype(np.float32)
-        taken = ((labels > 0) | ~inspected)[::_COARSER, ::_COARSER].astype(np.uint8)
-        clear = cv2.dilate(taken, np.ones((PATCH // _COARSER + 1,) * 2, np.uint8)) == 0
+        free = (labels[::_COARSER, ::_COARSER] == 0).astype(np.uint8)
+        clear = cv2.distanceTransform(free, cv2.DIST_L2, 3) > _CLEARANCE * max(grey.shape)
+        clear &= cv2.erode(inspected[::_COARSER, ::_COARSER].astype(np.uint8), np.ones((5, 5), np.uint8)) > 0
         # The root keeps one glint from outweighing many plain edges.
         return cls(cv2.GaussianBlur(np.sqrt(np.maximum(steps - _FAINT, 0)) * clear, (0, 0), 1.5))
 
@@ -41,6 +46,9 @@ class Scenery:
         fits = cv2.matchTemplate(np.pad(self.edges, reach), before.edges, cv2.TM_CCOEFF_NORMED)
         _, best, _, (x, y) = cv2.minMaxLoc(fits)
         if best < _MATCH or {x, y} & {0, 2 * reach}:
+            return None
+        peak, *rivals = regions(fits >= _RIVAL * best)
+        if rivals or max(peak.mask.shape) > reach:
             return None
         across, down = x + _vertex(fits[y, x - 1 : x + 2]), y + _vertex(fits[y - 1 : y + 2, x])
         return _COARSER * (across - reach), _COARSER * (down - reach)

@@ -1,7 +1,6 @@
 """The geometry of one connected region of the canvas."""
 
 import math
-from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,8 +13,6 @@ from logicad_perception.parts.arrays import Floats, Mask
 _RECTANGULAR = 0.86
 # A region this many times longer than broad has a long axis.
 ELONGATED = 1.2
-# A part this many times longer than thick, such as a cable, is known by its thickness more than by its area.
-SLENDER = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,26 +113,6 @@ class Shape:
         return float(spans.max()), float(spans.min())
 
     @cached_property
-    def thickest(self) -> float:
-        return thickness(self.filled)
-
-    @cached_property
-    def thinnest(self) -> float:
-        """The diameter of the largest disc that can travel from one end to the other, however it bends."""
-        room = _room(self.filled)
-        inside = np.argwhere(room)
-        along = inside[:, ::-1] @ axes(self.angle)[0]
-        # The very tips taper, so each end is the roomiest place near one.
-        tips = (inside[np.abs(along - tip) <= 2 * self.thickest] for tip in (along.min(), along.max()))
-        start, goal = (tuple(near[room[tuple(near.T)].argmax()]) for near in tips)
-
-        def is_stuck(diameter: float) -> bool:
-            _, numbers = cv2.connectedComponents((room >= diameter).view(np.uint8))
-            return not numbers[start] or numbers[start] != numbers[goal]
-
-        return bisect_left(range(round(self.thickest) + 1), True, key=is_stuck) - 1
-
-    @cached_property
     def _moments(self) -> dict[str, float]:
         return cv2.moments(self.filled.astype(np.uint8), binaryImage=True)
 
@@ -197,17 +174,6 @@ def regions(mask: Mask, smallest: float = 0) -> list[Shape]:
 
 def disc(radius: int) -> Mask:
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1, 2 * radius + 1))
-
-
-def thickness(mask: Mask) -> float:
-    """The diameter of the largest disc that fits inside."""
-    return float(_room(mask).max())
-
-
-def _room(mask: Mask) -> Floats:
-    """The diameter of the largest disc around each pixel of the mask, padded by one."""
-    depth = cv2.distanceTransform(np.pad(mask, 1).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    return np.rint(np.maximum(2 * depth - 1, 0))
 
 
 def _outlines(mask: Mask) -> list[Floats]:

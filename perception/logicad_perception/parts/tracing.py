@@ -8,7 +8,8 @@ from logicad_perception.parts.arrays import Floats, Mask
 from logicad_perception.parts.canvas import Canvas, require_shape
 from logicad_perception.parts.masks import Segmenter
 from logicad_perception.parts.references import MarkedPhoto, References
-from logicad_perception.parts.shapes import Shape, disc, fill, regions, thickness
+from logicad_perception.parts.shapes import Shape, disc, fill, regions
+from logicad_perception.parts.thickness import thickest
 from logicad_perception.parts.traces import TracedPhoto, describe_mark, lay_marks
 from logicad_rules import LogicadError
 from logicad_rules.language.declarations import Mark
@@ -38,7 +39,7 @@ def trace_references(references: References) -> tuple[Canvas, list[TracedPhoto]]
         for mark, proposal in zip(marked.marks, proposals, strict=True):
             box = np.array(mark.box, float) * size[0] / photo.width
             shapes[-1].append(_tidy(cv2.resize(proposal, size) > 0, box, mark.part in bulk))
-            thicknesses.setdefault(mark.part, []).append(thickness(shapes[-1][-1].mask) / scale)
+            thicknesses.setdefault(mark.part, []).append(thickest(shapes[-1][-1].mask) / scale)
 
     canvas = Canvas.resolving(width, height, min(float(np.median(each)) for each in thicknesses.values()))
     return canvas, [

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from sklearn.metrics import f1_score, roc_auc_score
 
-from benchmarks.accuracy import DISTURBANCES, defects, labelled
+from benchmarks.accuracy import DISTURBANCES, defects, labelled, violated
 from benchmarks.products import folder_of
 from logicad_perception.image import load_photo
 from logicad_perception.parts import teach
@@ -54,8 +54,7 @@ def marks(parts):
 
 
 def fits(result, labels):
-    violated = [rule for violation in result.violations for rule in violation.rules]
-    return any(re.match(FITTING[defect], rule) for defect in labels for rule in violated)
+    return any(re.match(FITTING[defect], rule) for defect in labels for rule in violated(result))
 
 
 def figures(rules, parts, photos, change):

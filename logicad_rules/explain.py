@@ -46,12 +46,11 @@ def minimal_facts(prover: Prover, against: Sequence[Claim], facts: Iterable[Fact
 
     Any measure of a part shows that it is there, but the one that the rule speaks of is the one to name.
     """
-    spoken_of = {entry for claim in against for entry in claim.entries}
-    ordered = sorted(
-        facts, key=lambda fact: (fact.is_default, not spoken_of.issuperset(fact.entries), fact.lines)
-    )
+    ordered = list(facts)
     if len(ordered) <= 1:
         return tuple(ordered)
+    spoken_of = {entry for claim in against for entry in claim.entries}
+    ordered.sort(key=lambda fact: (fact.is_default, not spoken_of.issuperset(fact.entries), fact.lines))
     return tuple(minimal(prover.given(against) if against else prover, ordered, lambda fact: (fact,)))
 
 

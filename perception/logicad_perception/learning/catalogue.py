@@ -22,12 +22,9 @@ def all_measures(file: RuleFile) -> tuple[Entry, ...]:
     if len(entries) > MOST_MEASURES:
         raise LogicadError(f"the parts and zones have over {MOST_MEASURES:,} measures: use fewer of them")
     order = {name: place for place, name in enumerate((*file.parts, FOREIGN, *file.zones))}
-    return tuple(
-        sorted(
-            entries,
-            key=lambda entry: (len(entry.arguments) or 3, [order[each] for each in entry.arguments[:1]]),
-        )
-    )
+    of_parts = [entry for entry in entries if entry.arguments]
+    of_parts.sort(key=lambda entry: (len(entry.arguments), order[entry.arguments[0]]))
+    return (*of_parts, *(entry for entry in entries if not entry.arguments))
 
 
 def _entries(file: RuleFile) -> Iterator[Entry]:

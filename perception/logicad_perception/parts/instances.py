@@ -91,6 +91,7 @@ def _read(pieces: Sequence[Shape], pattern: Pattern, labels: Labels, chances: Fl
     if pattern.bulk:
         found.readings.extend([[piece]] for piece in pieces)
         return found
+    is_slender = pattern.smallest > SLENDER * pattern.thickness**2
     for region, seen in _with_cover(pieces, labels, pattern):
         share = seen.area / pattern.smallest
         if share < _POSSIBLE:
@@ -98,8 +99,10 @@ def _read(pieces: Sequence[Shape], pattern: Pattern, labels: Labels, chances: Fl
                 found.scraps.append(seen)
             continue
         own, seat, stray = mean_chances(chances, seen)[[pattern.label, -2, -1]]
+        # A piece of a cut cable is short, and yet as much a cable as before.
+        size = max(share, thickest(seen.mask) / pattern.thickness) if is_slender else share
         # Being too small and looking strange are each excusable alone, but not together.
-        strangeness = (seat + stray) / (own + seat + stray + 1e-9) / min(_size(seen, pattern), 1) ** 2
+        strangeness = (seat + stray) / (own + seat + stray + 1e-9) / min(size, 1) ** 2
         if strangeness > _IMPOSTOR:
             found.impostors.append(seen)
         elif strangeness > _SUSPECT or share < _SURE:
@@ -107,13 +110,6 @@ def _read(pieces: Sequence[Shape], pattern: Pattern, labels: Labels, chances: Fl
         else:
             found.readings.append(split(region, pattern.shapes))
     return found
-
-
-def _size(seen: Shape, pattern: Pattern) -> float:
-    """As a share of the smallest mark. A piece of a cut cable is short, and yet as much a cable as before."""
-    if pattern.smallest > SLENDER * pattern.thickness**2:
-        return max(seen.area / pattern.smallest, thickest(seen.mask) / pattern.thickness)
-    return seen.area / pattern.smallest
 
 
 def _with_cover(pieces: Sequence[Shape], labels: Labels, pattern: Pattern) -> Iterator[tuple[Shape, Shape]]:

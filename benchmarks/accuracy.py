@@ -13,8 +13,8 @@ from functools import cache, partial
 from sklearn.metrics import f1_score, roc_auc_score
 
 from benchmarks.products import FITTING, FOLDERS, data_folder, folder_of, photos_in
+from logicad_perception.augmentation import compressed, halved, lit, moved
 from logicad_perception.image import load_photo
-from logicad_perception.learning.disturbances import compressed, halved, lit, moved
 from logicad_perception.parts import teach
 from logicad_rules import Verdict, load
 

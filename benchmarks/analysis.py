@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis.errors import FailedHealthCheck
 
 import logicad_rules
-from logicad_rules.loading import bundled
+from logicad_rules.engine.loading import bundled
 from logicad_rules.strategies import anomalous_scenes, normal_scenes, scenes
 from tests.analysis.kits import kit
 from tests.analysis.mutants import mutants

@@ -18,8 +18,8 @@ from pathlib import Path
 import logicad_rules
 from benchmarks.prover9_program import packaged_prover9
 from logicad_rules import Rules
-from logicad_rules.provers.prover9 import search
-from logicad_rules.provers.prover9_input import query_input
+from logicad_rules.provers.prover9.input import query_input
+from logicad_rules.provers.prover9.prover import search
 
 COMMAND = [sys.executable, "-m", "logicad_rules"]
 

@@ -18,9 +18,9 @@ from logicad_perception.image import load_photo
 from logicad_perception.parts import teach
 from logicad_rules import Verdict, loads
 from logicad_rules.cli.learn import learn_text
+from logicad_rules.engine.loading import locate
 from logicad_rules.language.diagnostics import Source
 from logicad_rules.language.parse import parse
-from logicad_rules.loading import locate
 
 # The learned rules that name each labelled defect.
 FITTING = {

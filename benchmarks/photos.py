@@ -18,9 +18,9 @@ from statistics import median
 
 from benchmarks.products import folder_of, photos_in
 from logicad_rules import Verdict, load
-from logicad_rules.cli.batch import inspect_all
-from logicad_rules.cli.inputs import Input
-from logicad_rules.cli.inspector import Inspector, Options
+from logicad_rules.inspection.batch import inspect_all
+from logicad_rules.inspection.inputs import Input
+from logicad_rules.inspection.inspector import Inspector, Options
 
 ROUNDS = 5
 PHOTOS = 60

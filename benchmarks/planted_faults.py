@@ -14,16 +14,20 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 # What each fault does, and the file, the text and its replacement.
 FAULTS = {
-    "no fault, which nothing may catch": ("verdict.py", "if scene.gaps:", "if scene.gaps:"),
-    "an unreadable line does not block a pass": ("verdict.py", "if scene.gaps:", "if False:"),
-    "rules are never refuted together": ("verdict.py", "and len(rules) > 1 and", "and False and"),
+    "no fault, which nothing may catch": ("engine/verdict.py", "if scene.gaps:", "if scene.gaps:"),
+    "an unreadable line does not block a pass": ("engine/verdict.py", "if scene.gaps:", "if False:"),
+    "rules are never refuted together": ("engine/verdict.py", "and len(rules) > 1 and", "and False and"),
     "defaults apply beside an unreadable line": ("facts/scene.py", "[] if gaps else [fact", "[fact"),
     "a recount is its largest count": ("facts/readings.py", "max(lows), sum(highs)", "max(lows), max(highs)"),
     "readings get no defaults": ("facts/readings.py", "if entry in defaulted and", "if False and"),
-    "an explanation keeps a spare fact": ("explain.py", "minimal(with_needed, first, claims)", "list(first)"),
-    "Z3's `at_least` is one short": ("provers/smt.py", "at-least {count}", "at-least {count - 1}"),
+    "an explanation keeps a spare fact": (
+        "engine/explain.py",
+        "minimal(with_needed, first, claims)",
+        "list(first)",
+    ),
+    "Z3's `at_least` is one short": ("provers/z3/smt.py", "at-least {count}", "at-least {count - 1}"),
     "Prover9's count is one over": (
-        "provers/prover9_input.py",
+        "provers/prover9/input.py",
         "count if holds else",
         "count + 1 if holds else",
     ),
@@ -35,8 +39,6 @@ def caught_by(file: str, before: str, after: str) -> str:
         copy = Path(scratch)
         for folder in ("logicad_rules", "tests", "benchmarks"):
             shutil.copytree(ROOT / folder, copy / folder)
-        for folder in ("grammars", "rulesets"):
-            shutil.copytree(ROOT / folder, copy / "logicad_rules" / folder)
         shutil.copy(ROOT / "pyproject.toml", copy)
         source = copy / "logicad_rules" / file
         text = source.read_text(encoding="utf-8")

@@ -23,8 +23,8 @@ import psutil
 
 from benchmarks.service_process import Service, ask, draw_product, serving
 from logicad_rules import load
-from logicad_rules.cli.inputs import Input
-from logicad_rules.cli.inspector import Inspector, Options
+from logicad_rules.inspection.inputs import Input
+from logicad_rules.inspection.inspector import Inspector, Options
 from logicad_rules.report.records import json_line
 
 CLIENTS = 16

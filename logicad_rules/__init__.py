@@ -5,10 +5,10 @@
 <Verdict.ANOMALOUS: 'anomalous'>
 """
 
+from logicad_rules.engine.result import Measurement, Repair, Result, Verdict, Violation
+from logicad_rules.engine.rules import Rules, load, loads
 from logicad_rules.errors import LoadError, LogicadError, MissingExtra
 from logicad_rules.facts.scene import incomplete
-from logicad_rules.result import Measurement, Repair, Result, Verdict, Violation
-from logicad_rules.rules import Rules, load, loads
 
 __all__ = [
     "LoadError",

@@ -13,7 +13,7 @@ import pytest
 from logicad_rules import LogicadError, limits, load
 
 if TYPE_CHECKING:
-    from logicad_rules.analysis.suite import Test
+    from logicad_rules.analysis.testing.suite import Test
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -40,7 +40,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 class LogicFile(pytest.File):
     def collect(self) -> Iterator["LogicItem"]:
-        from logicad_rules.analysis.suite import suite
+        from logicad_rules.analysis.testing.suite import suite
         from logicad_rules.cli.test import photo_check
 
         options = Namespace(

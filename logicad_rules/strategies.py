@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from logicad_rules.analysis.sampling import Choose, Sampler
+from logicad_rules.engine.rules import Rules
 from logicad_rules.errors import MissingExtra
-from logicad_rules.rules import Rules
 
 try:
     from hypothesis import strategies as st

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from benchmarks.scripted_server import ScriptedServer
-from logicad_rules.cli.inputs import find_inputs
+from logicad_rules.inspection.inputs import find_inputs
 
 RULES = """\
 sort item: apple, nut
@@ -265,14 +265,14 @@ def test_a_full_disk():
 
 
 def test_a_fault_of_the_program_is_no_verdict(check, monkeypatch):
-    monkeypatch.setattr("logicad_rules.rules.judge", lambda *_: 1 / 0)
+    monkeypatch.setattr("logicad_rules.engine.rules.judge", lambda *_: 1 / 0)
     run = check("normal.facts")
     assert run.code == 2 and "a fault in logicad-rules" in run.out
 
 
 def test_a_report_of_a_language_model_needs_no_vision_extra(check, folder, monkeypatch):
     Image.new("RGB", (64, 64)).save("box.png")
-    monkeypatch.setitem(sys.modules, "logicad_perception.parts.overlay", None)
+    monkeypatch.setitem(sys.modules, "logicad_rules.report.overlay", None)
     with ScriptedServer() as server:
         server.script["formalise"] = "left(apple, 2)"
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)

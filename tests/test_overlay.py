@@ -3,9 +3,9 @@ import pytest
 from PIL import Image
 
 from logicad_perception.parts import Instance, PartsObservation
-from logicad_perception.parts.overlay import draw_overlay
 from logicad_rules import Result, Verdict, loads
 from logicad_rules.language.declarations import Box
+from logicad_rules.report.overlay import draw_overlay
 
 RULES = loads("""
 part pin

@@ -8,8 +8,8 @@ from functools import lru_cache
 from logicad_rules.analysis.proving import Undecided
 from logicad_rules.language.declarations import NUMBER, REAL
 from logicad_rules.language.numbers import Number
-from logicad_rules.provers.counting import CountingSmt
-from logicad_rules.provers.smt import Smt, numeral
+from logicad_rules.provers.z3.counting import CountingSmt
+from logicad_rules.provers.z3.smt import Smt, numeral
 from logicad_rules.theory.evaluate import Ranges, range_of
 from logicad_rules.theory.formulas import Entry, Formula
 
@@ -79,8 +79,8 @@ def _model(question: _Question) -> tuple[Number, ...] | None:
     """A time-out is raised, so it is never remembered."""
     import z3
 
-    from logicad_rules.provers.nearest import values
-    from logicad_rules.provers.z3_session import milliseconds
+    from logicad_rules.provers.z3.nearest import values
+    from logicad_rules.provers.z3.session import milliseconds
 
     # In a context of its own, a model cannot depend on earlier questions.
     solver = getattr(z3, question.engine)(ctx=z3.Context())

@@ -8,8 +8,8 @@ from typing import Any
 
 from logicad_rules.errors import LogicadError
 from logicad_rules.provers import Prover
-from logicad_rules.provers.counting import CountingSmt
-from logicad_rules.provers.z3_prover import Z3Prover
+from logicad_rules.provers.z3.counting import CountingSmt
+from logicad_rules.provers.z3.prover import Z3Prover
 from logicad_rules.theory.claims import Claim
 from logicad_rules.theory.formulas import Entry, Formula, all_of
 
@@ -50,7 +50,7 @@ class _Stack:
     def _solver(self) -> Any:
         import z3
 
-        from logicad_rules.provers.z3_session import context
+        from logicad_rules.provers.z3.session import context
 
         solver = z3.SimpleSolver(ctx=context())
         solver.from_string(self._smt.script((), {}))
@@ -75,7 +75,7 @@ class _Stack:
 
     def _shorten_timeout(self) -> None:
         """Only now and then, as setting it costs more than most questions do."""
-        from logicad_rules.provers.z3_session import milliseconds
+        from logicad_rules.provers.z3.session import milliseconds
 
         left = self._deadline - time.monotonic()
         if left < self._timeout - 1:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from logicad_rules.analysis.knot import Knot, holds
+from logicad_rules.analysis.component import Knot, holds
 from logicad_rules.analysis.optimum import Values, optimum
 from logicad_rules.analysis.proving import decided
 from logicad_rules.language.numbers import Number

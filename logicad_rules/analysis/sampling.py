@@ -13,17 +13,17 @@ from random import Random
 from typing import NamedTuple, TypeVar
 
 from logicad_rules import limits
-from logicad_rules.analysis.coverage import keepable
 from logicad_rules.analysis.landmarks import Landmarks
 from logicad_rules.analysis.proving import decided
 from logicad_rules.analysis.region import Region
 from logicad_rules.analysis.space import Space, declared_entries, stranger
+from logicad_rules.analysis.testing.coverage import keepable
+from logicad_rules.engine.rules import Rules
 from logicad_rules.errors import LogicadError
 from logicad_rules.language.declarations import Sort
 from logicad_rules.language.diagnostics import listing, suggest
 from logicad_rules.language.numbers import Number
-from logicad_rules.provers.z3_prover import Z3Prover
-from logicad_rules.rules import Rules
+from logicad_rules.provers.z3.prover import Z3Prover
 from logicad_rules.theory.formulas import Entry, Formula, all_of, any_of
 from logicad_rules.theory.printing import show_fact
 from logicad_rules.theory.theory import Clause, by_rule

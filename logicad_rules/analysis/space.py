@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice, product
 
 from logicad_rules import limits
-from logicad_rules.analysis.knot import exactly
+from logicad_rules.analysis.component import exactly
 from logicad_rules.analysis.optimum import Values
 from logicad_rules.analysis.plausible import ties
 from logicad_rules.analysis.region import Region

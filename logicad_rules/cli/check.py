@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logicad_rules import LogicadError, Rules, Verdict, limits, load
-from logicad_rules.cli.batch import inspect_all, with_progress
-from logicad_rules.cli.inputs import Input, find_inputs
-from logicad_rules.cli.inspector import Inspector, Options, needing
 from logicad_rules.cli.model_options import add_model_options, model_settings
+from logicad_rules.inspection.batch import inspect_all, with_progress
+from logicad_rules.inspection.inputs import Input, find_inputs
+from logicad_rules.inspection.inspector import Inspector, Options, needing
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.report.attachments import attach, is_attachment
 from logicad_rules.report.inspection import Inspection
@@ -22,7 +22,7 @@ from logicad_rules.report.records import CSV_HEADER, csv_line, json_line
 from logicad_rules.report.text import TextReport, wants_colour
 
 if TYPE_CHECKING:
-    from logicad_rules.cli.journal import Journal
+    from logicad_rules.inspection.journal import Journal
     from logicad_rules.report.html import HtmlReport
 
 _FORMATS = {".jsonl": "jsonl", ".csv": "csv"}
@@ -113,7 +113,7 @@ def run(arguments: argparse.Namespace) -> int:
         inspect: Callable[[Iterable[Input]], Iterator[Inspection]] = partial(inspect_all, inspector)
         if arguments.cluster:
             with needing("`--cluster`", "cluster"):
-                from logicad_rules.cli.cluster import Cluster
+                from logicad_rules.inspection.cluster import Cluster
 
             inspect = stack.enter_context(closing(Cluster(arguments.cluster, inspector, _note))).inspect_all
         own = [*folders, _destination(arguments)]
@@ -170,7 +170,7 @@ def _destination(arguments: argparse.Namespace) -> Path:
 
 def _options(arguments: argparse.Namespace) -> Options:
     if (arguments.prover == "prover9" or arguments.proofs) and not arguments.cluster:
-        from logicad_rules.provers.prover9 import find_program
+        from logicad_rules.provers.prover9.prover import find_program
 
         find_program()
     return Options(
@@ -198,7 +198,7 @@ def _count(paths: list[str], skip: list[Path], done: int) -> int | None:
 
 
 def _journal(arguments: argparse.Namespace, inspector: Inspector) -> "Journal":
-    from logicad_rules.cli.journal import Journal, settings_of
+    from logicad_rules.inspection.journal import Journal, settings_of
 
     settings = settings_of(inspector) | {
         f"`--{name}`": str(getattr(arguments, name)) for name in ("format", "overlay", "proofs")

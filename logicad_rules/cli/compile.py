@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from logicad_rules import load
-from logicad_rules.cli.inputs import read_facts
+from logicad_rules.inspection.inputs import read_facts
 from logicad_rules.language.diagnostics import printable
 
 

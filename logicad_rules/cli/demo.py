@@ -12,9 +12,9 @@ from rich.console import Console
 from rich.style import Style
 
 from logicad_rules import LogicadError, Result, Verdict, load
-from logicad_rules.cli.batch import inspect_all
-from logicad_rules.cli.inputs import Input
-from logicad_rules.cli.inspector import Inspector, Options, needing
+from logicad_rules.inspection.batch import inspect_all
+from logicad_rules.inspection.inputs import Input
+from logicad_rules.inspection.inspector import Inspector, Options, needing
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.report.attachments import attach
 from logicad_rules.report.text import TextReport, wants_colour

@@ -3,10 +3,10 @@
 import argparse
 
 from logicad_rules import load
-from logicad_rules.analysis.diff import Addition, Found, Witness, diff
-from logicad_rules.analysis.examples import reasons
-from logicad_rules.analysis.outcome import Status, show_scene
+from logicad_rules.analysis.diff.compare import Addition, Found, Witness, diff
 from logicad_rules.analysis.proving import Undecided
+from logicad_rules.analysis.testing.examples import reasons
+from logicad_rules.analysis.testing.outcome import Status, show_scene
 from logicad_rules.cli.proving import add_timeout, exit_code
 from logicad_rules.language.diagnostics import listing, printable
 

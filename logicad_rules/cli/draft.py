@@ -8,8 +8,8 @@ from pathlib import Path
 
 from logicad_perception.vlm.tokens import Tokens
 from logicad_rules import LogicadError
-from logicad_rules.cli.inspector import needing
 from logicad_rules.cli.model_options import add_endpoint_options, add_number, model_settings
+from logicad_rules.inspection.inspector import needing
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.language.text import decode, read_bytes, tidy
 

@@ -9,14 +9,14 @@ from importlib import import_module
 from pathlib import Path
 
 from logicad_rules import LogicadError, load
-from logicad_rules.cli.batch import inspect_all, with_progress
 from logicad_rules.cli.check import add_rule_options
-from logicad_rules.cli.inputs import Input, find_inputs
-from logicad_rules.cli.inspector import Inspector, Options, needing
 from logicad_rules.cli.model_options import add_model_options, model_settings
 from logicad_rules.evaluation.labels import GOOD, Label, for_testing, label_of
 from logicad_rules.evaluation.scores import Trial, figures, perception_notes
 from logicad_rules.evaluation.tables import as_text
+from logicad_rules.inspection.batch import inspect_all, with_progress
+from logicad_rules.inspection.inputs import Input, find_inputs
+from logicad_rules.inspection.inspector import Inspector, Options, needing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,16 +10,16 @@ from itertools import count, cycle, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from logicad_perception.learning.catalogue import all_measures
-from logicad_perception.learning.rejections import rejections
-from logicad_perception.learning.relocating import relocated
-from logicad_perception.learning.samples import Sample, Values, extremes
-from logicad_perception.learning.writing import Manuscript
 from logicad_rules import LoadError, LogicadError, Rules, load, loads
-from logicad_rules.cli.inputs import PHOTO_ENDINGS, Input
-from logicad_rules.cli.inspector import needing
 from logicad_rules.cli.measure import add_photo_arguments, find_photos, measure_each, tell
+from logicad_rules.inspection.inputs import PHOTO_ENDINGS, Input
+from logicad_rules.inspection.inspector import needing
 from logicad_rules.language.diagnostics import Source, listing, printable
+from logicad_rules.learning.catalogue import all_measures
+from logicad_rules.learning.rejections import rejections
+from logicad_rules.learning.relocating import relocated
+from logicad_rules.learning.samples import Sample, Values, extremes
+from logicad_rules.learning.writing import Manuscript
 from logicad_rules.saving import save
 
 if TYPE_CHECKING:
@@ -105,7 +105,7 @@ def _save_with_copy(path: Path, content: bytes) -> Path | None:
 def learn_text(rules: Rules, photos: Sequence[Path], references: Path | None) -> Learned:
     """Adds the rules that the good photos and the references obey. Folders count too."""
     with needing("learning rules", "vision"):
-        from logicad_perception.learning.learner import learn
+        from logicad_rules.learning.learner import learn
 
     manuscript = Manuscript(rules)
     evidence = _gather(rules, photos, references, manuscript.dropped)
@@ -137,10 +137,10 @@ def learn_text(rules: Rules, photos: Sequence[Path], references: Path | None) ->
 
 
 def _gather(rules: Rules, paths: Sequence[Path], references: Path | None, dropped: set[str]) -> _Evidence:
+    from logicad_perception.augmentation import DISTURBANCES
     from logicad_perception.image import load_photo
-    from logicad_perception.learning.disturbances import DISTURBANCES
-    from logicad_perception.learning.learner import MEASURES
     from logicad_perception.parts import teach
+    from logicad_rules.learning.learner import MEASURES
 
     file = rules.file
     entries = [

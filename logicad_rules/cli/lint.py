@@ -4,15 +4,15 @@ import argparse
 from textwrap import indent
 
 from logicad_rules import LogicadError, limits
-from logicad_rules.analysis.findings import Check
-from logicad_rules.analysis.lint import lint
-from logicad_rules.analysis.outcome import Status
+from logicad_rules.analysis.cases import ways
+from logicad_rules.analysis.lint.checks import lint
+from logicad_rules.analysis.lint.findings import Check
 from logicad_rules.analysis.proving import Undecided
-from logicad_rules.analysis.ways import ways
+from logicad_rules.analysis.testing.outcome import Status
 from logicad_rules.cli.proving import add_timeout, complain, exit_code
+from logicad_rules.engine.loading import load_theory, locate
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.language.text import read_bytes
-from logicad_rules.loading import load_theory, locate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

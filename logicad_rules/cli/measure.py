@@ -9,11 +9,11 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from logicad_perception.learning.catalogue import all_measures
 from logicad_rules import LogicadError, load
-from logicad_rules.cli.batch import with_progress
-from logicad_rules.cli.inputs import Input, find_inputs
+from logicad_rules.inspection.batch import with_progress
+from logicad_rules.inspection.inputs import Input, find_inputs
 from logicad_rules.language.diagnostics import printable
+from logicad_rules.learning.catalogue import all_measures
 from logicad_rules.report.records import csv_row
 
 if TYPE_CHECKING:

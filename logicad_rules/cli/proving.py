@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 
 from logicad_rules import LoadError, LogicadError, limits
-from logicad_rules.analysis.outcome import Status
+from logicad_rules.analysis.testing.outcome import Status
 from logicad_rules.language.diagnostics import printable
 
 _EXIT_CODES = {Status.FAILED: 1, Status.ERROR: 2, Status.UNDECIDED: 3}

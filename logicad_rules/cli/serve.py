@@ -9,11 +9,11 @@ from pathlib import Path
 
 from logicad_rules import LoadError, LogicadError
 from logicad_rules.cli.check import add_prover_options, positive
-from logicad_rules.cli.inspector import Options, needing
 from logicad_rules.cli.model_options import add_model_options, model_settings
+from logicad_rules.engine.loading import locate
+from logicad_rules.inspection.inspector import Options, needing
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.language.grammar import parser as grammar_parser
-from logicad_rules.loading import locate
 from logicad_rules.server.folder import BUNDLED, Folder, is_inside
 from logicad_rules.server.products import Products, log
 
@@ -149,7 +149,7 @@ def _products(arguments: argparse.Namespace) -> Products:
             raise LogicadError(f"`{path}` is outside `{folder.root}`; give a `--folder` that holds it")
     _keep_caches_in(folder)
     if arguments.prover == "prover9":
-        from logicad_rules.provers.prover9 import find_program
+        from logicad_rules.provers.prover9.prover import find_program
 
         find_program()
     options = Options(

@@ -8,18 +8,18 @@ from textwrap import indent
 from typing import TYPE_CHECKING
 
 from logicad_rules import LogicadError, Result, Rules, load
-from logicad_rules.analysis.coverage import offer, uncovered
-from logicad_rules.analysis.examples import PhotoCheck
-from logicad_rules.analysis.outcome import Outcome, Status
 from logicad_rules.analysis.proving import Undecided
-from logicad_rules.analysis.suite import suite
+from logicad_rules.analysis.testing.coverage import offer, uncovered
+from logicad_rules.analysis.testing.examples import PhotoCheck
+from logicad_rules.analysis.testing.outcome import Outcome, Status
+from logicad_rules.analysis.testing.suite import suite
 from logicad_rules.cli.model_options import add_model_options, model_settings
 from logicad_rules.cli.proving import add_timeout, complain, exit_code
 from logicad_rules.language.diagnostics import listing, printable
 from logicad_rules.saving import save
 
 if TYPE_CHECKING:
-    from logicad_rules.cli.inspector import Inspector
+    from logicad_rules.inspection.inspector import Inspector
 
 # Unless more are asked for, offers stop at whichever comes first.
 _OFFERS = 20
@@ -49,13 +49,13 @@ def photo_check(rules: Rules, arguments: argparse.Namespace) -> PhotoCheck:
 
     @cache
     def inspector() -> "Inspector":
-        from logicad_rules.cli.inspector import Inspector, Options
+        from logicad_rules.inspection.inspector import Inspector, Options
 
         options = Options(arguments.references, model_settings(arguments), timeout=arguments.timeout)
         return Inspector(rules, options)
 
     def check(photo: Path) -> Result:
-        from logicad_rules.cli.inputs import Input
+        from logicad_rules.inspection.inputs import Input
 
         if not photo.is_file():
             raise LogicadError(f"there is no photo `{photo}`; name the folder of the photos, or skip them")
@@ -131,7 +131,7 @@ def _require_report(path: Path) -> None:
 
 
 def _write_report(path: Path, files: dict[str, dict[str, Outcome]]) -> None:
-    from logicad_rules.analysis.junit import junit
+    from logicad_rules.analysis.testing.junit import junit
 
     path.parent.mkdir(parents=True, exist_ok=True)
     save(path, junit(files))

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from logicad_rules.engine.result import Verdict
 from logicad_rules.evaluation.labels import Label
 from logicad_rules.report.inspection import Inspection
-from logicad_rules.result import Verdict
 
 # As the JSON of `eval --format json`.
 Figures = dict[str, Any]

@@ -20,6 +20,6 @@ def parser(name: str) -> Lark:
     folder = cache_folder()
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    grammar = Path(str(import_module("logicad_rules.grammars").__file__)).with_name(f"{name}.lark")
+    grammar = Path(str(import_module("logicad_grammars").__file__)).with_name(f"{name}.lark")
     tables = str(folder / f"{name}.tables") if folder.is_dir() else False
     return Lark.open(str(grammar), parser="lalr", cache=tables)

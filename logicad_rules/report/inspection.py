@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from logicad_rules.result import Result
+from logicad_rules.engine.result import Result
 
 
 class Inspection(NamedTuple):

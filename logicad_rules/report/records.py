@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from logicad_rules.engine.result import Measurement
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.report.inspection import Inspection
-from logicad_rules.result import Measurement
 
 
 def record(inspection: Inspection) -> dict[str, Any]:

@@ -6,11 +6,11 @@ from functools import cache
 from itertools import groupby
 from typing import TextIO
 
+from logicad_rules.engine.result import Measurement, Result, Verdict, Violation
+from logicad_rules.engine.rules import Rules
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.report.inspection import Inspection
 from logicad_rules.report.wording import beside_limit
-from logicad_rules.result import Measurement, Result, Verdict, Violation
-from logicad_rules.rules import Rules
 
 _VERDICT_STYLES = {
     Verdict.NORMAL: "bold green",

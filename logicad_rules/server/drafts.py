@@ -11,8 +11,8 @@ from typing import Any
 from fastapi import HTTPException
 
 from logicad_rules import LoadError, LogicadError, Rules
-from logicad_rules.cli.inputs import Input
-from logicad_rules.cli.inspector import Inspector, needing
+from logicad_rules.inspection.inputs import Input
+from logicad_rules.inspection.inspector import Inspector, needing
 from logicad_rules.language.diagnostics import Diagnostic
 from logicad_rules.report.inspection import Inspection
 from logicad_rules.saving import save

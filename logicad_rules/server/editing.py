@@ -8,7 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Base64Bytes, BaseModel, Field
 
 from logicad_rules import limits
-from logicad_rules.cli.inputs import Input
+from logicad_rules.inspection.inputs import Input
 from logicad_rules.language.text import tidy
 from logicad_rules.server.checking import named, result_of
 from logicad_rules.server.drafts import Drafts

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from logicad_rules import LoadError, LogicadError, Rules, limits
-from logicad_rules.cli.ingredients import reference_files
+from logicad_rules.engine.loading import bundled, load_theory
+from logicad_rules.inspection.fingerprint import reference_files
 from logicad_rules.language.diagnostics import Diagnostic, Source, Span
 from logicad_rules.language.includes import portable
 from logicad_rules.language.parse import parse
 from logicad_rules.language.text import decode, read_bytes, tidy
-from logicad_rules.loading import bundled, load_theory
 
 BUNDLED = min(bundled().values(), key=lambda path: len(path.parts)).parent
 

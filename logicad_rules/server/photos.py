@@ -10,8 +10,8 @@ from pathlib import Path
 from fastapi import HTTPException
 
 from logicad_rules import LogicadError
-from logicad_rules.cli.inputs import PHOTO_ENDINGS
-from logicad_rules.cli.inspector import needing
+from logicad_rules.inspection.inputs import PHOTO_ENDINGS
+from logicad_rules.inspection.inspector import needing
 from logicad_rules.saving import save
 from logicad_rules.server.folder import Folder, is_inside
 from logicad_rules.server.markup import quoted

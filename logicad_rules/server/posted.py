@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 
-from logicad_rules.cli.inputs import Input, read_json
+from logicad_rules.inspection.inputs import Input, read_json
 from logicad_rules.language.text import decode
 from logicad_rules.server.schemas import Scene
 

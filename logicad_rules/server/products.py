@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from logicad_rules import LoadError, LogicadError
-from logicad_rules.cli.inspector import Inspector, Options
+from logicad_rules.inspection.inspector import Inspector, Options
 from logicad_rules.language.diagnostics import listing, printable
 from logicad_rules.language.words import normalise
 from logicad_rules.server.folder import Folder, Stamps, stamp

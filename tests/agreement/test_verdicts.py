@@ -3,9 +3,9 @@
 from random import Random
 
 import logicad_rules
-from logicad_rules.provers import z3_session
-from logicad_rules.provers.smt import Smt
-from logicad_rules.verdict import judge
+from logicad_rules.engine.verdict import judge
+from logicad_rules.provers.z3 import session as z3_session
+from logicad_rules.provers.z3.smt import Smt
 from tests.agreement.cases import check_each, having
 from tests.agreement.text import rule_text
 

@@ -5,9 +5,9 @@ from random import Random
 import pytest
 
 from logicad_rules import LoadError, load, loads
-from logicad_rules.analysis.diff import Witness, diff
+from logicad_rules.analysis.diff.compare import Witness, diff
 from logicad_rules.analysis.sampling import Sampler
-from logicad_rules.loading import bundled
+from logicad_rules.engine.loading import bundled
 from tests.analysis.mutants import mutants
 from tests.analysis.samples import SECONDS
 

@@ -5,7 +5,7 @@ import pytest
 
 from logicad_rules import loads
 from logicad_rules.analysis import optimum
-from logicad_rules.analysis.diff import Addition, Witness, diff
+from logicad_rules.analysis.diff.compare import Addition, Witness, diff
 from tests.analysis import small_files
 from tests.analysis.kits import kit
 from tests.analysis.samples import BOTTLE, BOX, CUBES, FERMAT, FILLED, SECONDS

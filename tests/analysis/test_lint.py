@@ -5,9 +5,9 @@ from random import Random
 import pytest
 
 from logicad_rules import LoadError, loads
-from logicad_rules.analysis.lint import lint
-from logicad_rules.analysis.ways import MOST_WAYS, ways
-from logicad_rules.loading import load_theory
+from logicad_rules.analysis.cases import MOST_WAYS, ways
+from logicad_rules.analysis.lint.checks import lint
+from logicad_rules.engine.loading import load_theory
 from tests.analysis.kits import kit
 from tests.analysis.samples import BOTTLE, BOX, CUBES, FERMAT, SECONDS, TRAY
 from tests.analysis.small_files import formula

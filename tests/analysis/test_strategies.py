@@ -7,8 +7,8 @@ import pytest
 from hypothesis import HealthCheck, Phase, find, given, settings
 
 from logicad_rules import LogicadError, loads
-from logicad_rules.analysis.examples import violated
 from logicad_rules.analysis.sampling import Sampler
+from logicad_rules.analysis.testing.examples import violated
 from logicad_rules.strategies import anomalous_scenes, normal_scenes, scenes
 from tests.analysis.kits import kit
 from tests.analysis.samples import BOTTLE, BOX, TRAY

@@ -3,10 +3,10 @@ from xml.etree import ElementTree
 import pytest
 
 import logicad_rules
-from logicad_rules.analysis.coverage import offer, uncovered
-from logicad_rules.analysis.outcome import Status
-from logicad_rules.analysis.properties import prove
-from logicad_rules.analysis.suite import suite
+from logicad_rules.analysis.testing.coverage import offer, uncovered
+from logicad_rules.analysis.testing.outcome import Status
+from logicad_rules.analysis.testing.properties import prove
+from logicad_rules.analysis.testing.suite import suite
 from tests.analysis.kits import kit
 from tests.analysis.samples import BOTTLE, BOX, CUBES, FERMAT, FILLED, SECONDS, TRAY
 

@@ -8,10 +8,10 @@ from distributed import Client, LocalCluster
 
 from benchmarks.service_process import COMMAND
 from logicad_rules import LogicadError, load
-from logicad_rules.cli import cluster as cluster_module
-from logicad_rules.cli.cluster import Cluster
-from logicad_rules.cli.inputs import Input
-from logicad_rules.cli.inspector import Inspector
+from logicad_rules.inspection import cluster as cluster_module
+from logicad_rules.inspection.cluster import Cluster
+from logicad_rules.inspection.inputs import Input
+from logicad_rules.inspection.inspector import Inspector
 from tests.batch.batches import timeless, write_scenes
 from tests.server.scenery import GOOD, KIT, PATIENCE
 

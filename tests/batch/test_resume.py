@@ -6,10 +6,10 @@ import pytest
 
 from benchmarks.service_process import COMMAND
 from logicad_rules import load
-from logicad_rules.cli.batch import inspect_all
-from logicad_rules.cli.inputs import Input
-from logicad_rules.cli.inspector import Inspector
-from logicad_rules.cli.journal import Journal
+from logicad_rules.inspection.batch import inspect_all
+from logicad_rules.inspection.inputs import Input
+from logicad_rules.inspection.inspector import Inspector
+from logicad_rules.inspection.journal import Journal
 from tests.batch.batches import timeless, write_scenes
 from tests.server.scenery import BAD, GOOD, KIT, eventually
 

@@ -6,10 +6,11 @@ from random import Random
 
 import pytest
 
-from logicad_rules import LoadError, loads, repair
+from logicad_rules import LoadError, loads
+from logicad_rules.engine import repair
 from logicad_rules.facts.readings import is_observable
-from logicad_rules.provers.few_cases import few_cases
-from logicad_rules.provers.nearest import nearest
+from logicad_rules.provers.z3.few_cases import few_cases
+from logicad_rules.provers.z3.nearest import nearest
 from logicad_rules.theory.claims import Claim
 
 WORDS = """

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from logicad_rules import LoadError, LogicadError, load, loads
-from logicad_rules.loading import bundled
+from logicad_rules.engine.loading import bundled
 
 WORDS = """\
 sort item: apple, nut

@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from logicad_rules import load, loads
-from logicad_rules.loading import bundled
+from logicad_rules.engine.loading import bundled
 
 GOOD = "left(mandarin, 2); left(apple, 1); right(cereal, irrel); right(banana_chip, irrel); right(nut, irrel)"
 

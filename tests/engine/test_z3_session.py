@@ -3,7 +3,7 @@ from itertools import combinations
 import pytest
 import z3
 
-from logicad_rules.provers.z3_session import satisfiable
+from logicad_rules.provers.z3.session import satisfiable
 
 ONE = "(declare-const x Int)(assert (= x 1))"
 TWO = "(declare-const x Real)(assert (= x 2))"

@@ -1,9 +1,9 @@
 """A made-up product, as measures alone: a jar of jam with a lid and a label, anywhere on a belt."""
 
-from logicad_perception.learning.learner import learn
-from logicad_perception.learning.samples import Sample
-from logicad_perception.learning.writing import Manuscript
 from logicad_rules import loads
+from logicad_rules.learning.learner import learn
+from logicad_rules.learning.samples import Sample
+from logicad_rules.learning.writing import Manuscript
 
 PARTS = """
 sort fruit: plum, lime, fig

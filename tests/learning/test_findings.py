@@ -4,9 +4,9 @@ from random import Random
 
 import pytest
 
-from logicad_perception.learning.learner import learn
-from logicad_perception.learning.samples import RISK, Sample
 from logicad_rules import loads
+from logicad_rules.learning.learner import learn
+from logicad_rules.learning.samples import RISK, Sample
 from tests.learning.jars import PARTS, Lesson, block, jar
 
 

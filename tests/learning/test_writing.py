@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
-from logicad_perception.learning.relocating import relocated
 from logicad_rules import load, loads
 from logicad_rules.language.diagnostics import Source
+from logicad_rules.learning.relocating import relocated
 from tests.learning.jars import PARTS, Lesson, jar
 
 

@@ -4,11 +4,11 @@ import pytest
 from PIL import Image, ImageFilter
 from pytest import approx
 
+from logicad_perception.augmentation import DISTURBANCES
 from logicad_perception.demo import drawing
-from logicad_perception.learning.catalogue import all_measures
-from logicad_perception.learning.disturbances import DISTURBANCES
 from logicad_perception.parts import teach
 from logicad_rules import LogicadError, loads
+from logicad_rules.learning.catalogue import all_measures
 from tests.parts.bench import CHIPS, RULES, draw
 
 

@@ -5,11 +5,11 @@ import pytest
 from PIL import ImageDraw
 from pytest import approx
 
-from logicad_perception.learning.disturbances import lit, moved
+from logicad_perception.augmentation import lit, moved
 from logicad_perception.parts import teach
-from logicad_perception.parts.overlay import draw_overlay
 from logicad_perception.parts.scenery import Scenery
 from logicad_rules import loads
+from logicad_rules.report.overlay import draw_overlay
 from tests.parts.bench import RULES, draw
 
 PLACED = "rule placed: center_x(plate) - shift_x in 495 .. 505 and center_y(plate) - shift_y in 355 .. 365"

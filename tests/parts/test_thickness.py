@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from logicad_perception.parts.thickness import thickest, thinnest
+from logicad_perception.measures.thickness import thickest, thinnest
 
 
 def line(points, width=20):

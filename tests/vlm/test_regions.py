@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from benchmarks.scripted_server import DESCRIPTION, failure
-from logicad_perception.parts.observed import PartsObservation
+from logicad_perception.measures.observed import PartsObservation
 from logicad_perception.vlm.describer import Describer
 from logicad_perception.vlm.detector import MOST_BOXES
 from logicad_perception.vlm.settings import Settings

@@ -5,9 +5,9 @@ from pathlib import Path
 from logicad_rules import MissingExtra, Rules
 
 try:
+    from logicad_perception.measures.observed import Instance, PartsObservation
     from logicad_perception.parts.cache import lesson_for, lesson_path
     from logicad_perception.parts.measured import MeasuredParts
-    from logicad_perception.parts.observed import Instance, PartsObservation
     from logicad_perception.parts.references import References
 except ModuleNotFoundError as error:
     raise MissingExtra("measuring parts", "vision") from error

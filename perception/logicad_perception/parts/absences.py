@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from logicad_perception.parts.arrays import Floats, Mask, Pixels
+from logicad_perception.arrays import Floats, Mask, Pixels
+from logicad_perception.measures.shapes import Shape, axes
 from logicad_perception.parts.canvas import PATCH
 from logicad_perception.parts.scene import SEAT, STRAY, Scene, blend
-from logicad_perception.parts.shapes import Shape, axes
 from logicad_perception.parts.strays import mean_colour, random_colour, stands_out
 from logicad_perception.parts.traces import TracedPhoto
 

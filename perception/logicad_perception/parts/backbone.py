@@ -5,8 +5,8 @@ import os
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from logicad_perception.parts.arrays import Floats, Mask, Pixels
-from logicad_perception.parts.canvas import PATCH, patches, shrink
+from logicad_perception.arrays import Floats, Mask, Pixels, patches, shrink
+from logicad_perception.parts.canvas import PATCH
 
 # ONNX Runtime reports to Microsoft unless it finds this when it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

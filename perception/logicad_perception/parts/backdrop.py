@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from logicad_perception.parts.arrays import Floats, Labels, Mask, Pixels
-from logicad_perception.parts.canvas import PATCH, patches, shrink
+from logicad_perception.arrays import Floats, Labels, Mask, Pixels, patches, shrink
+from logicad_perception.parts.canvas import PATCH
 
 # In grey levels: how much a plain patch varies, and how far its colour may be from the backdrop's.
 _TOLERANCE = 14

@@ -5,9 +5,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from logicad_perception.parts.arrays import Floats, Mask
+from logicad_perception.arrays import Floats, Mask, patches
 from logicad_perception.parts.backbone import Backbone
-from logicad_perception.parts.canvas import PATCH, patches
+from logicad_perception.parts.canvas import PATCH
 from logicad_perception.parts.references import References
 from logicad_perception.parts.traces import UNLABELLED, TracedPhoto
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from logicad_perception.parts.arrays import Pixels
+from logicad_perception.arrays import Pixels
 from logicad_perception.parts.scene import Scene
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from logicad_perception.parts.arrays import Mask, Pixels
+from logicad_perception.arrays import Mask, Pixels
 from logicad_rules import LogicadError
 from logicad_rules.language.declarations import Box
 
@@ -85,14 +85,3 @@ def require_shape(photo: Image.Image, width: int, height: int, name: str) -> Non
             f"{name} is {photo.width} × {photo.height} pixels, "
             f"which is not the shape of the first reference, {width} × {height}"
         )
-
-
-def patches(picture: Pixels, side: int) -> Pixels:
-    """A view of `picture` as rows × columns × `side` × `side`, and then any further axes."""
-    height, width, *rest = picture.shape
-    return picture.reshape(height // side, side, width // side, side, *rest).swapaxes(1, 2)
-
-
-def shrink(picture: Pixels, factor: int) -> Pixels:
-    """The mean of each square of `factor` pixels."""
-    return cv2.resize(picture, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)

@@ -7,8 +7,8 @@ say exactly where the edge runs. No colour is taken from the references, so othe
 import cv2
 import numpy as np
 
-from logicad_perception.parts.arrays import Floats, Labels, Pixels
-from logicad_perception.parts.canvas import PATCH, patches
+from logicad_perception.arrays import Floats, Labels, Pixels, patches
+from logicad_perception.parts.canvas import PATCH
 from logicad_perception.parts.head import CELLS
 
 _SURE = 0.9

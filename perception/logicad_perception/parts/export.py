@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from safetensors.numpy import load_file
 
-from logicad_perception.parts.arrays import Floats
+from logicad_perception.arrays import Floats
 from logicad_perception.parts.models import BACKBONE, DEVIATION, MEAN
 
 # Half of the twelve. Later blocks know better what a thing is and worse where it ends, at twice the time.

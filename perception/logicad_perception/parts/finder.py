@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from logicad_perception.parts.arrays import Labels, Pixels
+from logicad_perception.arrays import Labels, Pixels, patches
+from logicad_perception.measures.shapes import Shape
 from logicad_perception.parts.backbone import Backbone
-from logicad_perception.parts.canvas import PATCH, patches
+from logicad_perception.parts.canvas import PATCH
 from logicad_perception.parts.edges import label_pixels
 from logicad_perception.parts.foreign import find_foreign, is_other_product
 from logicad_perception.parts.head import CELLS
@@ -18,7 +19,6 @@ from logicad_perception.parts.lesson import Lesson
 from logicad_perception.parts.patterns import Pattern
 from logicad_perception.parts.quality import Quality
 from logicad_perception.parts.references import References
-from logicad_perception.parts.shapes import Shape
 from logicad_rules.language.measures import FOREIGN
 
 

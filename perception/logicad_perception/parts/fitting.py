@@ -5,7 +5,7 @@ import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
-from logicad_perception.parts.arrays import Floats, Labels, Mask
+from logicad_perception.arrays import Floats, Labels, Mask
 from logicad_perception.parts.canvas import PATCH
 from logicad_perception.parts.head import CELLS, REACH, VOTES, Head
 from logicad_perception.parts.traces import UNLABELLED

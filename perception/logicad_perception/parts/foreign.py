@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from logicad_perception.parts.arrays import Floats, Mask
+from logicad_perception.arrays import Floats, Mask
+from logicad_perception.measures.shapes import Shape, regions
 from logicad_perception.parts.canvas import PATCH
 from logicad_perception.parts.head import CELLS, cells_of
-from logicad_perception.parts.shapes import Shape, regions
 
 _KEPT = 1600
 

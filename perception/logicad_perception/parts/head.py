@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logicad_perception.parts.arrays import Floats, Mask
+from logicad_perception.arrays import Floats, Mask
+from logicad_perception.measures.shapes import Shape
 from logicad_perception.parts.canvas import PATCH
-from logicad_perception.parts.shapes import Shape
 
 # A patch is this many cells wide. Each patch also votes on half a patch around itself.
 CELLS = 4

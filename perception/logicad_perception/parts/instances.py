@@ -6,13 +6,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from logicad_perception.parts.arrays import Floats, Labels
+from logicad_perception.arrays import Floats, Labels
+from logicad_perception.measures.shapes import Shape, disc, hull, regions
+from logicad_perception.measures.thickness import SLENDER, thickest
 from logicad_perception.parts.canvas import PATCH
 from logicad_perception.parts.head import mean_chances
 from logicad_perception.parts.patterns import Pattern
-from logicad_perception.parts.shapes import Shape, disc, hull, regions
 from logicad_perception.parts.splitting import split
-from logicad_perception.parts.thickness import SLENDER, thickest
 
 # Shares of the smallest marked instance. Below these, a region is a speck, no scrap worth a doubt,
 # no instance, perhaps none, and perhaps a piece of another part.

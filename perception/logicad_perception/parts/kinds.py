@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from logicad_perception.parts.arrays import Floats, Mask, Pixels
+from logicad_perception.arrays import Floats, Mask, Pixels
+from logicad_perception.measures.shapes import Shape
 from logicad_perception.parts.canvas import PATCH
-from logicad_perception.parts.shapes import Shape
 
 _COLOURS = 6
 # All in standard deviations. The copies of a reference agree far better than real photos do, so features

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from logicad_perception.parts.arrays import Floats
+from logicad_perception.arrays import Floats
+from logicad_perception.measures.shapes import Shape
 from logicad_perception.parts.backdrop import Backdrop
 from logicad_perception.parts.canvas import Canvas
 from logicad_perception.parts.foreign import Memory
@@ -17,7 +18,6 @@ from logicad_perception.parts.kinds import Kinds
 from logicad_perception.parts.patterns import Pattern
 from logicad_perception.parts.quality import Quality
 from logicad_perception.parts.scenery import Scenery
-from logicad_perception.parts.shapes import Shape
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from PIL import Image
 from transformers import Sam2Model
 from transformers.utils import logging
 
-from logicad_perception.parts.arrays import Floats
+from logicad_perception.arrays import Floats
 from logicad_perception.parts.models import DEVIATION, MEAN, SEGMENTER
 from logicad_rules.language.declarations import Box
 

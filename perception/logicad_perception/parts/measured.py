@@ -6,15 +6,15 @@ from dataclasses import replace
 import cv2
 from PIL import Image
 
-from logicad_perception.parts.arrays import Floats
+from logicad_perception.arrays import Floats
+from logicad_perception.measures.observed import Instance, PartsObservation, Polygon
+from logicad_perception.measures.shapes import Shape
+from logicad_perception.measures.zones import Placed, Pose
 from logicad_perception.parts.doubt import agreed, choices, state
 from logicad_perception.parts.finder import Finder, Found
 from logicad_perception.parts.lesson import Lesson
 from logicad_perception.parts.measuring import Reading, Setting, Value
-from logicad_perception.parts.observed import Instance, PartsObservation, Polygon
 from logicad_perception.parts.references import References
-from logicad_perception.parts.shapes import Shape
-from logicad_perception.parts.zones import Placed, Pose
 from logicad_rules import LogicadError, Rules, incomplete
 from logicad_rules.language.declarations import Box
 from logicad_rules.language.measures import FOREIGN

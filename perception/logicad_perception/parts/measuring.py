@@ -8,13 +8,13 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from logicad_perception.parts.arrays import Floats
+from logicad_perception.arrays import Floats
+from logicad_perception.measures.shapes import Shape, axes
+from logicad_perception.measures.thickness import thickest, thinnest
+from logicad_perception.measures.zones import Placed, Pose, wrap
 from logicad_perception.parts.finder import Finder, Found, Sighting
 from logicad_perception.parts.patterns import Pattern
 from logicad_perception.parts.scenery import Scenery
-from logicad_perception.parts.shapes import Shape, axes
-from logicad_perception.parts.thickness import thickest, thinnest
-from logicad_perception.parts.zones import Placed, Pose, wrap
 from logicad_rules.language.declarations import Part, Selection, Zone
 from logicad_rules.language.measures import SHIFTS
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from logicad_perception.measures.shapes import ELONGATED, Shape
+from logicad_perception.measures.thickness import thickest
+from logicad_perception.measures.zones import wrap
 from logicad_perception.parts.kinds import Kinds
 from logicad_perception.parts.references import References
-from logicad_perception.parts.shapes import ELONGATED, Shape
-from logicad_perception.parts.thickness import thickest
 from logicad_perception.parts.traces import Trace
-from logicad_perception.parts.zones import wrap
 from logicad_rules.language.declarations import Part
 
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from logicad_perception.parts.arrays import Floats, Labels, Mask
+from logicad_perception.arrays import Floats, Labels, Mask
+from logicad_perception.measures.shapes import regions
 from logicad_perception.parts.backbone import Backbone
 from logicad_perception.parts.backdrop import Backdrop
 from logicad_perception.parts.fitting import surroundings
 from logicad_perception.parts.kinds import describe
 from logicad_perception.parts.references import References
 from logicad_perception.parts.scene import SEAT, STRAY, Scene
-from logicad_perception.parts.shapes import regions
 from logicad_perception.parts.traces import UNLABELLED, TracedPhoto
 from logicad_perception.parts.variation import vary
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from logicad_perception.parts.arrays import Mask, Pixels
+from logicad_perception.arrays import Mask, Pixels
 
 # Blur is a Gaussian's sigma, in pixels of the photo scaled to this longest side.
 _SIDE = 400

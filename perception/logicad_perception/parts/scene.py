@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import cv2
 
-from logicad_perception.parts.arrays import Floats, Labels, Pixels
+from logicad_perception.arrays import Floats, Labels, Pixels
 
 # The looks of a made-up foreign thing, and of the made-up seat of a missing part.
 STRAY = 254

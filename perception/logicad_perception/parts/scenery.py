@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from logicad_perception.parts.arrays import Floats, Labels, Mask, Pixels
-from logicad_perception.parts.canvas import shrink
-from logicad_perception.parts.shapes import regions
+from logicad_perception.arrays import Floats, Labels, Mask, Pixels, shrink
+from logicad_perception.measures.shapes import regions
 
 _COARSER = 2
 # In grey levels. Weaker edges are noise, or the soft shadows that go along with a misplaced part.

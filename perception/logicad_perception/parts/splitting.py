@@ -7,8 +7,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from logicad_perception.parts.arrays import Floats, Mask
-from logicad_perception.parts.shapes import Shape, regions
+from logicad_perception.arrays import Floats, Mask
+from logicad_perception.measures.shapes import Shape, regions
 
 # How much of a marked shape must be left to explain, for one more instance to be sure, and to be possible.
 _SURE = 0.58

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from logicad_perception.parts.arrays import Floats, Mask, Pixels
+from logicad_perception.arrays import Floats, Mask, Pixels
+from logicad_perception.measures.shapes import Shape
 from logicad_perception.parts.canvas import PATCH
 from logicad_perception.parts.scene import STRAY, Scene, blend
-from logicad_perception.parts.shapes import Shape
 
 # In CIELAB, how far a stray's colour is from that of every part and of what it lies on.
 _DISTINCT = 18

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from logicad_perception.parts.arrays import Floats, Labels, Mask, Pixels
+from logicad_perception.arrays import Floats, Labels, Mask, Pixels
+from logicad_perception.measures.shapes import Shape, hull
 from logicad_perception.parts.canvas import Canvas
 from logicad_perception.parts.references import MarkedPhoto, References
-from logicad_perception.parts.shapes import Shape, hull
 from logicad_perception.parts.strays import mean_colour
 from logicad_rules import LogicadError
 from logicad_rules.language.declarations import Mark

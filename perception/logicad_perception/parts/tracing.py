@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from logicad_perception.parts.arrays import Floats, Mask
+from logicad_perception.arrays import Floats, Mask
+from logicad_perception.measures.shapes import Shape, disc, fill, regions
+from logicad_perception.measures.thickness import thickest
 from logicad_perception.parts.canvas import Canvas, require_shape
 from logicad_perception.parts.masks import Segmenter
 from logicad_perception.parts.references import MarkedPhoto, References
-from logicad_perception.parts.shapes import Shape, disc, fill, regions
-from logicad_perception.parts.thickness import thickest
 from logicad_perception.parts.traces import TracedPhoto, describe_mark, lay_marks
 from logicad_rules import LogicadError
 from logicad_rules.language.declarations import Mark

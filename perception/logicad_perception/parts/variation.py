@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from logicad_perception.arrays import Floats, Pixels
+from logicad_perception.measures.shapes import Shape
 from logicad_perception.parts.absences import drain, erase, hollow
-from logicad_perception.parts.arrays import Floats, Pixels
 from logicad_perception.parts.camera import reshoot
 from logicad_perception.parts.canvas import PATCH
 from logicad_perception.parts.scene import Scene, blend
-from logicad_perception.parts.shapes import Shape
 from logicad_perception.parts.strays import strew
 from logicad_perception.parts.traces import TracedPhoto
 

@@ -1,0 +1,1 @@
+"""Whether two rule files pass the same products."""

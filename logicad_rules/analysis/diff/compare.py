@@ -1,0 +1,139 @@
+"""Whether two rule files pass the same scenes."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from logicad_rules.analysis.diff.alignment import Alignment
+from logicad_rules.analysis.diff.drift import drift, unasked
+from logicad_rules.analysis.diff.wording import Misreading, Misreadings, lacks
+from logicad_rules.analysis.proving import Undecided
+from logicad_rules.analysis.space import Space
+from logicad_rules.analysis.testing.examples import gave_up
+from logicad_rules.engine.result import Result, Verdict
+from logicad_rules.engine.rules import Rules
+from logicad_rules.language.diagnostics import listing
+from logicad_rules.language.measures import FOREIGN
+from logicad_rules.theory.entries import defined
+from logicad_rules.theory.formulas import conjuncts
+from logicad_rules.theory.printing import show_fact
+
+_MOST_MISREADINGS_TRIED = 50
+
+
+@dataclass(frozen=True)
+class Witness:
+    """Facts that one file passes, with the other's `result`. `word` is one that they read differently."""
+
+    facts: tuple[str, ...]
+    result: Result
+    word: str | None = None
+
+
+@dataclass(frozen=True)
+class Addition:
+    """One file measures parts or zones that the other lacks, and so cannot read of.
+
+    It is proved that whatever values keep this file's rules keep the other's too.
+    """
+
+    names: tuple[str, ...]
+
+
+Found = Witness | Addition | Undecided | None
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`looser` is a scene that only the new file passes, and `stricter` one that only the old file passes.
+
+    Each is None where it is proved that there is none. `drift` says how photos may now give other facts.
+    """
+
+    looser: Found
+    stricter: Found
+    drift: tuple[str, ...]
+
+    @property
+    def same(self) -> bool:
+        return not (self.looser or self.stricter or self.drift)
+
+
+def diff(old: Rules, new: Rules, seconds: float) -> Difference:
+    """The solver has `seconds` for each direction."""
+    old.require_rules()
+    new.require_rules()
+    return Difference(_only(new, old, seconds), _only(old, new, seconds), tuple(drift(old, new)))
+
+
+def _only(ours: Rules, theirs: Rules, seconds: float) -> Found:
+    """A scene that ours passes and theirs does not. Nothing is a witness until `check` agrees."""
+    deadline = time.monotonic() + seconds
+
+    def confirmed(facts: tuple[str, ...], word: str | None = None) -> Witness | None:
+        passed, result = (rules.check(facts, timeout=seconds) for rules in (ours, theirs))
+        if gave_up(passed) or gave_up(result):
+            raise Undecided
+        differ = passed.verdict is Verdict.NORMAL and result.verdict is not Verdict.NORMAL
+        return Witness(facts, result, word) if differ else None
+
+    try:
+        facts = _against_their_rules(ours, theirs, deadline)
+        if facts and (witness := confirmed(facts)):
+            return witness
+        # Those that are only about an addition come last, so that they never stand in for a real one.
+        misreadings = sorted(Misreadings(ours.theory, theirs.file), key=lambda each: bool(each.lacking))
+        if misreadings and misreadings[0].lacking and not (facts or unasked(theirs, ours)):
+            return _addition(ours, theirs, misreadings)
+        del misreadings[_MOST_MISREADINGS_TRIED:]
+        for scene, word in _scenes_with(misreadings, ours, deadline):
+            if witness := confirmed(scene, word):
+                return witness
+    except Undecided as limit:
+        return limit
+    if misreadings:
+        words = listing(dict.fromkeys(each.word for each in misreadings))
+        return Undecided(f"the files read {words} differently, though no scene was found that shows it")
+    return Undecided() if facts else None
+
+
+def _addition(ours: Rules, theirs: Rules, misreadings: list[Misreading]) -> Addition:
+    """A grid stands for its cells, unless only the cells are new."""
+    zones = ours.file.zones.values()
+    grids = {each.name: each.cell_of for each in zones if each.cell_of and lacks(theirs.file, each.cell_of)}
+    names = (name for each in misreadings for name in each.lacking if name != FOREIGN)
+    return Addition(tuple(dict.fromkeys(grids.get(name, name) for name in names)))
+
+
+def _against_their_rules(ours: Rules, theirs: Rules, deadline: float) -> tuple[str, ...] | None:
+    alignment = Alignment(ours.theory, theirs.theory)
+    given = [*alignment.space.normal, *alignment.links]
+    # Most rules are unchanged, and need no proof.
+    kept = {each for formula in given for each in conjuncts(formula)}
+    changed = [each for formula in alignment.their_rules for each in conjuncts(formula) if each not in kept]
+    values = alignment.space.smallest_against(given, changed, deadline)
+    return None if values is None else alignment.facts(values)
+
+
+def _scenes_with(
+    misreadings: list[Misreading], rules: Rules, deadline: float
+) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each with its word. Those in which the word gives a value come first, as they are easier to follow."""
+    roundabout: list[tuple[tuple[str, ...], str]] = []
+    for misreading in misreadings:
+        entry, word = misreading.entry, misreading.word
+        space = Space(rules.theory, [entry])
+        for wanted in misreading.values:
+            if time.monotonic() > deadline:
+                raise Undecided
+            values = space.smallest([*space.normal, defined(rules.file, entry), wanted], deadline)
+            if values is not None:
+                others = [show_fact(e, each, each) for e, each in space.stated(values).items() if e != entry]
+                value = values[entry]
+                yield from (((*others, fact), word) for fact in misreading.facts(value))
+                plain = show_fact(entry, value, value)
+                roundabout += (((*others, plain, fact), word) for fact in misreading.asides(value))
+    for scene in roundabout:
+        if time.monotonic() > deadline:
+            raise Undecided
+        yield scene

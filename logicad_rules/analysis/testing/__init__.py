@@ -1,0 +1,1 @@
+"""A rule file's examples and properties."""

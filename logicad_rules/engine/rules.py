@@ -1,0 +1,175 @@
+"""A loaded rule file, and the checking of facts against it."""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+
+from logicad_rules import limits
+from logicad_rules.engine.explain import Explainer, Explanation
+from logicad_rules.engine.loading import contradictions, load_theory, locate
+from logicad_rules.engine.margins import Gauges, score
+from logicad_rules.engine.result import Repair, Result, Verdict, Violation
+from logicad_rules.engine.verdict import judge
+from logicad_rules.errors import LoadError, LogicadError
+from logicad_rules.facts.readings import is_observable
+from logicad_rules.facts.scene import Scene, SceneReader
+from logicad_rules.language.bulk import in_bulk
+from logicad_rules.language.text import read_bytes
+from logicad_rules.provers import Prover
+from logicad_rules.provers.z3.prover import Z3Prover
+from logicad_rules.theory.claims import narrow
+from logicad_rules.theory.entries import is_measure
+from logicad_rules.theory.evaluate import Range, Ranges, simplify
+from logicad_rules.theory.formulas import Entry, entries_of
+from logicad_rules.theory.theory import Clause, Theory
+
+Facts = str | Iterable[str]
+
+
+def load(rules: str | Path) -> "Rules":
+    """Load the rule file at a path, or a bundled rule set by its name. Mistakes in it raise `LoadError`."""
+    path = locate(rules)
+    return Rules(load_theory(path, read_bytes(path, limits.RULE_FILE_BYTES)))
+
+
+def loads(text: str, path: str | Path = "rules.logic") -> "Rules":
+    """Load rules from text, as if it were saved at `path`."""
+    return Rules(load_theory(Path(path), text.encode(errors="replace")))
+
+
+class Rules:
+    """It keeps nothing from one check to the next that could change a result, and threads may share it."""
+
+    def __init__(self, theory: Theory) -> None:
+        if problems := contradictions(theory):
+            raise LoadError(problems)
+        self.theory = theory
+        self.file = theory.file
+        self._reader = SceneReader(theory)
+
+    def __repr__(self) -> str:
+        return f"<Rules {self.file.product}>"
+
+    @property
+    def sha256(self) -> str:
+        return self.file.sha256
+
+    @cached_property
+    def measures(self) -> tuple[Entry, ...]:
+        """What perception must measure for these rules."""
+        return tuple(entry for entry in self.theory.entries if is_measure(self.file, entry))
+
+    def scene(self, facts: Facts) -> Scene:
+        if isinstance(facts, Mapping):
+            # Its keys alone would be read, so that `{"sealed": False}` would say that the box is sealed.
+            raise LogicadError('facts are text or a list of lines, not a mapping: write "not sealed"')
+        text = facts if isinstance(facts, str) else "\n".join(facts)
+        with in_bulk(len(text)):
+            return self._reader.read(text)
+
+    def require_rules(self) -> None:
+        """A file of vocabulary or marks alone loads, but would pass anything."""
+        if not self._has_rules:
+            raise LogicadError(f"`{self.file.path}` has no rule, so it would pass anything")
+
+    def check(
+        self,
+        facts: Facts,
+        *,
+        prover: str = "z3",
+        explanations: int = 1,
+        repair: bool = False,
+        timeout: float = limits.SOLVER_SECONDS,
+    ) -> Result:
+        """Judge one scene, given as the text of a facts file or as its lines.
+
+        `explanations` is how many minimal ones to look for against each violated rule, `repair` asks for the
+        smallest repair of an anomalous product, and `timeout` is the seconds that the prover gets in all.
+        """
+        self.require_rules()
+        scene = self.scene(facts)
+        deadline = time.monotonic() + timeout
+        backend = self._prover(prover, deadline)
+        verdict, reason, unproved, found = judge(scene, backend)
+        truncated = False
+        if explanations > 1 and found:
+            found, truncated = _with_further(
+                found, Explainer(backend, scene.facts, scene.clauses), explanations
+            )
+        truncated |= bool(found) and time.monotonic() > deadline
+        known: dict[Entry, Range] = {}
+        if not narrow(known, scene.facts):
+            known.clear()
+        mendable = repair and verdict is Verdict.ANOMALOUS and not scene.gaps
+        return Result(
+            verdict=verdict,
+            facts=scene.lines,
+            violations=tuple(map(_violation, found)),
+            reason=reason,
+            score=score(verdict, unproved if found else scene.clauses, known),
+            measurements=self._gauges.read(known, unproved) if self.measures else (),
+            observe=_open_entries(unproved, known) if verdict is Verdict.UNKNOWN and not scene.gaps else (),
+            unreadable=tuple(gap.reason for gap in scene.gaps),
+            repair=self._repair(scene, unproved, deadline) if mendable else None,
+            truncated=truncated,
+        )
+
+    def compile(self, facts: Facts | None = None) -> str:
+        """Prover9 input. With facts, its goal is their negation: a proof shows that they break the rules."""
+        from logicad_rules.provers.prover9.input import theory_input
+
+        return theory_input(self.theory, None if facts is None else self.scene(facts))
+
+    @cached_property
+    def _has_rules(self) -> bool:
+        closes = any(predicate.closed is not None for predicate in self.file.vocabulary.predicates.values())
+        return closes or any(rule.formula is not None for rule in self.file.rules)
+
+    @cached_property
+    def _gauges(self) -> Gauges:
+        return Gauges(self.theory)
+
+    def _prover(self, name: str, deadline: float) -> Prover:
+        if name == "z3":
+            return Z3Prover(deadline)
+        if name == "prover9":
+            from logicad_rules.provers.prover9.prover import Prover9, find_program
+
+            return Prover9(find_program(), deadline)
+        raise LogicadError(f"unknown prover `{name}`: choose `z3` or `prover9`")
+
+    def _repair(self, scene: Scene, unproved: Sequence[Clause], deadline: float) -> Repair | None:
+        from logicad_rules.engine.repair import repair
+
+        return repair(self.file, scene, unproved, deadline)
+
+
+def _with_further(
+    found: Sequence[Explanation], explainer: Explainer, most: int
+) -> tuple[list[Explanation], bool]:
+    explanations: list[Explanation] = []
+    truncated = False
+    for _, group in groupby(found, lambda explanation: explanation.rules):
+        first = list(group)
+        further, complete = explainer.further(first, most)
+        explanations += first + further
+        truncated |= not complete
+    return explanations, truncated
+
+
+def _violation(explanation: Explanation) -> Violation:
+    facts = explanation.facts
+    return Violation(
+        rules=explanation.rules,
+        facts=tuple(line for fact in facts for line in fact.lines),
+        not_seen=tuple(fact.lines[0] for fact in facts if fact.is_default),
+        entries=tuple({entry: None for fact in facts for entry in fact.entries if is_observable(entry)}),
+    )
+
+
+def _open_entries(clauses: Sequence[Clause], known: Ranges) -> tuple[str, ...]:
+    return tuple(
+        {str(entry): None for clause in clauses for entry in entries_of(simplify(clause.formula, known))}
+    )

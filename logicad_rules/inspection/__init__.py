@@ -1,0 +1,1 @@
+"""Perception and the engine, joined: the `Inspector`, its inputs, and batches of them."""

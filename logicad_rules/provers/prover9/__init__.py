@@ -1,0 +1,1 @@
+"""Prover9's input, and the program as a prover."""

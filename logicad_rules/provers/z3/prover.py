@@ -1,0 +1,147 @@
+"""The default prover. What was observed is substituted first, and Z3 decides whatever that leaves open."""
+
+import time
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import cached_property
+from math import prod
+
+from logicad_rules.provers import Prover
+from logicad_rules.provers.z3.counting import CountingSmt
+from logicad_rules.theory.claims import Claim, Links, assume, narrow
+from logicad_rules.theory.evaluate import Ranges, range_of, simplify
+from logicad_rules.theory.formulas import (
+    And,
+    AtLeast,
+    Entry,
+    Formula,
+    Not,
+    Or,
+    Sum,
+    Within,
+    all_of,
+    entries_of,
+)
+
+_ABSURD = (Claim(False),)
+_FEW_READINGS = 8
+
+
+class Z3Prover:
+    def __init__(self, deadline: float, known: Ranges | None = None, rest: Sequence[Claim] = ()) -> None:
+        """It assumes the `known` ranges, and the `rest`, which is simplified by them."""
+        self._deadline = deadline
+        self._known = known or {}
+        self._rest = rest
+
+    def given(self, claims: Iterable[Claim]) -> Prover:
+        if time.monotonic() > self._deadline:
+            return _OutOfTime()
+        known, rest = assume(self._known, self._rest, list(claims)) or (None, _ABSURD)
+        return Z3Prover(self._deadline, known, rest)
+
+    def consistent(self) -> bool | None:
+        if not self._rest or self._rest is _ABSURD:
+            return not self._rest
+        hard: list[Claim] = []
+        for group in self._links.groups() if len(self._rest) > 1 else [self._rest]:
+            answer = self._without_search(group)
+            if answer is False:
+                return False
+            hard += group if answer is None else ()
+        return not hard or self._search(hard)
+
+    def allows(self, formula: Formula) -> bool | None:
+        formula = simplify(formula, self._known)
+        if isinstance(formula, bool):
+            return formula
+        claim = Claim(formula)
+        group = [claim, *self._links.reach(claim.entries)] if self._rest else [claim]
+        answer = self._without_search(group)
+        return self._search(group) if answer is None else answer
+
+    @cached_property
+    def _links(self) -> Links[Claim]:
+        return Links(self._rest)
+
+    def _without_search(self, group: Sequence[Claim]) -> bool | None:
+        unsure = [claim for claim in group if claim.choices]
+        if not unsure or prod(claim.readings for claim in unsure) > _FEW_READINGS:
+            whole = group[0] if len(group) == 1 else Claim(all_of([claim.formula for claim in group]))
+            return _plainly_possible(whole.formula) or self._at_the_ends(whole)
+        # Trying a few readings is quicker than one call to Z3.
+        known = {each: self._known[each] for claim in group for each in claim.entries if each in self._known}
+        others = Z3Prover(self._deadline, known, [claim for claim in group if claim is not unsure[0]])
+        for alternative in unsure[0].alternatives:
+            if (answer := others.given([alternative]).consistent()) is not False:
+                return answer
+        return False
+
+    def _at_the_ends(self, claim: Claim) -> bool | None:
+        """Tries each entry at the least value that the claim allows it, and then each at the greatest."""
+        ranges = {entry: range_of(entry, self._known) for entry in claim.entries}
+        if not narrow(ranges, [claim]) or (claim.ranges and simplify(claim.formula, ranges) is False):
+            return False
+        for end in (0, 1):
+            point = {entry: (ends[end], ends[end]) for entry, ends in ranges.items()}
+            is_finite = not any(isinstance(value, float) for value, _ in point.values())
+            if is_finite and simplify(claim.formula, point) is True:
+                return True
+        return None
+
+    def _search(self, claims: Sequence[Claim]) -> bool | None:
+        seconds = self._deadline - time.monotonic()
+        if seconds <= 0:
+            return None
+        from logicad_rules.provers.z3 import session as z3_session
+
+        smt = CountingSmt()
+        script = smt.script((claim.formula for claim in claims), self._known)
+        return z3_session.satisfiable(script, seconds, linear=smt.linear)
+
+
+class _OutOfTime:
+    """Substitution takes time too, and an explanation may ask for it once for each fact."""
+
+    def given(self, claims: Iterable[Claim]) -> Prover:
+        return self
+
+    def consistent(self) -> None:
+        return None
+
+    def allows(self, formula: Formula) -> None:
+        return None
+
+
+def _plainly_possible(formula: Formula) -> bool:
+    """Whether a simplified formula can hold, by its shape alone. False means that it takes a search."""
+    match formula:
+        case Within():
+            return _reaches_every_value(formula)
+        case Not():
+            return isinstance(formula.operand, Within) and _reaches_every_value(formula.operand)
+        case Or():
+            return any(map(_plainly_possible, formula.operands))
+        case And() | AtLeast():
+            taken: set[Entry] = set()
+            for operand in formula.operands:
+                if not (_plainly_possible(operand) and taken.isdisjoint(entries := entries_of(operand))):
+                    return False
+                taken.update(entries)
+            return True
+    return False
+
+
+def _reaches_every_value(atom: Within) -> bool:
+    """If so, then an atom that the term's range does not settle can go either way."""
+    match atom.term:
+        case Entry():
+            return True
+        case Sum(terms, 0):
+            if all(isinstance(term, Entry) and not term.sort.whole for _, term in terms):
+                return True
+            whole_ends = not isinstance(atom.low, Fraction) and not isinstance(atom.high, Fraction)
+            return whole_ends and all(
+                isinstance(term, Entry) and term.sort.whole and abs(k) == 1 for k, term in terms
+            )
+    return False

@@ -1,0 +1,1 @@
+"""Detections to facts. Nothing here knows a model."""

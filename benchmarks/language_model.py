@@ -14,12 +14,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks.scripted_server import DESCRIPTION, ScriptedServer
 from logicad_perception.vlm.settings import Settings
 from logicad_rules import Verdict, load
 from logicad_rules.inspection.batch import inspect_all
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.inspection.inspector import Inspector, Options
+from tests.scripted_server import DESCRIPTION, ScriptedServer
 
 DELAY = 0.5
 BATCH = 16

@@ -8,8 +8,8 @@ import sys
 import pytest
 from PIL import Image
 
-from benchmarks.scripted_server import ScriptedServer
 from logicad_rules.inspection.inputs import find_inputs
+from tests.scripted_server import ScriptedServer
 
 RULES = """\
 sort item: apple, nut

@@ -5,9 +5,9 @@ import json
 import pytest
 from PIL import Image
 
-from benchmarks.scripted_server import DESCRIPTION, FACTS, ScriptedServer
 from logicad_perception.vlm import hub
 from logicad_rules import load
+from tests.scripted_server import DESCRIPTION, FACTS, ScriptedServer
 
 RULES = """
 predicate screws(number) functional

@@ -3,9 +3,9 @@ import json
 import pytest
 from PIL import Image
 
-from benchmarks.scripted_server import ScriptedServer
 from logicad_perception.vlm import hub
 from logicad_rules import load
+from tests.scripted_server import ScriptedServer
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,8 @@
 import pytest
 
-from benchmarks.scripted_server import completion
 from logicad_perception.vlm.drafting import SAMPLE
 from logicad_rules import load
+from tests.scripted_server import completion
 
 WORDS = "A set has three pencils."
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from sklearn.neighbors import LocalOutlierFactor
 
-from benchmarks.scripted_server import FACTS, failure
 from logicad_perception.vlm.outliers import outlier
 from logicad_perception.vlm.prompts import OFF_TOPIC
+from tests.scripted_server import FACTS, failure
 
 GOOD = [
     "Left: two tangerines and one nectarine. Right: granola with banana chips and almonds.",

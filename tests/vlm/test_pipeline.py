@@ -6,12 +6,12 @@ import threading
 import pytest
 from PIL import Image
 
-from benchmarks.scripted_server import DESCRIPTION, FACTS
 from logicad_perception.observation import Observation
 from logicad_perception.vlm import prompts
 from logicad_perception.vlm.describer import Describer
 from logicad_perception.vlm.settings import Settings
 from logicad_rules import loads
+from tests.scripted_server import DESCRIPTION, FACTS
 
 THREE = DESCRIPTION.replace("Two", "Three")
 STRAY = "My cat sleeps under that sofa."

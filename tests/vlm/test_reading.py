@@ -7,10 +7,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from benchmarks.scripted_server import DESCRIPTION, FACTS, completion
 from logicad_perception.vlm.facts import read_facts
 from logicad_perception.vlm.reply import MAX_CHARACTERS, Reply, read_completion, unfenced
 from logicad_rules import load, loads
+from tests.scripted_server import DESCRIPTION, FACTS, completion
 
 MIXED = """
 part screw

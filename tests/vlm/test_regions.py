@@ -3,12 +3,12 @@
 import pytest
 from PIL import Image
 
-from benchmarks.scripted_server import DESCRIPTION, failure
 from logicad_perception.measures.observed import PartsObservation
 from logicad_perception.vlm.describer import Describer
 from logicad_perception.vlm.detector import MOST_BOXES
 from logicad_perception.vlm.settings import Settings
 from logicad_rules import loads
+from tests.scripted_server import DESCRIPTION, failure
 
 CLEAN = "predicate clean\nrule tidy: clean\n"
 ZONED = CLEAN + "zone tray grid 1 by 2 at 0, 0, 200, 100\n"

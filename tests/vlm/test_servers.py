@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from benchmarks.scripted_server import DESCRIPTION, FACTS, completion, failure
+from tests.scripted_server import DESCRIPTION, FACTS, completion, failure
 
 KEY = "sk-test-0123456789abcdef"
 GOOD = {"describe": DESCRIPTION, "formalise": FACTS}

@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server on loopback that says what it is told to. The tests use it too."""
+"""An OpenAI-compatible server on loopback that says what it is told to."""
 
 import base64
 import io

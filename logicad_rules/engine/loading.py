@@ -32,20 +32,27 @@ def bundled() -> dict[str, Path]:
 
 
 def locate(name: str | Path) -> Path:
-    """The file at that path or, failing that, the bundled rule set of that name."""
-    if Path(name).exists() and not Path(name).is_dir():
-        return Path(name)
-    known = bundled()
-    # `./breakfast_box.logic` is a path and nothing else, so a user's missing file is never silently replaced.
-    found = known.get(portable(str(name)).removesuffix(".logic"))
-    if found is None:
-        problem = (
-            "is a folder, not a rule file" if Path(name).is_dir() else "is not a file or a bundled rule set"
-        )
+    """The file at that path or, for a bare name such as `breakfast_box`, the bundled rule set.
+
+    A name with an ending is a path and nothing else, so a missing file is never replaced by other rules.
+    """
+    path = Path(name)
+    if path.exists() and not path.is_dir():
+        return path
+    known, bare = bundled(), portable(str(name))
+    if bare in known:
+        return known[bare]
+    if path.is_dir():
+        raise LogicadError(f"`{name}` is a folder, not a rule file")
+    if path.suffix:
+        alike = [each for each in (bare.removesuffix(path.suffix), path.stem) if each in known] or [
+            "breakfast_box"
+        ]
         raise LogicadError(
-            f"`{name}` {problem}; {suggest(str(name), known, f'bundled are {listing(known, 20)}')}"
+            f"there is no file `{name}`; only a bare name, such as `{alike[0]}`, means a bundled rule set"
         )
-    return found
+    hint = suggest(bare, known, f"bundled are {listing(known, 20)}")
+    raise LogicadError(f"`{name}` is not a file or a bundled rule set; {hint}")
 
 
 def load_theory(path: Path, content: bytes) -> Theory:

@@ -114,18 +114,25 @@ class Mark:
     span: Span = field(repr=False)
 
 
-@dataclass(frozen=True)
-class Reference:
-    """A good photo. `marks_file` is a LabelMe or COCO file that holds its boxes."""
+@dataclass(frozen=True, kw_only=True)
+class GoodPhoto:
+    """A photo of a good product, or a folder of them. `sha256` is the start of its hash, in lower case."""
 
     photo: str
-    marks: tuple[Mark, ...]
-    marks_file: str | None
+    sha256: str | None = None
     span: Span = field(repr=False)
 
     def path(self, references: Path | None = None) -> Path:
         """Where the photo is: under `references`, or else beside the file that names it."""
         return (references or self.span.source.path.parent) / self.photo
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reference(GoodPhoto):
+    """A good photo with its parts marked. `marks_file` is a file that holds the boxes."""
+
+    marks: tuple[Mark, ...]
+    marks_file: str | None
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,9 @@ from logicad_rules.language.syntax import (
 from logicad_rules.language.syntax_errors import DECLARATIONS, explain_syntax_error
 
 _DECLARATION_START = re.compile(
-    rf"^(?=[^\S\n]*(?:{'|'.join(DECLARATIONS)})(?:[^\S\n]+(?!(?:and|or|in)\b)\w|[^\S\n]*[\"“„]))", re.I | re.M
+    rf"^(?=[^\S\n]*(?:(?:{'|'.join(word for word in DECLARATIONS if word != 'good')})"
+    r"(?:[^\S\n]+(?!(?:and|or|in)\b)\w|[^\S\n]*[\"“„])|good[^\S\n]*[:\"“„]))",
+    re.I | re.M,
 )
 _PLAIN = {"==": "=", "≠": "!=", "≤": "<=", "≥": ">=", "∀": "forall", "∃": "exists"}
 _CONNECTIVES = {"implication": "->", "disjunction": "or", "conjunction": "and", "negation": "not"}

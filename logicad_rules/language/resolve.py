@@ -40,6 +40,7 @@ def resolve(path: Path, content: bytes, scope: Scope) -> RuleFile:
         "selection": layout.declare_selection,
         "synonym": partial(declare_synonyms, scope),
         "reference": layout.declare_reference,
+        "good": layout.declare_good,
         "scale": layout.declare_scale,
         "inspect": layout.declare_clip,
         "ignore": layout.declare_clip,
@@ -48,7 +49,7 @@ def resolve(path: Path, content: bytes, scope: Scope) -> RuleFile:
     }
     for kind, declare in steps.items():
         if kind == "synonym":
-            layout.finish()
+            layout.finish([declaration.items[0].text for declaration in found["predicate"]])
         for declaration in found[kind]:
             with scope.reporting(declaration):
                 declare(declaration)
@@ -67,6 +68,7 @@ def resolve(path: Path, content: bytes, scope: Scope) -> RuleFile:
         parts=layout.parts,
         zones=layout.zones,
         references=tuple(layout.references),
+        good=tuple(layout.good),
         millimetres_per_pixel=layout.millimetres_per_pixel,
         inspect=tuple(layout.clips["inspect"]),
         ignore=tuple(layout.clips["ignore"]),

@@ -1,11 +1,14 @@
 """Checks on the declarations of what is measured: parts, zones and references."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import product
 
 from logicad_rules import limits
 from logicad_rules.language.declarations import (
     Box,
+    GoodPhoto,
     Limit,
     Mark,
     Part,
@@ -21,10 +24,12 @@ from logicad_rules.language.measures import FOREIGN, INSTANCE_MEASURES, MEASURES
 from logicad_rules.language.resolve_vocabulary import new_sort_name
 from logicad_rules.language.scope import Mistake, Scope, declared_twice
 from logicad_rules.language.syntax import Name, Numeral, Phrase
-from logicad_rules.language.words import normalise
+from logicad_rules.language.words import Words, normalise
 
 # Stands in for the value of `kind`, whose sort is that of the part at hand.
 KIND = Sort("kind", 0, 0)
+# These say whether the other measures are defined, so no predicate can take their place.
+_ESSENTIAL = ("count", "area", "mixed")
 
 
 class Layout:
@@ -34,6 +39,7 @@ class Layout:
         self.parts: dict[str, Part] = {}
         self.zones: dict[str, Zone] = {}
         self.references: list[Reference] = []
+        self.good: list[GoodPhoto] = []
         self.millimetres_per_pixel: float | None = None
         self.clips: dict[str, list[Box]] = {"inspect": [], "ignore": []}
         self.allow_foreign = False
@@ -110,8 +116,11 @@ class Layout:
         hint = "a selection takes one `in ZONE`, one `kind = KIND`, and ranges such as `length in 380 .. 440`"
         raise Mistake("cannot select by this", condition.span, hint)
 
-    def finish(self) -> None:
-        """With all parts and zones known, tie zones to the parts they follow and declare the measures."""
+    def finish(self, predicates: Iterable[str]) -> None:
+        """With all parts and zones known, tie zones to the parts they follow and declare the measures.
+
+        A predicate of the file hides the measure of its name, so that a new measure breaks no file.
+        """
         for names, followed in self._followed:
             with self._scope.reporting():
                 part = self._part(followed)
@@ -127,7 +136,12 @@ class Layout:
         parts = (*self.parts, self._scope.vocabulary.add_constant(FOREIGN))
         members = {"part": parts, "zone": (*self.zones,), "part or zone": (*parts, *self.zones)}
         sorts = {name: Sort.of(name, constants) for name, constants in members.items()}
+        taken = Words()
+        for name in predicates:
+            taken.add(name)
         for name, measure in MEASURES.items():
+            if taken.find(name) and name not in _ESSENTIAL:
+                continue
             predicate = Predicate(
                 name, tuple(sorts[each] for each in measure.arguments), measure.value or KIND
             )
@@ -146,13 +160,26 @@ class Layout:
         return False
 
     def declare_reference(self, declaration: Phrase) -> None:
-        photo, marks_file, *phrases = declaration.items
+        photo, pin, marks_file, *phrases = declaration.items
         marks = []
         for phrase in filter(None, phrases):
             with self._scope.reporting():
                 marks.append(self._mark(phrase))
         file = marks_file and portable(marks_file.items[0].text)
-        self.references.append(Reference(portable(photo.text), tuple(marks), file, photo.span))
+        self.references.append(
+            Reference(
+                photo=portable(photo.text),
+                sha256=_pin(pin),
+                marks=tuple(marks),
+                marks_file=file,
+                span=photo.span,
+            )
+        )
+
+    def declare_good(self, declaration: Phrase) -> None:
+        for photo, pin in (phrase.items for phrase in declaration.items):
+            with self._scope.reporting():
+                self.good.append(GoodPhoto(photo=portable(photo.text), sha256=_pin(pin), span=photo.span))
 
     def _mark(self, phrase: Phrase) -> Mark:
         name, kind, at = phrase.items
@@ -198,6 +225,16 @@ class Layout:
 
 def no_kinds(part: str, span: Span) -> Mistake:
     return Mistake(f"`{part}` has no kinds", span, f"give it a sort of kinds: `part {part}: SORT`")
+
+
+def _pin(pin: Phrase | None) -> str | None:
+    if pin is None:
+        return None
+    digits: str = pin.items[0].text
+    if not re.fullmatch("[0-9a-fA-F]{8,64}", digits):
+        hint = "give the first 8 to 64 hex digits of the photo's SHA-256"
+        raise Mistake(f"`{digits}` is not the start of a hash", pin.items[0].span, hint)
+    return digits.lower()
 
 
 def _box(at: Phrase) -> Box:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from logicad_rules.language.declarations import Box, Example, Part, Reference, Rule, Zone
+from logicad_rules.language.declarations import Box, Example, GoodPhoto, Part, Reference, Rule, Zone
 from logicad_rules.language.diagnostics import Source
 from logicad_rules.language.vocabulary import Vocabulary
 
@@ -27,6 +27,7 @@ class RuleFile:
     parts: Mapping[str, Part]
     zones: Mapping[str, Zone]
     references: tuple[Reference, ...]
+    good: tuple[GoodPhoto, ...]
     millimetres_per_pixel: float | None
     inspect: tuple[Box, ...]
     ignore: tuple[Box, ...]

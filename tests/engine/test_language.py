@@ -265,8 +265,8 @@ def test_an_include_cycle_or_a_missing_include(tmp_path):
 
 def test_a_path_is_never_replaced_by_a_bundled_rule_set(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert load("breakfast_box.logic").file.path == bundled()["breakfast_box"]
-    with pytest.raises(LogicadError, match="not a file"):
+    assert load("breakfast_box").file.path == bundled()["breakfast_box"]
+    with pytest.raises(LogicadError, match="no file"):
         load("./breakfast_box.logic")
     (tmp_path / "breakfast_box.logic").write_text("product mine\npredicate p\nrule r: p")
     assert load("breakfast_box.logic").file.product == "mine"
@@ -324,3 +324,48 @@ def test_damaged_facts_get_a_verdict_that_their_printed_form_gets_too(text):
     result = FUZZED.check(text)
     assert FUZZED.check(result.facts).verdict == result.verdict
     assert not (result.unreadable and result.verdict == "normal")
+
+
+def test_good_photos_and_their_hashes(tmp_path):
+    text = """
+        part pin
+        example none violates r: count(pin, 0)
+        good: "a.jpg" sha256 "1A2B3C4D"
+            "more\\b.jpg"
+        reference "r.jpg" sha256 "0123456789ab": pin at 1, 2, 3, 4
+        good "folder"
+        rule r: count(pin) = 1
+    """
+    file = loads(text, tmp_path / "r.logic").file
+    assert [(each.photo, each.sha256) for each in file.good] == [
+        ("a.jpg", "1a2b3c4d"),
+        ("more/b.jpg", None),
+        ("folder", None),
+    ]
+    assert file.good[0].path() == tmp_path / "a.jpg"
+    assert file.references[0].sha256 == "0123456789ab"
+    assert "8 to 64 hex digits" in problems('good "a.jpg" sha256 "1a2b"')[0].help
+
+
+def test_new_words_stay_free_as_names():
+    rules = loads("""
+        sort s: good, sha256, text, external, matches
+        part good
+        part sha256
+        reference "r.jpg": good at 1, 2, 3, 4 sha256 at 1, 2, 3, 4
+        predicate good "a name"
+        predicate hues(s)
+        example good passes:
+            good
+            hue(good); count(foreign, 0)
+        rule good: good and hue(good)
+    """)
+    assert rules.check(rules.file.examples[0].facts).verdict == "normal"
+    assert "hue" not in rules.file.vocabulary.measures
+
+
+@pytest.mark.parametrize("name", ["breakfast_box.logic", "measured/pushpins.logic", "mine/pushpins.LOGIC"])
+def test_a_missing_file_is_never_a_bundled_set(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(LogicadError, match=r"there is no file .* only a bare name"):
+        load(name)

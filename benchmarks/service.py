@@ -21,11 +21,11 @@ from typing import Any
 
 import psutil
 
-from benchmarks.service_process import Service, ask, draw_product, serving
 from logicad_rules import load
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.inspection.inspector import Inspector, Options
 from logicad_rules.report.records import json_line
+from tests.service import Service, ask, draw_product, serving
 
 CLIENTS = 16
 # Less than the clients, so that some of them are refused.

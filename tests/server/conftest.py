@@ -2,8 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from benchmarks.service_process import serving
-from tests.server.scenery import board, browser, kit, page
+from tests.service import board, browser, kit, page, serving
 
 __all__ = ["board", "browser", "kit", "page"]
 

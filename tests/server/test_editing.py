@@ -4,10 +4,9 @@ from urllib.parse import quote
 import pytest
 from PIL import Image
 
-from benchmarks.service_process import serving
 from logicad_rules import LogicadError, loads
 from logicad_rules.server.markup import Drawn, Markup
-from tests.server.scenery import BAD, KIT
+from tests.service import BAD, KIT, serving
 
 SECRET = "rule kept_outside: 1 = 1"
 

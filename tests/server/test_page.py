@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from logicad_rules import load
-from tests.server.scenery import BAD, KIT, MARKUP, eventually
+from tests.service import BAD, KIT, MARKUP, eventually
 
 
 def on_screen(page, x, y):

@@ -10,14 +10,13 @@ import pytest
 from PIL import Image
 from prometheus_client.parser import text_string_to_metric_families
 
-from benchmarks.service_process import serving
 from logicad_rules import load
 from logicad_rules.inspection.inspector import Options
 from logicad_rules.server.folder import Folder
 from logicad_rules.server.products import Product
 from logicad_rules.server.schemas import Checked
 from tests.scripted_server import ScriptedServer
-from tests.server.scenery import BAD, GOOD, KIT, PATIENCE, eventually
+from tests.service import BAD, GOOD, KIT, PATIENCE, eventually, serving
 
 CHECK = "/products/kit/check"
 TOKEN = "a-token-for-this-test"

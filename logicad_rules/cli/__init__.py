@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from logicad_rules.errors import LoadError, LogicadError
+from logicad_rules.errors import LoadError, LogicadError, reason_of
 from logicad_rules.language.diagnostics import printable
 
 VERBS = {
@@ -54,14 +54,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except LoadError as error:
         return _stop(str(error), _FAILED)
     except LogicadError as error:
-        return _stop(f"error: {printable(str(error))}", _FAILED)
+        return _stop(f"error: {printable(reason_of(error))}", _FAILED)
     except OSError as error:
         place = f"`{error.filename}`: " if error.filename else ""
         return _stop(printable(f"error: {place}{error.strerror or error}"), _FAILED)
     except Exception as error:
         if os.environ.get("LOGICAD_DEBUG"):
             sys.excepthook(type(error), error, error.__traceback__)
-        message = f"error: a fault in logicad-rules, {error!r}; set LOGICAD_DEBUG=1 to see where"
+        message = f"error: {reason_of(error)}; set LOGICAD_DEBUG=1 to see where"
         return _stop(printable(message), _FAILED)
 
 

@@ -1,0 +1,71 @@
+"""What a source of facts may use of the engine, besides the names in `logicad_rules` itself.
+
+Perception imports nothing else from this package.
+"""
+
+from logicad_rules.cache import cache_folder
+from logicad_rules.errors import needing
+from logicad_rules.facts.scene import split_facts
+from logicad_rules.facts.statements import Both, Either, Literal, Statement, Unreadable, read_statement
+from logicad_rules.language.declarations import (
+    NUMBER,
+    Box,
+    GoodPhoto,
+    Mark,
+    Part,
+    Predicate,
+    Reference,
+    Selection,
+    Sort,
+    Zone,
+)
+from logicad_rules.language.diagnostics import listing, printable, suggest
+from logicad_rules.language.includes import portable
+from logicad_rules.language.measures import FOREIGN, MEASURES, SHIFTS
+from logicad_rules.language.numbers import INFINITY
+from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.language.text import decode, read_bytes
+from logicad_rules.language.words import normalise
+from logicad_rules.saving import save
+from logicad_rules.theory.entries import is_measure
+from logicad_rules.theory.formulas import Entry
+from logicad_rules.threads import awaited, in_order
+
+__all__ = [
+    "FOREIGN",
+    "INFINITY",
+    "MEASURES",
+    "NUMBER",
+    "SHIFTS",
+    "Both",
+    "Box",
+    "Either",
+    "Entry",
+    "GoodPhoto",
+    "Literal",
+    "Mark",
+    "Part",
+    "Predicate",
+    "Reference",
+    "RuleFile",
+    "Selection",
+    "Sort",
+    "Statement",
+    "Unreadable",
+    "Zone",
+    "awaited",
+    "cache_folder",
+    "decode",
+    "in_order",
+    "is_measure",
+    "listing",
+    "needing",
+    "normalise",
+    "portable",
+    "printable",
+    "read_bytes",
+    "read_statement",
+    "save",
+    "split_facts",
+    "suggest",
+]

@@ -27,6 +27,11 @@ class Measurement:
     high: float | None
     ok: bool
     entries: tuple[Entry, ...] = field(repr=False)
+    # The room that is left, as a share of the limit's size. Below 0, it is the excess.
+    margin: float = field(default=0, repr=False)
+    # For a missed limit: the entry to blame, and the least change to it alone that keeps the limit.
+    at_fault: Entry | None = field(default=None, repr=False)
+    change: float | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -72,3 +77,5 @@ class Result:
     repair: Repair | None = None
     # Whether the search for further explanations stopped before it had them all.
     truncated: bool = False
+    # Whether the verdict is `unknown` because the prover ran out of time or gave up.
+    gave_up: bool = False

@@ -17,6 +17,8 @@ REPORTED_ERRORS = 50
 SCENE_CHARACTERS = 2_000_000
 SCENE_FACTS = 50_000
 FACT_CHARACTERS = 100_000
+# Of a value of the sort `text`. Its number must stay within the 4,300 digits that Python will print.
+TEXT_CHARACTERS = 700
 # A word with several meanings gives an atom for each.
 FACT_ATOMS = 10_000
 SCENE_ATOMS = 100_000

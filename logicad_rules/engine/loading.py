@@ -13,7 +13,7 @@ from logicad_rules.facts.statements import Unreadable, parse_fact
 from logicad_rules.language.bulk import in_bulk
 from logicad_rules.language.declarations import Example
 from logicad_rules.language.diagnostics import Diagnostic, listing, suggest
-from logicad_rules.language.includes import portable
+from logicad_rules.language.includes import Reader, portable, read_rule_file
 from logicad_rules.language.resolve import resolve
 from logicad_rules.language.scope import Scope
 from logicad_rules.language.syntax_errors import DECLARATIONS
@@ -55,11 +55,11 @@ def locate(name: str | Path) -> Path:
     raise LogicadError(f"`{name}` is not a file or a bundled rule set; {hint}")
 
 
-def load_theory(path: Path, content: bytes) -> Theory:
+def load_theory(path: Path, content: bytes, read: Reader = read_rule_file) -> Theory:
     """The rules may still contradict each other."""
     scope = Scope(Vocabulary(), [])
     with in_bulk(len(content)):
-        file = resolve(path, content, scope)
+        file = resolve(path, content, scope, read)
         theory = Theory(file, scope)
     problems = scope.problems + [problem for example in file.examples for problem in _syntax_errors(example)]
     if problems:

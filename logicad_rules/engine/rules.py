@@ -16,7 +16,7 @@ from logicad_rules.errors import LoadError, LogicadError
 from logicad_rules.facts.readings import is_observable
 from logicad_rules.facts.scene import Scene, SceneReader
 from logicad_rules.language.bulk import in_bulk
-from logicad_rules.language.text import read_bytes
+from logicad_rules.language.includes import Reader, read_rule_file
 from logicad_rules.provers import Prover
 from logicad_rules.provers.z3.prover import Z3Prover
 from logicad_rules.theory.claims import narrow
@@ -31,12 +31,16 @@ Facts = str | Iterable[str]
 def load(rules: str | Path) -> "Rules":
     """Load the rule file at a path, or a bundled rule set by its name. Mistakes in it raise `LoadError`."""
     path = locate(rules)
-    return Rules(load_theory(path, read_bytes(path, limits.RULE_FILE_BYTES)))
+    return Rules(load_theory(path, read_rule_file(path)))
 
 
-def loads(text: str, path: str | Path = "rules.logic") -> "Rules":
-    """Load rules from text, as if it were saved at `path`."""
-    return Rules(load_theory(Path(path), text.encode(errors="replace")))
+def loads(text: str | bytes, path: str | Path = "rules.logic", *, read: Reader = read_rule_file) -> "Rules":
+    """Load rules from text, as if it were saved at `path`.
+
+    `read` gives the bytes of each included file. A `LogicadError` that it raises is shown at the `include`.
+    """
+    content = text.encode(errors="replace") if isinstance(text, str) else text
+    return Rules(load_theory(Path(path), content, read))
 
 
 class Rules:

@@ -37,6 +37,8 @@ class Sort:
 NUMBER = Sort("number", 0, INFINITY)
 REAL = Sort("real", -INFINITY, INFINITY, whole=False)
 SIZE = Sort("size", 0, INFINITY, whole=False)
+# Each string is a number: see `strings.encode`.
+TEXT = Sort("text", 0, INFINITY)
 # The value of a plain relation: 0 for false and 1 for true.
 TRUTH = Sort("truth", 0, 1)
 
@@ -52,6 +54,8 @@ class Predicate:
     closed: frozenset[str] | None = None
     text: str = ""
     span: Span | None = field(default=None, repr=False)
+    # The caller supplies its facts, and no language model is asked.
+    external: bool = False
 
     @property
     def functional(self) -> bool:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from logicad_rules import limits
@@ -11,6 +11,12 @@ from logicad_rules.language.diagnostics import Diagnostic, Source
 from logicad_rules.language.parse import parse
 from logicad_rules.language.syntax import Phrase, String
 from logicad_rules.language.text import count_tokens, decode, read_bytes, tidy
+
+Reader = Callable[[Path], bytes]
+
+
+def read_rule_file(path: Path) -> bytes:
+    return read_bytes(path, limits.RULE_FILE_BYTES)
 
 
 def portable(path: str) -> str:
@@ -21,10 +27,11 @@ def portable(path: str) -> str:
 class Sources:
     """Reads each file once, however many others include it."""
 
-    def __init__(self, problems: list[Diagnostic]) -> None:
+    def __init__(self, problems: list[Diagnostic], read_file: Reader) -> None:
         self.read: dict[str, Source] = {}
         self.hash = hashlib.sha256()
         self._problems = problems
+        self._read_file = read_file
         self._size = 0
         self._tokens = 0
 
@@ -58,7 +65,7 @@ class Sources:
             try:
                 if len(self.read) > limits.INCLUDED_FILES:
                     raise LogicadError(f"more than {limits.INCLUDED_FILES} files are included")
-                yield from self.declarations(path, read_bytes(path, limits.RULE_FILE_BYTES), including)
+                yield from self.declarations(path, self._read_file(path), including)
             except LogicadError as error:
                 hint = "an included file is a rule file, and its path starts from the file that includes it"
                 self._problems.append(Diagnostic(str(error), name.span, hint))

@@ -23,14 +23,14 @@ from logicad_rules.language.syntax import (
 from logicad_rules.language.syntax_errors import DECLARATIONS, explain_syntax_error
 
 _DECLARATION_START = re.compile(
-    rf"^(?=[^\S\n]*(?:(?:{'|'.join(word for word in DECLARATIONS if word != 'good')})"
-    r"(?:[^\S\n]+(?!(?:and|or|in)\b)\w|[^\S\n]*[\"“„])|good[^\S\n]*[:\"“„]))",
+    rf"^(?=[^\S\n]*(?:(?:{'|'.join(word for word in DECLARATIONS if word not in ('good', 'bits'))})"
+    r"(?:[^\S\n]+(?!(?:and|or|in)\b)\w|[^\S\n]*[\"“„])|good[^\S\n]*[:\"“„]|bits[^\S\n]+[0-9]))",
     re.I | re.M,
 )
 _PLAIN = {"==": "=", "≠": "!=", "≤": "<=", "≥": ">=", "∀": "forall", "∃": "exists"}
 _CONNECTIVES = {"implication": "->", "disjunction": "or", "conjunction": "and", "negation": "not"}
 # Keywords that say something which the name of their grammar rule does not.
-_TELLING = {"FUNCTIONAL", "BULK", "PASSES", "UNKNOWN", "PHOTO"}
+_TELLING = {"FUNCTIONAL", "EXTERNAL", "BULK", "PASSES", "UNKNOWN", "PHOTO"}
 
 
 def parse(source: Source, problems: list[Diagnostic]) -> list[Phrase]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from logicad_rules.errors import LogicadError
 from logicad_rules.language.declarations import Example, Rule
 from logicad_rules.language.diagnostics import Span
-from logicad_rules.language.includes import Sources, portable
+from logicad_rules.language.includes import Reader, Sources, portable
 from logicad_rules.language.resolve_parts import Layout
 from logicad_rules.language.resolve_vocabulary import declare_predicate, declare_sort, declare_synonyms
 from logicad_rules.language.rule_file import RuleFile
@@ -19,9 +19,9 @@ from logicad_rules.language.words import normalise
 CLOSED_PARTS = "closed(parts)"
 
 
-def resolve(path: Path, content: bytes, scope: Scope) -> RuleFile:
+def resolve(path: Path, content: bytes, scope: Scope, read: Reader) -> RuleFile:
     """What can be made of the file. Its mistakes go to `scope.problems`."""
-    sources = Sources(scope.problems)
+    sources = Sources(scope.problems, read)
     found: dict[str, list[Phrase]] = defaultdict(list)
     for declaration in sources.declarations(path, content):
         found[declaration.kind].append(declaration)
@@ -29,7 +29,7 @@ def resolve(path: Path, content: bytes, scope: Scope) -> RuleFile:
         raise LogicadError(f"the rule file `{path}` is empty")
     for declaration in found["broken"] + found["unread"]:
         scope.excuse(declaration)
-    for declaration in found["product"][1:] + found["scale"][1:]:
+    for declaration in found["product"][1:] + found["scale"][1:] + found["bits"][1:]:
         scope.report(Mistake(f"a second `{declaration.kind}`", declaration.span, "keep only one"))
 
     layout = Layout(scope)
@@ -42,6 +42,7 @@ def resolve(path: Path, content: bytes, scope: Scope) -> RuleFile:
         "reference": layout.declare_reference,
         "good": layout.declare_good,
         "scale": layout.declare_scale,
+        "bits": layout.declare_bits,
         "inspect": layout.declare_clip,
         "ignore": layout.declare_clip,
         "allow": layout.declare_allowance,
@@ -70,6 +71,7 @@ def resolve(path: Path, content: bytes, scope: Scope) -> RuleFile:
         references=tuple(layout.references),
         good=tuple(layout.good),
         millimetres_per_pixel=layout.millimetres_per_pixel,
+        bits=layout.bits,
         inspect=tuple(layout.clips["inspect"]),
         ignore=tuple(layout.clips["ignore"]),
         allow_foreign=layout.allow_foreign,

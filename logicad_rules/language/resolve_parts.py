@@ -41,6 +41,7 @@ class Layout:
         self.references: list[Reference] = []
         self.good: list[GoodPhoto] = []
         self.millimetres_per_pixel: float | None = None
+        self.bits: int | None = None
         self.clips: dict[str, list[Box]] = {"inspect": [], "ignore": []}
         self.allow_foreign = False
         self._scope = scope
@@ -199,6 +200,12 @@ class Layout:
                 "a scale cannot have a zero in it", declaration.span, "write `scale 415 px = 50 mm`"
             )
         self.millimetres_per_pixel = float(millimetres / pixels)
+
+    def declare_bits(self, declaration: Phrase) -> None:
+        (bits,) = declaration.items
+        if bits.value not in range(8, 17):
+            raise Mistake("a camera fills 8 to 16 bits", bits.span, "write a whole number, as in `bits 12`")
+        self.bits = bits.value
 
     def declare_clip(self, declaration: Phrase) -> None:
         self.clips[declaration.kind].append(_box(declaration.items[0]))

@@ -1,6 +1,6 @@
 """Checks on the declarations of sorts, synonyms and predicates."""
 
-from logicad_rules.language.declarations import NUMBER, REAL, TRUTH, Predicate, Sort
+from logicad_rules.language.declarations import NUMBER, REAL, TEXT, TRUTH, Predicate, Sort
 from logicad_rules.language.diagnostics import Span
 from logicad_rules.language.numbers import Number
 from logicad_rules.language.scope import Mistake, Scope, declared_twice, unreserved
@@ -62,11 +62,16 @@ def declare_predicate(scope: Scope, declaration: Phrase) -> None:
         if not names:
             raise Mistake("a functional predicate needs a value", name.span, f"write `{name.text}(number)`")
         last = names.pop()
-        value = _BUILT_IN.get(normalise(last.text)) or scope.sort(last)
+        value = _built_in(scope, last) or scope.sort(last)
     arguments = tuple(_argument_sort(scope, each) for each in names)
 
     default = closed = None
     with scope.reporting():
+        if "default" in options and ("external" in options or value is TEXT):
+            what = "an `external` predicate" if "external" in options else "a text"
+            raise Mistake(
+                f"{what} has no default", options["default"].span, "remove it: what is not given is open"
+            )
         default = _default(scope, options["default"].items[0], value) if "default" in options else None
         if "closed" in options and default is None:
             hint = (
@@ -76,11 +81,19 @@ def declare_predicate(scope: Scope, declaration: Phrase) -> None:
     if "closed" in options:
         closed = _listed(scope, options["closed"], arguments)
     text = " ".join(option.text for option in given if isinstance(option, String))
-    scope.vocabulary.add_predicate(Predicate(name.text, arguments, value, default, closed, text, name.span))
+    scope.vocabulary.add_predicate(
+        Predicate(name.text, arguments, value, default, closed, text, name.span, "external" in options)
+    )
+
+
+def _built_in(scope: Scope, name: Name) -> Sort | None:
+    """A file may have a sort of its own called `text`."""
+    word = normalise(name.text)
+    return TEXT if word == "text" and not scope.vocabulary.sort(word) else _BUILT_IN.get(word)
 
 
 def _argument_sort(scope: Scope, name: Name) -> Sort:
-    if normalise(name.text) in _BUILT_IN:
+    if _built_in(scope, name):
         hint = "put it last, and add `functional`"
         raise Mistake(f"`{name.text}` can only be the value of a functional predicate", name.span, hint)
     return scope.sort(name)

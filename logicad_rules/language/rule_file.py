@@ -29,6 +29,8 @@ class RuleFile:
     references: tuple[Reference, ...]
     good: tuple[GoodPhoto, ...]
     millimetres_per_pixel: float | None
+    # How many bits the camera fills in 16-bit files.
+    bits: int | None
     inspect: tuple[Box, ...]
     ignore: tuple[Box, ...]
     allow_foreign: bool

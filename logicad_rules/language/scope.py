@@ -65,7 +65,7 @@ class Scope:
     def sort(self, name: Name) -> Sort:
         sort = self.vocabulary.sort(name.text)
         if sort is None:
-            known = [*self.vocabulary.sorts, "number", "real"]
+            known = [*self.vocabulary.sorts, "number", "real", "text"]
             raise self.unknown("sort", name, known, f"declare it: `sort {name.text}: first, second`")
         return sort
 

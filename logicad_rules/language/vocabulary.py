@@ -12,7 +12,7 @@ class Vocabulary:
 
     def __init__(self) -> None:
         self.sorts: dict[str, Sort] = {}
-        # The declared ones, which a language model is asked about.
+        # The declared ones.
         self.predicates: dict[str, Predicate] = {}
         # The built-in ones of a file that has parts.
         self.measures: dict[str, Predicate] = {}
@@ -22,6 +22,11 @@ class Vocabulary:
         self._constant_words = Words()
         self._meanings: dict[str, dict[str, None]] = {}
         self._sorts_with: dict[str, list[Sort]] = {}
+
+    @property
+    def asked(self) -> dict[str, Predicate]:
+        """The declared predicates that a language model may be asked about."""
+        return {name: predicate for name, predicate in self.predicates.items() if not predicate.external}
 
     def add_sort(self, sort: Sort) -> None:
         self.sorts[sort.name] = self._sorts_by_word[normalise(sort.name)] = sort

@@ -369,3 +369,21 @@ def test_a_missing_file_is_never_a_bundled_set(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(LogicadError, match=r"there is no file .* only a bare name"):
         load(name)
+
+
+def test_bits():
+    assert loads("predicate bits\nexample e passes: bits\nbits 12\nrule r: bits").file.bits == 12
+    assert loads("part bits").file.bits is None
+    assert "8 to 16" in problems("bits 32")[0].message
+    assert "a second `bits`" in problems("bits 10\nbits 12")[0].message
+
+
+def test_included_files_come_from_the_given_reader(tmp_path):
+    def read(path):
+        if path.name != "words.logic":
+            raise LogicadError(f"`{path.name}` is elsewhere")
+        return b"predicate p"
+
+    assert loads(b'include "words.logic"\r\nrule r: p', read=read).check("p").verdict == "normal"
+    with pytest.raises(LoadError, match=r"`other\.logic` is elsewhere"):
+        loads('include "other.logic"', read=read)

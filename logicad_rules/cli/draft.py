@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise LogicadError(f"there is no folder `{output.parent}`")
     with needing("drafting rules", "vlm"):
         from logicad_perception.image import load_photo
-        from logicad_perception.vlm.drafting import draft
+        from logicad_rules.learning.drafting import draft
 
     tokens = Tokens()
     drafted = draft(

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from logicad_perception.observation import Context
 from logicad_perception.vlm.settings import Settings
 from logicad_rules import LogicadError, MissingExtra, Result, Rules, Verdict, limits
 from logicad_rules.inspection.inputs import Input
@@ -16,7 +17,7 @@ from logicad_rules.report.inspection import Inspection
 
 if TYPE_CHECKING:
     from logicad_perception.parts import MeasuredParts
-    from logicad_perception.vlm.describer import Describer
+    from logicad_rules.inspection.agreement import AgreedDescriber as Describer
 
 T = TypeVar("T")
 
@@ -68,9 +69,11 @@ class Inspector:
     @property
     def describer(self) -> "Describer":
         def connect() -> "Describer":
-            from logicad_perception.vlm.describer import Describer
+            from logicad_rules.inspection.agreement import AgreedDescriber as Describer
 
-            return Describer(self.rules, self.options.model, self.options.references)
+            return Describer(
+                self.rules, self.options.model, self.options.references, self.rules.file.vocabulary.predicates
+            )
 
         return self._once("asking a language model", "vlm", connect)
 
@@ -108,7 +111,8 @@ class Inspector:
             from logicad_rules.report.overlay import draw_overlay
         photo = load_photo(source)
         measured = self.parts.observe(photo) if self.rules.measures else None
-        described = self.describer.observe(photo, measured) if self._uses_model else None
+        context = Context((measured,), measured.facts) if measured else Context()
+        described = self.describer.observe(photo, context) if self._uses_model else None
         observations = [each for each in (measured, described) if each is not None]
         result = self._check("\n".join(each.facts for each in observations))
         details = {key: value for each in observations for key, value in each.details.items()}

@@ -1,7 +1,7 @@
 import pytest
 
-from logicad_perception.vlm.drafting import SAMPLE
 from logicad_rules import load
+from logicad_rules.learning.drafting import SAMPLE
 from tests.scripted_server import completion
 
 WORDS = "A set has three pencils."

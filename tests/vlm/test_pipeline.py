@@ -6,11 +6,11 @@ import threading
 import pytest
 from PIL import Image
 
-from logicad_perception.observation import Observation
+from logicad_perception.observation import Context
 from logicad_perception.vlm import prompts
-from logicad_perception.vlm.describer import Describer
 from logicad_perception.vlm.settings import Settings
 from logicad_rules import loads
+from logicad_rules.inspection.agreement import AgreedDescriber
 from tests.scripted_server import DESCRIPTION, FACTS
 
 THREE = DESCRIPTION.replace("Two", "Three")
@@ -48,7 +48,8 @@ def test_the_papers_case_is_explained(check, server):
 def test_prompts_are_the_same_whatever_is_expected():
     def asked(**blanks):
         file = loads(CUPS.format(**blanks)).file
-        return prompts.describe(file, [], guided=True), prompts.formalise(file, "", shots=True)
+        each = prompts.Prompts(file, ["cups"])
+        return each.describe([], guided=True), each.formalise("", shots=True)
 
     red = asked(colours="red, blue", options="default 0 closed {red}", text="Seven red", rule="red, 7")
     assert red == asked(colours="blue, red", options="default 9", text="Nine blue", rule="blue, 9")
@@ -156,11 +157,49 @@ def test_measured_facts_count_when_verdicts_are_compared(server):
     )
     server.script["describe"] = ["There are just four holes.", "There are just five holes."]
     server.script["formalise"] = lambda request: "holes(4)" if "just four" in request.text else "holes(5)"
-    describer = Describer(rules, Settings(samples=2), None)
-    seen = describer.observe(Image.new("RGB", (64, 64)), Observation("count(screw, 4)"))
+    describer = AgreedDescriber(rules, Settings(samples=2), None, ["holes"])
+    seen = describer.observe(Image.new("RGB", (64, 64)), Context(facts="count(screw, 4)"))
     assert {each["verdict"] for each in seen.details["descriptions"]} == {"normal", "anomalous"}
     assert seen.facts.startswith("... the descriptions disagree")
     assert "count" not in seen.facts
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "count(screw, 4)",
+        "clean and COUNT (screws,4)",
+        "- count(screw) in 4 .. 4",
+        "x\ufeffcount(screw, 4)",
+        "count(screw, 4) and cap(crimson)",
+        "lamp(red)",
+        "lamp(crimson)",
+        "lamp(crimson) or cap(crimson)",
+        "not lamp(blue)",
+    ],
+)
+def test_a_model_is_not_asked_and_cannot_state_what_others_supply(server, claim):
+    rules = loads(
+        'part screw\nreference "board.png": screw at 0, 0, 9, 9\nallow foreign\nsort colour: red, blue\n'
+        "predicate clean\npredicate cap(colour) functional\npredicate lamp(colour) functional\n"
+        "rule fine: clean and (count(screw) = 4 or lamp(red))"
+    )
+    server.script |= {"formalise": f"clean\n{claim}", "synonym": "red"}
+    describer = AgreedDescriber(rules, Settings(), None, ["clean", "cap"])
+    result = rules.check(describer.observe(Image.new("RGB", (64, 64)), Context()).facts)
+    assert result.verdict == "unknown"
+    assert {entry.predicate for fact in rules.scene(result.facts).stated for entry in fact.entries} == {
+        "clean"
+    }
+    assert not any("lamp(" in request.text for request in server.requests)
+
+
+def test_the_fingerprint_follows_what_shapes_the_facts(server, box):
+    def fingerprint(**chosen):
+        return AgreedDescriber(box, Settings(**chosen), None, ["left", "right"]).fingerprint
+
+    assert fingerprint() == fingerprint(retries=9, concurrency=1, reply_cache=False)
+    assert len({fingerprint(), fingerprint(model="another"), fingerprint(samples=1)}) == 3
 
 
 @pytest.mark.parametrize(

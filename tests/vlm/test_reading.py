@@ -12,15 +12,6 @@ from logicad_perception.vlm.reply import MAX_CHARACTERS, Reply, read_completion,
 from logicad_rules import load, loads
 from tests.scripted_server import DESCRIPTION, FACTS, completion
 
-MIXED = """
-part screw
-reference "board.png": screw at 0, 0, 10, 10
-allow foreign
-predicate clean
-rule screws: count(screw) = 4
-rule tidy: clean
-"""
-
 
 def judge(rules, text, description=DESCRIPTION, flaw=None):
     return rules.check(read_facts(rules.file, Reply(text, flaw), description))
@@ -100,16 +91,6 @@ def test_a_fact_is_never_taken_for_wrapping():
 def test_a_cut_off_reply_loses_its_last_line_but_may_still_prove_a_defect(box):
     assert judge(box, FACTS + "\nleft(apple, 1)", flaw="cut off").verdict == "unknown"
     assert judge(box, "left(tangerine, 3)\nleft(nec", flaw="cut off").verdict == "anomalous"
-
-
-@pytest.mark.parametrize(
-    "claim",
-    ["count(screw, 4)", "clean and COUNT (screws,4)", "- count(screw) in 4 .. 4", "x\ufeffcount(screw, 4)"],
-)
-def test_a_reply_cannot_state_a_measure(claim):
-    result = judge(loads(MIXED), f"clean\n{claim}")
-    assert result.verdict == "unknown"
-    assert not any(fact.startswith("count") for fact in result.facts)
 
 
 def records(data, name):

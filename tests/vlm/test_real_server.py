@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 from huggingface_hub import snapshot_download
 
+pytestmark = pytest.mark.slow
+
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
 
@@ -65,7 +67,7 @@ def _listening(address):
 
 def test_a_muddled_answer_from_a_real_server_is_unknown(real_server, model, cli, photo):
     options = "--model", model, "--max-tokens", "40", "--no-regions", "--format", "jsonl"
-    done = cli("check", photo, "--rules", "breakfast_box.logic", *options)
+    done = cli("check", photo, "--rules", "breakfast_box", *options)
     result = json.loads(done.out)
     assert (done.code, result["verdict"]) == (3, "unknown"), result
     first, *others = (each["text"] for each in result["descriptions"])

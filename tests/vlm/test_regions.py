@@ -4,10 +4,11 @@ import pytest
 from PIL import Image
 
 from logicad_perception.measures.observed import PartsObservation
-from logicad_perception.vlm.describer import Describer
-from logicad_perception.vlm.detector import MOST_BOXES
+from logicad_perception.observation import Context
+from logicad_perception.vlm.grounding_dino import MOST_BOXES
 from logicad_perception.vlm.settings import Settings
 from logicad_rules import loads
+from logicad_rules.inspection.agreement import AgreedDescriber
 from tests.scripted_server import DESCRIPTION, failure
 
 CLEAN = "predicate clean\nrule tidy: clean\n"
@@ -67,7 +68,9 @@ def test_measured_parts_place_the_zones():
         CLEAN + 'part lid\nreference "a.png": lid at 0, 0, 9, 9\nzone seal follows lid at 0, 0, 9, 9'
     )
     measured = PartsObservation("count(foreign, 0)", zones={"seal": ((20, 10), (50, 20), (40, 50), (10, 40))})
-    seen = Describer(rules, Settings(), None).observe(Image.new("RGB", (64, 64)), measured)
+    seen = AgreedDescriber(rules, Settings(), None, ["clean"]).observe(
+        Image.new("RGB", (64, 64)), Context((measured,))
+    )
     assert seen.details["regions"] == [{"label": "the zone `seal`", "box": [10, 10, 50, 50]}]
 
 

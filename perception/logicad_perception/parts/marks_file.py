@@ -9,12 +9,18 @@ from typing import Any, NamedTuple
 
 from logicad_perception.image import load_photo
 from logicad_rules import LogicadError
-from logicad_rules.language.declarations import Box, Mark, Reference
-from logicad_rules.language.diagnostics import listing, suggest
-from logicad_rules.language.includes import portable
-from logicad_rules.language.rule_file import RuleFile
-from logicad_rules.language.text import decode, read_bytes
-from logicad_rules.language.words import normalise
+from logicad_rules.sources import (
+    Box,
+    Mark,
+    Reference,
+    RuleFile,
+    decode,
+    listing,
+    normalise,
+    portable,
+    read_bytes,
+    suggest,
+)
 
 _MOST_BYTES = 200_000_000
 # LabelMe's own labels for what is no object.

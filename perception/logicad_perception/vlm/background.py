@@ -1,4 +1,4 @@
-"""Calls that run side by side."""
+"""Futures on daemon threads."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 def start(call: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> Future[T]:
-    """Python waits for an executor on its way out, so with one Ctrl-C would wait for a server that hangs."""
+    """An executor is joined at exit, so Ctrl-C would then wait for a server that hangs."""
     future: Future[T] = Future()
 
     def run() -> None:

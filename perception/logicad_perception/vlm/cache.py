@@ -1,17 +1,15 @@
-"""Answers kept on disk under a hash of their question."""
+"""A disk cache of answers, keyed by a hash of the request."""
 
 import hashlib
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Lock
 from typing import TypeVar, cast
 from weakref import WeakValueDictionary
 
 from logicad_perception.vlm.tokens import Tokens
-from logicad_rules.cache import cache_folder
+from logicad_rules.sources import cache_folder, save
 
 T = TypeVar("T")
 
@@ -34,31 +32,24 @@ class Cache:
         """Threads with the same question wait for the first one's answer."""
         if self._folder is None:
             return ask()
-        key = _digest(question)
+        key = digest(question)
         path = self._folder / f"{key}.json"
         with self._lock:
             asking = self._asking.setdefault(key, Lock())
         with asking:
             with suppress(OSError, ValueError, TypeError):
                 answer, checksum = json.loads(path.read_bytes())
-                if checksum == _digest([key, answer]):
+                if checksum == digest([key, answer]):
                     if tokens:
                         tokens.add(cached=1)
                     return cast(T, answer)
             answer = ask()
             if keep(answer):
                 with suppress(OSError):
-                    _write(path, json.dumps([answer, _digest([key, answer])]))
+                    self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                    save(path, json.dumps([answer, digest([key, answer])]).encode())
             return answer
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()
-
-
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent) as folder:
-        whole = Path(folder, path.name)
-        whole.write_text(text, encoding="ascii")
-        whole.replace(path)

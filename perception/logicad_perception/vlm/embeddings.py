@@ -1,4 +1,4 @@
-"""How far apart texts are in meaning."""
+"""Cosine distances between text embeddings."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from logicad_perception.vlm.endpoint import Declined, Endpoint
+from logicad_perception.vlm.endpoint import BadResponse, Endpoint
 from logicad_perception.vlm.hub import LocalModel
 from logicad_perception.vlm.settings import LOCAL, Settings
 from logicad_perception.vlm.tokens import Tokens
@@ -42,7 +42,7 @@ class Embeddings:
         if self._remote:
             try:
                 return _read_vectors(self._endpoint.embed(texts, tokens), len(texts))
-            except Declined as error:
+            except BadResponse as error:
                 if error.status not in _NOT_OFFERED:
                     raise
                 self._remote = False
@@ -63,7 +63,7 @@ def _read_vectors(body: Any, count: int) -> Any:
             return vectors
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
         pass
-    raise Declined("the answer holds no embeddings")
+    raise BadResponse("the answer holds no embeddings")
 
 
 def _mean_pooled(texts: Sequence[str], tokeniser: Any, model: Any) -> Any:

@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server."""
+"""The client of an OpenAI-compatible server."""
 
 import json
 import os
@@ -11,12 +11,12 @@ from urllib.parse import urlsplit
 import openai
 
 from logicad_perception.vlm.cache import Cache
-from logicad_perception.vlm.pictures import Picture, sheet
+from logicad_perception.vlm.images import PromptImage, montage
 from logicad_perception.vlm.reply import Reply, read_completion, usage
 from logicad_perception.vlm.settings import Settings
 from logicad_perception.vlm.tokens import Tokens
 from logicad_rules import LogicadError
-from logicad_rules.language.diagnostics import printable
+from logicad_rules.sources import printable
 
 _OPENAI = "https://api.openai.com/v1"
 _SEVERAL_IMAGES = "several images"
@@ -31,14 +31,14 @@ _REFUSABLE = {
 _REASONING_TOKENS = 8192
 # Anything shorter is a stand-in for a server that needs no key, and may well be a word of a reply.
 _SHORTEST_KEY = 12
-_HINTS = {401: "check `OPENAI_API_KEY`", 404: "check `--model`, and that `OPENAI_BASE_URL` ends in `/v1`"}
+_HINTS = {401: "check `OPENAI_API_KEY`", 404: "check `model=`, and that `OPENAI_BASE_URL` ends in `/v1`"}
 
 
 class NoEndpoint(LogicadError):
     """Neither a key nor an address is set."""
 
 
-class Declined(LogicadError):
+class BadResponse(LogicadError):
     """The server answered, but not with what was asked for. `status` is 200 if it only made no sense."""
 
     def __init__(self, message: str, status: int = 200) -> None:
@@ -53,7 +53,7 @@ class Endpoint:
         self._key, url = (os.environ.get(f"OPENAI_{name}", "").strip() for name in ("API_KEY", "BASE_URL"))
         if not self._key and not url:
             raise NoEndpoint(
-                "no language model is set: set `OPENAI_API_KEY`, or `OPENAI_BASE_URL` and `--model` "
+                "no language model is set: set `OPENAI_API_KEY`, or `OPENAI_BASE_URL` and `model=` "
                 "for a server of your own"
             )
         if not (self._key.isascii() and self._key.isprintable()):
@@ -72,7 +72,7 @@ class Endpoint:
         self._refused = {_SEVERAL_IMAGES} if settings.one_image else set()
 
     def chat(
-        self, text: str, tokens: Tokens, pictures: Sequence[Picture] = (), *, sample: int | None = None
+        self, text: str, tokens: Tokens, pictures: Sequence[PromptImage] = (), *, sample: int | None = None
     ) -> Reply:
         """The likeliest answer or, given its number, a sampled one. Only a whole answer is cached."""
         settings = self._settings
@@ -93,7 +93,7 @@ class Endpoint:
             create, tokens, model=self._settings.embeddings, input=texts, encoding_format="float"
         )
 
-    def _chat(self, text: str, tokens: Tokens, pictures: Sequence[Picture], temperature: float) -> Reply:
+    def _chat(self, text: str, tokens: Tokens, pictures: Sequence[PromptImage], temperature: float) -> Reply:
         settings = self._settings
         while True:
             refused = frozenset(self._refused)
@@ -102,7 +102,7 @@ class Endpoint:
                 limit, most = "max_completion_tokens", most + _REASONING_TOKENS
             wanted = {"temperature": temperature, limit: most}
             options = {name: value for name, value in wanted.items() if name not in refused}
-            shown = [sheet(pictures)] if len(pictures) > 1 and _SEVERAL_IMAGES in refused else pictures
+            shown = [montage(pictures)] if len(pictures) > 1 and _SEVERAL_IMAGES in refused else pictures
             images = [{"type": "image_url", "image_url": {"url": picture.url}} for picture in shown]
             content = [*images, {"type": "text", "text": text}] if images else text
             try:
@@ -113,7 +113,7 @@ class Endpoint:
                     messages=[{"role": "user", "content": content}],
                     **options,
                 )
-            except Declined as error:
+            except BadResponse as error:
                 used = [*options, *([_SEVERAL_IMAGES] if len(shown) > 1 else [])]
                 blamed = [name for name in used if re.search(_REFUSABLE[name], str(error), re.I)]
                 if not blamed or error.status not in (400, 422, 500):
@@ -122,7 +122,7 @@ class Endpoint:
                 continue
             reply = read_completion(body, most)
             if reply is None:
-                raise Declined(f"`{self._host}` sent no chat completion: check `OPENAI_BASE_URL`")
+                raise BadResponse(f"`{self._host}` sent no chat completion: check `OPENAI_BASE_URL`")
             return reply._replace(text=self._without_key(reply.text))
 
     def _call(self, create: Callable[..., Any], tokens: Tokens, **request: object) -> object:
@@ -132,10 +132,10 @@ class Endpoint:
                 content = create(**request).content
         except openai.APITimeoutError:
             seconds = self._settings.request_timeout
-            message = f"`{self._host}` gave no answer in {seconds:g} s: raise `--request-timeout`"
+            message = f"`{self._host}` gave no answer in {seconds:g} s: raise `request_timeout=`"
             raise LogicadError(message) from None
         except openai.APIStatusError as error:
-            raise Declined(self._complaint(error), error.status_code) from None
+            raise BadResponse(self._complaint(error), error.status_code) from None
         except openai.OpenAIError:
             raise LogicadError(
                 f"cannot reach `{self._host}`: check `OPENAI_BASE_URL` and the server"
@@ -143,7 +143,7 @@ class Endpoint:
         try:
             body = json.loads(content)
         except (ValueError, RecursionError):
-            raise Declined(f"`{self._host}` sent no JSON: check `OPENAI_BASE_URL`") from None
+            raise BadResponse(f"`{self._host}` sent no JSON: check `OPENAI_BASE_URL`") from None
         tokens.add(calls=1, prompt=usage(body, "prompt_tokens"), completion=usage(body, "completion_tokens"))
         return body
 

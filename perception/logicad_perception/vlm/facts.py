@@ -5,17 +5,23 @@ engine cannot read, and so the scene cannot pass.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from logicad_perception.vlm.reply import Reply
 from logicad_rules import incomplete
-from logicad_rules.facts.scene import split_facts
-from logicad_rules.facts.statements import Both, Either, Literal, Statement, Unreadable, read_statement
-from logicad_rules.language.declarations import NUMBER
-from logicad_rules.language.diagnostics import printable
-from logicad_rules.language.numbers import INFINITY
-from logicad_rules.language.rule_file import RuleFile
-from logicad_rules.theory.entries import is_measure
+from logicad_rules.sources import (
+    INFINITY,
+    NUMBER,
+    Both,
+    Either,
+    Literal,
+    RuleFile,
+    Statement,
+    Unreadable,
+    printable,
+    read_statement,
+    split_facts,
+)
 
 _MARKUP = re.compile(r"^(?:[-*+•]|\d{1,3}[.)])\s|`|\*\*")
 _LABEL = re.compile(r"^(?:formulas?|facts?|text|description):", re.I)
@@ -51,7 +57,7 @@ def read_facts(file: RuleFile, reply: Reply, description: str = "") -> list[str]
         # The last line may be half of an `or`.
         del statements[-1:]
     pieces = (piece for each in statements for piece in split_facts(_BETWEEN_FACTS.sub(";", each)))
-    facts = [_declared_only(file, fact) for piece in pieces if (fact := piece.removesuffix(".").strip())]
+    facts = [fact for piece in pieces if (fact := piece.removesuffix(".").strip())]
     gaps += (incomplete(f"the model stated `{each[:100]}` twice") for each in _repeated_counts(file, facts))
     return [*gaps, *facts] or [incomplete("the model stated no facts")]
 
@@ -117,9 +123,9 @@ def _counts_some(statement: Statement) -> bool:
     return False
 
 
-def _declared_only(file: RuleFile, fact: str) -> str:
-    """A model's word never stands in for a measurement."""
+def restricted(file: RuleFile, predicates: Collection[str], fact: str) -> str:
+    """A model's word never stands in for a measurement, or for what the caller or another source supplies."""
     statement = _statement(file, fact)
-    if statement and any(is_measure(file, each) for each in statement.entries):
-        return incomplete(f"the model stated `{fact[:100]}`, which only measuring may")
+    if statement and any(each.predicate not in predicates for each in statement.entries):
+        return incomplete(f"the model stated `{fact[:100]}`, which it was not asked about")
     return fact

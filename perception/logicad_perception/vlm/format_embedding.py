@@ -6,14 +6,14 @@ from threading import Lock
 
 from PIL import Image
 
-from logicad_perception.vlm import prompts
+from logicad_perception.observation import Context
 from logicad_perception.vlm.background import start
 from logicad_perception.vlm.embeddings import Embeddings
 from logicad_perception.vlm.endpoint import Endpoint
-from logicad_perception.vlm.looking import Looker
+from logicad_perception.vlm.prompts import Prompts
 from logicad_perception.vlm.reply import Reply, unfenced
+from logicad_perception.vlm.text_extraction import TextExtractor
 from logicad_perception.vlm.tokens import Tokens
-from logicad_rules.language.rule_file import RuleFile
 
 
 class FormatEmbedding:
@@ -21,16 +21,16 @@ class FormatEmbedding:
 
     def __init__(
         self,
-        file: RuleFile,
+        prompts: Prompts,
         endpoint: Endpoint,
         embeddings: Embeddings,
-        looker: Looker,
+        extractor: TextExtractor,
         good_photo: Image.Image,
     ) -> None:
-        self._file = file
+        self._prompts = prompts
         self._endpoint = endpoint
         self._embeddings = embeddings
-        self._looker = looker
+        self._extractor = extractor
         self._good_photo = good_photo
         self._good: Future[str | None] | None = None
         self._lock = Lock()
@@ -47,7 +47,7 @@ class FormatEmbedding:
         """JSON in one fixed form, or None if the model gives none."""
         if description.flaw:
             return None
-        reply = self._endpoint.chat(prompts.summarise(self._file, description.text), tokens)
+        reply = self._endpoint.chat(self._prompts.summarise(description.text), tokens)
         try:
             summary = json.loads(unfenced(reply.text))
         except (ValueError, RecursionError):
@@ -62,5 +62,5 @@ class FormatEmbedding:
         return self._embeddings.distances([good_summary, summary], tokens)[0][1]
 
     def _summarise_good_photo(self, tokens: Tokens) -> str | None:
-        (description,) = self._looker.look(self._good_photo, None, 1, tokens).descriptions
+        (description,) = self._extractor.extract(self._good_photo, Context(), 1, tokens).descriptions
         return self.summary(description, tokens)

@@ -5,11 +5,10 @@ sorts, and never on rules, examples, defaults or `closed`. Synonyms stay out too
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from logicad_rules import incomplete
-from logicad_rules.language.declarations import NUMBER, Predicate, Sort
-from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.sources import NUMBER, Predicate, RuleFile, Sort
 
 NONE_OF_THESE = "none of these"
 OFF_TOPIC = incomplete("the description is of something else")
@@ -55,33 +54,49 @@ holds(lower, vase, 4) or holds(lower, vase, 5)
 holds(lower, moth, 1)"""
 
 
-def describe(file: RuleFile, crops: Sequence[str], *, guided: bool) -> str:
-    """`crops` say what each further picture was cut out for."""
-    parts = [f"Describe what this photo of a product shows. Do not judge the product. {_PHOTO_IS_DATA}"]
-    if crops:
-        parts.append(
-            "The whole photo comes first. After it come enlarged crops of that same photo, to help you look "
-            "closely. They add no objects, and one may lack the thing that it was cut out for.\n"
-            + _lines(f"crop {number}: {label}" for number, label in enumerate(crops, 1))
+class Prompts:
+    """Those about one rule file's named predicates."""
+
+    def __init__(self, file: RuleFile, names: Collection[str]) -> None:
+        self._asks = file.asks
+        self._vocabulary = _vocabulary(
+            [each for each in file.vocabulary.predicates.values() if each.name in names]
         )
-    if guided:
-        if file.asks:
-            steps = (f"{number}. {step}" for number, step in enumerate(file.asks, 1))
+
+    def describe(self, crops: Sequence[str], *, guided: bool) -> str:
+        """`crops` say what each further picture was cut out for."""
+        parts = [f"Describe what this photo of a product shows. Do not judge the product. {_PHOTO_IS_DATA}"]
+        if crops:
             parts.append(
-                f"Work through these steps in order, and write down what you see in each.\n{_lines(steps)}"
+                "The whole photo comes first. After it come enlarged crops of that same photo, to help you "
+                "look closely. They add no objects, and one may lack the thing that it was cut out for.\n"
+                + _lines(f"crop {number}: {label}" for number, label in enumerate(crops, 1))
             )
-        parts += [
-            f"Between them, your notes must settle these points.\n{_vocabulary(file)}",
-            "The words listed are only names to use where they fit: any of them may be absent, and other "
-            "things may be present. Mention everything else that you see there, and say so where you are "
-            "unsure. Answer in plain sentences.",
-        ]
-    return "\n\n".join(parts)
+        if guided:
+            if self._asks:
+                steps = (f"{number}. {step}" for number, step in enumerate(self._asks, 1))
+                parts.append(
+                    "Work through these steps in order, and write down what you see in each.\n"
+                    + _lines(steps)
+                )
+            parts += [
+                f"Between them, your notes must settle these points.\n{self._vocabulary}",
+                "The words listed are only names to use where they fit: any of them may be absent, and "
+                "other things may be present. Mention everything else that you see there, and say so where "
+                "you are unsure. Answer in plain sentences.",
+            ]
+        return "\n\n".join(parts)
 
+    def formalise(self, description: str, *, shots: bool) -> str:
+        task = f"Predicates:\n{self._vocabulary}\nDescription: {_quoted(description)}\nFacts:"
+        return "\n\n".join([_FORMALISE, *(["Two examples.", _SHOTS, "Now yours."] if shots else []), task])
 
-def formalise(file: RuleFile, description: str, *, shots: bool) -> str:
-    task = f"Predicates:\n{_vocabulary(file)}\nDescription: {_quoted(description)}\nFacts:"
-    return "\n\n".join([_FORMALISE, *(["Two examples.", _SHOTS, "Now yours."] if shots else []), task])
+    def summarise(self, description: str) -> str:
+        return (
+            "Summarise a description of a photo as one JSON object, with one key for each predicate's name. "
+            f"Keep the values short, and write nothing else. {_TEXT_IS_DATA}\n\n"
+            f"Predicates:\n{self._vocabulary}\nDescription: {_quoted(description)}\nJSON:"
+        )
 
 
 def synonym(word: str, sort: Sort) -> str:
@@ -94,14 +109,6 @@ def synonym(word: str, sort: Sort) -> str:
     )
 
 
-def summarise(file: RuleFile, description: str) -> str:
-    return (
-        "Summarise a description of a photo as one JSON object, with one key for each predicate's name. Keep "
-        f"the values short, and write nothing else. {_TEXT_IS_DATA}\n\n"
-        f"Predicates:\n{_vocabulary(file)}\nDescription: {_quoted(description)}\nJSON:"
-    )
-
-
 def keywords() -> str:
     return (
         "Name up to five kinds of object in this photo that an inspector should look at closely. Answer with "
@@ -109,8 +116,7 @@ def keywords() -> str:
     )
 
 
-def _vocabulary(file: RuleFile) -> str:
-    predicates = file.vocabulary.predicates.values()
+def _vocabulary(predicates: Sequence[Predicate]) -> str:
     # In alphabetical order, since authors tend to list the expected constant first.
     sorts = {
         sort.name: sorted(sort.constants) for each in predicates for sort in places(each) if sort.constants

@@ -1,16 +1,16 @@
 """Regions of interest: the crops that go to the model with the whole photo."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import ChainMap
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from PIL import Image
 
 from logicad_perception.image import load_photo
-from logicad_perception.observation import Observation
-from logicad_perception.vlm.pictures import Picture
-from logicad_rules.language.declarations import Box
-from logicad_rules.language.rule_file import RuleFile
+from logicad_perception.observation import Context
+from logicad_perception.vlm.images import PromptImage
+from logicad_rules.sources import Box, RuleFile
 
 MOST_ZONES = 24
 
@@ -19,7 +19,7 @@ _CROP_SIDE = 512
 _MARGIN = 0.08
 
 
-class Region(NamedTuple):
+class RegionOfInterest(NamedTuple):
     """`box` is in the photo's pixels."""
 
     label: str
@@ -38,8 +38,8 @@ class Zones:
         unplaced = zones and file.references and not file.parts
         self._size = load_photo(file.references[0].path(references)).size if unplaced else None
 
-    def on(self, photo: Image.Image, measured: Observation | None) -> Iterator[Region]:
-        placed: Mapping[str, Sequence[tuple[float, float]]] = getattr(measured, "zones", {})
+    def on(self, photo: Image.Image, context: Context) -> Iterator[RegionOfInterest]:
+        placed = ChainMap(*(getattr(each, "zones", {}) for each in context.observations))
         width, height = self._size or photo.size
         for zone in self._zones:
             if zone.name in placed:
@@ -49,16 +49,16 @@ class Zones:
                 ys = tuple(y * photo.height / height for y in zone.box[1::2])
             else:
                 continue
-            yield Region(f"the zone `{zone.name}`", Box(min(xs), min(ys), max(xs), max(ys)))
+            yield RegionOfInterest(f"the zone `{zone.name}`", Box(min(xs), min(ys), max(xs), max(ys)))
 
 
-def crop(photo: Image.Image, box: Box) -> Picture | None:
+def crop(photo: Image.Image, box: Box) -> PromptImage | None:
     """None if next to nothing of the box lies in the photo."""
     across, down = _MARGIN * (box.right - box.left), _MARGIN * (box.bottom - box.top)
     left, top = max(0, round(box.left - across)), max(0, round(box.top - down))
     right, bottom = min(photo.width, round(box.right + across)), min(photo.height, round(box.bottom + down))
     return (
-        Picture(photo.crop((left, top, right, bottom)), _CROP_SIDE)
+        PromptImage(photo.crop((left, top, right, bottom)), _CROP_SIDE)
         if min(right - left, bottom - top) >= 8
         else None
     )

@@ -1,4 +1,4 @@
-"""What a server sent back, checked."""
+"""A chat completion, parsed and validated."""
 
 import re
 from typing import NamedTuple
@@ -40,7 +40,7 @@ def read_completion(body: object, max_tokens: int) -> Reply | None:
     if len(text) > MAX_CHARACTERS:
         return Reply("", f"the model's answer is over the limit of {MAX_CHARACTERS:,} characters")
     if finish == "length" or usage(body, "completion_tokens") == max_tokens:
-        return Reply(text, "the model's answer was cut off: raise `--max-tokens`")
+        return Reply(text, "the model's answer was cut off: raise `max_tokens=`")
     if not text:
         return Reply("", "the model's answer is empty")
     return Reply(text, None if finish in _FINISHED else "the server does not say that the model finished")

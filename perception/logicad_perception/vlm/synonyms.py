@@ -1,7 +1,7 @@
 """Σ_na for words that the rule file lacks: the model says which constant each means, if any."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,8 +10,7 @@ from logicad_perception.vlm.background import start
 from logicad_perception.vlm.endpoint import Endpoint
 from logicad_perception.vlm.tokens import Tokens
 from logicad_rules import LoadError, Rules, incomplete, loads
-from logicad_rules.language.declarations import Sort
-from logicad_rules.language.words import normalise
+from logicad_rules.sources import Sort, awaited, normalise
 
 # For one description. Further words stay unknown, which never lets a product pass.
 MOST_QUESTIONS = 10
@@ -32,16 +31,17 @@ class Decision(NamedTuple):
 
 
 class Synonyms:
-    def __init__(self, rules: Rules, endpoint: Endpoint) -> None:
+    def __init__(self, rules: Rules, predicates: Collection[str], endpoint: Endpoint) -> None:
+        self._predicates = predicates
         self._rules = rules
         self._endpoint = endpoint
         self._with = lru_cache(64)(self._load_with)
 
-    def resolve(self, facts: Sequence[str], tokens: Tokens) -> tuple[Sequence[str], list[Decision]]:
+    def resolve(self, facts: list[str], tokens: Tokens) -> tuple[list[str], list[Decision]]:
         """The facts in the file's own words, as the engine reads them with the declarations pasted in."""
         unknown = dict(found for fact in facts for found in self._unknown_words(fact))
         questions = [start(self._decide, *each, tokens) for each in list(unknown.items())[:MOST_QUESTIONS]]
-        decisions = [question.result() for question in questions]
+        decisions = [awaited(question) for question in questions]
         accepted = {each.word: each.declaration for each in decisions if each.constant}
         rules = self._with("\n".join(sorted(accepted.values()))) if accepted else None
         if rules is None:
@@ -58,7 +58,7 @@ class Synonyms:
         vocabulary = self._rules.file.vocabulary
         for name, arguments in _ATOM.findall(fact):
             predicate = vocabulary.predicate(name)
-            if predicate and predicate.name in vocabulary.predicates:
+            if predicate and predicate.name in self._predicates:
                 words = map(normalise, arguments.split(","))
                 for word, sort in zip(words, prompts.places(predicate), strict=False):
                     if (

@@ -1,4 +1,4 @@
-"""What one result has cost."""
+"""Token usage of one result."""
 
 from collections import Counter
 from threading import Lock

@@ -1,4 +1,4 @@
-"""A photo, to sampled descriptions of it."""
+"""The paper's text extraction: a photo and its regions of interest, to sampled descriptions."""
 
 import re
 from collections.abc import Sequence
@@ -9,38 +9,44 @@ from typing import NamedTuple
 from PIL import Image
 
 from logicad_perception.image import load_photo
-from logicad_perception.observation import Observation
-from logicad_perception.vlm import prompts
+from logicad_perception.observation import Context
 from logicad_perception.vlm.background import start
-from logicad_perception.vlm.detector import Detector
 from logicad_perception.vlm.endpoint import Endpoint
-from logicad_perception.vlm.pictures import Picture
-from logicad_perception.vlm.regions import Region, Zones, crop
+from logicad_perception.vlm.grounding_dino import GroundingDino
+from logicad_perception.vlm.images import PromptImage
+from logicad_perception.vlm.prompts import Prompts, keywords
+from logicad_perception.vlm.regions import RegionOfInterest, Zones, crop
 from logicad_perception.vlm.reply import Reply
 from logicad_perception.vlm.settings import DETECTOR, Settings
 from logicad_perception.vlm.tokens import Tokens
 from logicad_rules import LogicadError
-from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.sources import RuleFile, awaited
 
 _KEYWORD = re.compile(r"^[-*•\d.) ]*([^\W\d][\w -]{1,40})\.?$", re.M)
 _MOST_KEYWORDS = 5
 
 
-class Look(NamedTuple):
+class Extracted(NamedTuple):
     descriptions: list[Reply]
-    regions: list[Region]
+    regions: list[RegionOfInterest]
     notes: list[str]
 
 
-class Looker:
+class TextExtractor:
     def __init__(
-        self, file: RuleFile, endpoint: Endpoint, settings: Settings, references: Path | None
+        self,
+        file: RuleFile,
+        prompts: Prompts,
+        endpoint: Endpoint,
+        settings: Settings,
+        references: Path | None,
     ) -> None:
-        self._file = file
+        self._focuses = file.focuses
+        self._prompts = prompts
         self._endpoint = endpoint
         self._settings = settings
         self._zones = Zones(file, references) if settings.regions else None
-        self._detector = Detector(settings.detector, endpoint.cache)
+        self._detector = GroundingDino(settings.detector, endpoint.cache)
         self._proposes = settings.regions and settings.propose_focus and not file.focuses
         self._proposed: list[str] | None = None
         self._lock = Lock()
@@ -50,22 +56,20 @@ class Looker:
         self.good_photo = load_photo(path) if path and (self._proposes or settings.format_embedding) else None
         if self._proposes and self.good_photo is None:
             raise LogicadError(
-                "`--propose-focus` needs a good photo: give `--good-photo`, or a `reference` with no marks"
+                "`propose_focus=` needs a good photo: give `good_photo=`, or a `reference` with no marks"
             )
 
-    def look(self, photo: Image.Image, measured: Observation | None, samples: int, tokens: Tokens) -> Look:
+    def extract(self, photo: Image.Image, context: Context, samples: int, tokens: Tokens) -> Extracted:
         notes: list[str] = []
-        regions = (
-            [*self._zones.on(photo, measured), *self._found(photo, tokens, notes)] if self._zones else []
-        )
+        regions = [*self._zones.on(photo, context), *self._found(photo, tokens, notes)] if self._zones else []
         crops = {region: picture for region in regions if (picture := crop(photo, region.box))}
-        prompt = prompts.describe(self._file, [each.label for each in crops], guided=self._settings.guidance)
-        pictures = [Picture(photo, self._settings.max_side), *crops.values()]
+        prompt = self._prompts.describe([each.label for each in crops], guided=self._settings.guidance)
+        pictures = [PromptImage(photo, self._settings.max_side), *crops.values()]
         asked = [start(self._endpoint.chat, prompt, tokens, pictures, sample=n) for n in range(samples)]
-        return Look([each.result() for each in asked], list(crops), notes)
+        return Extracted([awaited(each) for each in asked], list(crops), notes)
 
-    def _found(self, photo: Image.Image, tokens: Tokens, notes: list[str]) -> list[Region]:
-        phrases: Sequence[str] = self._file.focuses
+    def _found(self, photo: Image.Image, tokens: Tokens, notes: list[str]) -> list[RegionOfInterest]:
+        phrases: Sequence[str] = self._focuses
         if self._proposes:
             phrases = self._keywords(tokens)
             quoted = ", ".join(f'"{phrase}"' for phrase in phrases)
@@ -83,13 +87,13 @@ class Looker:
             notes.append(f"`focus` gave no crops: {error}")
             return []
         # The phrase that found a box is left out, or the model would see the thing because it was told to.
-        return [Region("a detail", box) for box in boxes]
+        return [RegionOfInterest("a detail", box) for box in boxes]
 
     def _keywords(self, tokens: Tokens) -> list[str]:
         with self._lock:
             if self._proposed is None and self.good_photo:
-                picture = Picture(self.good_photo, self._settings.max_side)
-                reply = self._endpoint.chat(prompts.keywords(), tokens, [picture])
+                picture = PromptImage(self.good_photo, self._settings.max_side)
+                reply = self._endpoint.chat(keywords(), tokens, [picture])
                 found = (keyword.strip().lower() for keyword in _KEYWORD.findall(reply.text))
                 self._proposed = list(dict.fromkeys(found))[:_MOST_KEYWORDS]
             return self._proposed or []

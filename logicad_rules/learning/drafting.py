@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from PIL import Image
 
 from logicad_perception.vlm.endpoint import Endpoint
-from logicad_perception.vlm.pictures import Picture
+from logicad_perception.vlm.images import PromptImage
 from logicad_perception.vlm.reply import unfenced
 from logicad_perception.vlm.settings import Settings
 from logicad_perception.vlm.tokens import Tokens
@@ -86,7 +86,7 @@ def draft(
 ) -> str:
     """The text of a file that loads and keeps its own examples. `note` hears of each failed attempt."""
     endpoint = Endpoint(settings)
-    pictures = [Picture(photo, settings.max_side)] if photo else []
+    pictures = [PromptImage(photo, settings.max_side)] if photo else []
     task = [_TASK]
     if photo:
         task.append("The photo shows a good product.")
@@ -107,7 +107,7 @@ def draft(
             f"Correct this, and write the whole file again:\n{mistakes}",
         ]
     raise LogicadError(
-        f"the model wrote no usable rule file ({mistake}): raise `--attempts`, or change `--model`"
+        f"the model wrote no usable rule file ({mistake}): raise `--attempts`, or change `model=`"
     )
 
 

@@ -8,8 +8,8 @@ from PIL import Image
 
 from logicad_perception.vlm.cache import Cache
 from logicad_perception.vlm.hub import LocalModel
-from logicad_perception.vlm.pictures import pixels_sha256
-from logicad_rules.language.declarations import Box
+from logicad_perception.vlm.images import pixels_sha256
+from logicad_rules.sources import Box
 
 MOST_BOXES = 6
 
@@ -18,7 +18,7 @@ _THRESHOLD = 0.25
 _SAME = 0.6
 
 
-class Detector:
+class GroundingDino:
     def __init__(self, name: str, cache: Cache) -> None:
         self._model = LocalModel(name, "AutoModelForZeroShotObjectDetection", "finding `focus` phrases")
         self._cache = cache

@@ -1,4 +1,4 @@
-"""Pixels as they go to a model."""
+"""The images of a request."""
 
 import base64
 import hashlib
@@ -10,7 +10,7 @@ from functools import cached_property
 from PIL import Image, ImageDraw, ImageOps
 
 
-class Picture:
+class PromptImage:
     """A copy of the pixels alone, scaled down to fit a square of `side`."""
 
     def __init__(self, image: Image.Image, side: int) -> None:
@@ -30,7 +30,7 @@ def pixels_sha256(image: Image.Image) -> str:
     return hashlib.sha256(f"{image.size}".encode() + image.tobytes()).hexdigest()
 
 
-def sheet(pictures: Sequence[Picture]) -> Picture:
+def montage(pictures: Sequence[PromptImage]) -> PromptImage:
     """The photo with its numbered crops below it, for a server that takes one image a request."""
     photo, *crops = (picture.image for picture in pictures)
     columns = max(3, math.ceil(math.sqrt(2 * len(crops))))
@@ -43,4 +43,4 @@ def sheet(pictures: Sequence[Picture]) -> Picture:
         left, top = column * cell + 4, photo.height + row * cell + 4
         page.paste(ImageOps.pad(crop, (cell - 8, cell - 32), color="white"), (left, top + 24))
         ImageDraw.Draw(page).text((left, top), f"crop {index + 1}", fill="black", font_size=18)
-    return Picture(page, max(size))
+    return PromptImage(page, max(size))

@@ -50,11 +50,11 @@ def test_a_batch_exits_with_its_worst_result(check, names, code):
 def test_text(check):
     run = check("anomalous.facts", "unknown.facts", "normal.facts")
     assert run.out == (
-        "anomalous.facts  ANOMALOUS\n"
+        'anomalous.facts  ANOMALOUS  left(apple, 0) (not seen) breaks "One apple lies on the left"\n'
         "  one_apple: One apple lies on the left      box.logic:3\n"
         "    because  left(apple, 0) (not seen)\n"
         "    fix      add 1 apple on the left\n"
-        "unknown.facts  UNKNOWN\n"
+        "unknown.facts  UNKNOWN  left(apple) is in doubt\n"
         "    reason   the facts leave `one_apple` open\n"
         "    observe  left(apple)\n"
         "normal.facts  NORMAL\n"
@@ -65,6 +65,8 @@ def test_text(check):
 def test_json_results_can_be_checked_again(check, folder):
     run = check(".", "--format", "jsonl", "--fix")
     first = records(run)[0]
+    for name in ("summary", "findings", "setup_sha256", "checked_at"):
+        del first[name]
     assert first | {"seconds": 0, "rules_sha256": ""} == {
         "input": os.path.join(".", "anomalous.facts"),  # noqa: PTH118
         "verdict": "anomalous",
@@ -272,7 +274,7 @@ def test_a_fault_of_the_program_is_no_verdict(check, monkeypatch):
 
 def test_a_report_of_a_language_model_needs_no_vision_extra(check, folder, monkeypatch):
     Image.new("RGB", (64, 64)).save("box.png")
-    monkeypatch.setitem(sys.modules, "logicad_rules.report.overlay", None)
+    monkeypatch.setitem(sys.modules, "cv2", None)
     with ScriptedServer() as server:
         server.script["formalise"] = "left(apple, 2)"
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)

@@ -3,6 +3,7 @@ import json
 import random
 import re
 import statistics
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -10,9 +11,9 @@ from playwright.sync_api import expect
 
 from logicad_rules import LogicadError, loads
 from logicad_rules.report import html
-from logicad_rules.report.html_spread import Spread
 from logicad_rules.report.inspection import Inspection
-from tests.server.scenery import BAD, GOOD, KIT, MARKUP, board, browser, kit, page
+from logicad_rules.report.spread import Spread
+from tests.service import BAD, GOOD, KIT, MARKUP, board, browser, kit, page
 
 __all__ = ["board", "browser", "kit", "page"]
 
@@ -24,6 +25,10 @@ allow foreign
 rule capped "It has its cap": count(cap) = 1
 rule filled "The juice reaches the neck": top_edge(juice) in 350 .. 430
 """
+
+
+def inspected(rules, result, name="a"):
+    return Inspection.of(rules, result, input=name, setup_sha256="5e7" * 21)
 
 
 def test_photos_show_their_yield_rules_spreads_and_overlays(cli, page, board, tmp_path):
@@ -52,7 +57,7 @@ def test_ten_thousand_photos_stay_small_and_can_be_searched(page, tmp_path, monk
     for number in range(10_000):
         level = 390 if number == 9999 else round(dice.gauss(405, 30), 1)
         result = rules.check(f"count(cap, {int(number < 9999)}); count(juice, 1); top_edge(juice, {level})")
-        report.take(Inspection(f"{number:05}.png", result, rules.sha256, 0, {}, overlay.getvalue()))
+        report.take(replace(inspected(rules, result, f"{number:05}.png"), jpeg=overlay.getvalue()))
         rejected += [number] * (not 350 <= level <= 430 or number == 9999)
     report.save()
     assert (tmp_path / "report.html").stat().st_size < 2_000_000
@@ -79,7 +84,7 @@ def test_names_rule_texts_and_replies_stay_text(cli, page, kit, tmp_path):
     (tmp_path / "scenes.jsonl").write_text("\n".join(map(json.dumps, scenes)))
     cli("check", tmp_path / "scenes.jsonl", "--rules", rules, "--report", tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
-    for place in ("h1", "#rules", "article:first-of-type h3", "article:last-of-type dd"):
+    for place in ("h1", "#rules", "article:first-of-type h3", "article:last-of-type h4"):
         expect(page.locator(place)).to_contain_text("<img src=x")
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
 
@@ -91,7 +96,7 @@ def test_a_resumed_batch_gives_the_report_of_a_whole_one(cli, board, tmp_path):
         cli(
             "check", board.parent / "pictures", "--rules", board, "--report", report, "-o", output, "--resume"
         )
-        return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d", "", report.read_text())
+        return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d(:\d\d)?", "", report.read_text())
 
     whole = written()
     output.write_bytes(b"".join(output.read_bytes().splitlines(keepends=True)[:-2]))
@@ -112,7 +117,7 @@ def test_only_a_report_is_replaced_and_that_is_settled_before_the_batch(cli, kit
 def test_a_file_that_appears_during_the_batch_is_not_replaced(tmp_path):
     rules, path = loads(KIT), tmp_path / "report.html"
     report = html.HtmlReport(rules, path)
-    report.take(Inspection("a", rules.check(GOOD), rules.sha256, 0, {}))
+    report.take(inspected(rules, rules.check(GOOD)))
     path.write_text("mine")
     with pytest.raises(LogicadError, match="is not a report"):
         report.save()
@@ -124,7 +129,7 @@ def test_each_rule_is_followed_by_its_own_reasons(page, tmp_path):
     report = html.HtmlReport(rules, tmp_path / "report.html")
     for level in (4000, 12000):
         result = rules.check(f"count(cap, 0); count(juice, 1); top_edge(juice, {level})")
-        report.take(Inspection("a", result, rules.sha256, 0, {}))
+        report.take(inspected(rules, result))
     report.save()
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("article").first.locator("b, dd")).to_have_text(
@@ -139,8 +144,8 @@ def test_each_rule_is_followed_by_its_own_reasons(page, tmp_path):
 @pytest.mark.parametrize("values", [[1, 1, 1], [0, 7], [0.5, 1e300, -1e300], [n / 7 for n in range(20_000)]])
 def test_a_spread_keeps_every_value_on_its_chart(values):
     spread = Spread("rule", "term", "in 1 .. 5", 1, 5)
-    for value in values:
-        spread.add(value, 1 <= value <= 5)
+    for place, value in enumerate(values):
+        spread.add(value, 1 <= value <= 5, place)
     bars = spread.chart().bars
     assert sum(int(bar.title.split()[0].replace(",", "")) for bar in bars) == len(values)
     assert all(0 <= bar.left <= 1 - bar.width for bar in bars)

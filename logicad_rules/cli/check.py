@@ -218,7 +218,7 @@ def _write(
     report: "HtmlReport | None",
 ) -> Counter[Verdict]:
     formats = {
-        "text": TextReport(rules, colour=not journal and wants_colour(sys.stdout)).lines,
+        "text": TextReport(colour=not journal and wants_colour(sys.stdout)).lines,
         "jsonl": json_line,
         "csv": csv_line,
     }
@@ -228,8 +228,8 @@ def _write(
     verdicts: Counter[Verdict] = Counter()
     for inspection in inspections:
         verdicts[inspection.result.verdict] += 1
-        if inspection.overlay and arguments.overlay:
-            attach(arguments.overlay, inspection.input, ".jpg", inspection.overlay)
+        if inspection.jpeg and arguments.overlay:
+            attach(arguments.overlay, inspection.input, ".jpg", inspection.jpeg)
         if inspection.proof:
             attach(arguments.proofs, inspection.input, ".proof", inspection.proof.encode())
         reported = report.take(inspection) if report else None

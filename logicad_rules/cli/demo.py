@@ -79,15 +79,15 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _check(inspector: Inspector, folder: Path, pictures: Iterable["Picture"]) -> Iterable[str]:
     """Prints the results and saves their overlays. Yields a line for each that is not as it was drawn."""
-    report = TextReport(inspector.rules, colour=wants_colour(sys.stdout))
+    report = TextReport(colour=wants_colour(sys.stdout))
     by_path = {picture.path: picture for picture in pictures}
     overlays = folder / "overlays"
     overlays.mkdir(exist_ok=True)
     for inspection in inspect_all(inspector, (Input(path, photo=folder / path) for path in by_path)):
         result, picture = inspection.result, by_path[inspection.input]
-        if not inspection.overlay:
+        if not inspection.jpeg:
             raise LogicadError(result.reason)
-        attach(overlays, inspection.input, ".jpg", inspection.overlay)
+        attach(overlays, inspection.input, ".jpg", inspection.jpeg)
         print(report.lines(inspection), flush=True)
         if (result.verdict, _violated(result)) != (picture.verdict, set(picture.violates)):
             drawn, got = (

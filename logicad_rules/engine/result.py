@@ -42,6 +42,8 @@ class Violation:
     facts: tuple[str, ...]
     not_seen: tuple[str, ...]
     entries: tuple[Entry, ...] = field(repr=False)
+    # Those that break a rule over a part's instances, such as `pin_2`.
+    instances: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

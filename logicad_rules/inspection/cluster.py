@@ -46,7 +46,7 @@ class Cluster:
             model=replace(options.model, good_photo=good_photo and good_photo.absolute()),
         )
         self._job = _Job(inspector.rules.file.path.absolute(), options, _basis(inspector))
-        self._sha256 = inspector.rules.sha256
+        self._rules = inspector.rules
         self._address = address
         self._note = note
         self._threads = 0
@@ -87,7 +87,9 @@ class Cluster:
         except KilledWorker:
             if len(lot) == 1:
                 failure = Result(Verdict.ERROR, reason="every worker that took it up died")
-                return [Inspection(lot[0].name, failure, self._sha256, 0, {})]
+                return [
+                    Inspection.of(self._rules, failure, input=lot[0].name, setup_sha256=self._rules.sha256)
+                ]
             halves = lot[: len(lot) // 2], lot[len(lot) // 2 :]
             return [each for half in halves for each in self._finish(half, self._start(half))]
         except ImportError as error:
@@ -171,5 +173,5 @@ def _as_named(inspection: Inspection, found: Input, given: Input) -> Inspection:
         and (reason := inspection.result.reason)
     ):
         reason = reason.replace(f"`{found.photo}`", f"`{given.photo}`")
-        return inspection._replace(result=replace(inspection.result, reason=reason))
+        return inspection.with_reason(reason)
     return inspection

@@ -1,6 +1,5 @@
 """Perception and the engine, joined: one input in, one inspection out."""
 
-import io
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -81,34 +80,32 @@ class Inspector:
         """A failure is a result too, with the verdict `error`, so that a batch goes on."""
         started = time.perf_counter()
         try:
-            result, details, overlay = self._judge(product)
-            proof = self._proof(result) if self.options.proof else None
+            result, seen = self._judge(product)
+            details = seen.setdefault("details", {})
+            proof = seen["proof"] = self._proof(result) if self.options.proof else None
             if self.options.proof and proof is None and result.verdict is not Verdict.UNKNOWN:
                 details["notes"] = [*details.get("notes", ()), "Prover9 found no proof to save"]
         except Exception as error:
             reason = str(error) if isinstance(error, LogicadError) else f"a fault in logicad-rules, {error!r}"
-            result, details, overlay, proof = Result(Verdict.ERROR, reason=reason), {}, None, None
+            result, seen = Result(Verdict.ERROR, reason=reason), {}
         seconds = time.perf_counter() - started
-        return Inspection(product.name, result, self.rules.sha256, seconds, details, overlay, proof)
+        return Inspection.of(
+            self.rules, result, input=product.name, setup_sha256=self.rules.sha256, seconds=seconds, **seen
+        ).drawn()
 
-    def _judge(self, product: Input) -> tuple[Result, dict[str, Any], bytes | None]:
+    def _judge(self, product: Input) -> tuple[Result, dict[str, Any]]:
         if product.facts is not None:
-            return self._check(product.facts), {}, None
+            return self._check(product.facts), {}
         if product.photo is not None:
             return self._judge_photo(product.photo)
         if product.description is not None:
             observation = self.describer.formalise(product.description)
-            return self._check(observation.facts), dict(observation.details), None
+            return self._check(observation.facts), {"details": dict(observation.details)}
         raise LogicadError(product.error)
 
-    def _judge_photo(self, source: Path | bytes) -> tuple[Result, dict[str, Any], bytes | None]:
+    def _judge_photo(self, source: Path | bytes) -> tuple[Result, dict[str, Any]]:
         with needing("reading photos", "vlm" if self._uses_model and not self.rules.measures else "vision"):
             from logicad_perception.image import load_photo
-        options = self.options
-        drawn = options.overlay or (options.thumbnail and self.rules.measures)
-        if drawn:
-            # If this needs an extra, that is known before a model has been paid for its answer.
-            from logicad_rules.report.overlay import draw_overlay
         photo = load_photo(source)
         measured = self.parts.observe(photo) if self.rules.measures else None
         context = Context((measured,), measured.facts) if measured else Context()
@@ -116,11 +113,12 @@ class Inspector:
         observations = [each for each in (measured, described) if each is not None]
         result = self._check("\n".join(each.facts for each in observations))
         details = {key: value for each in observations for key, value in each.details.items()}
-        if not (drawn or options.thumbnail):
-            return result, details, None
-        picture = io.BytesIO()
-        (draw_overlay(photo, measured, result) if drawn else photo).save(picture, "JPEG", quality=90)
-        return result, details, picture.getvalue()
+        drawn = self.options.overlay or self.options.thumbnail
+        return result, {
+            "details": details,
+            "photo": photo if drawn else None,
+            "observation": measured if drawn else None,
+        }
 
     def _check(self, facts: str) -> Result:
         options = self.options

@@ -13,10 +13,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from logicad_rules import LogicadError, Rules, Verdict
 from logicad_rules.language.diagnostics import printable
-from logicad_rules.report.html_spread import Spread
 from logicad_rules.report.inspection import Inspection
-from logicad_rules.report.records import record
-from logicad_rules.report.wording import beside_limit
+from logicad_rules.report.spread import Spread
 from logicad_rules.saving import save
 
 # These keep the page quick and the memory flat. Every count and chart still covers the whole batch.
@@ -26,26 +24,18 @@ MOST_CHARTS = 120
 # Past `MOST_PICTURES`, so that a fault that first shows late in the batch can be seen too.
 _PICTURES_A_CAUSE = 5
 _PICTURE_SIZE = (1200, 1200)
-_MOST_LINES = 12
-_MOST_CHARACTERS = 400
+
+# Of a result's JSON. The journal keeps them, so that a resumed batch gets a whole report.
+_KEPT = {"input", "verdict", "summary", "findings", "violations", "measurements"}
+_KEPT |= {"setup_sha256", "checked_at", "overlay_file"}
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _SIGNATURE = b'<meta name="generator" content="logicad-rules">'
 
 
-class _Cause(NamedTuple):
-    """What concerns no rule, such as the reason of an error, has no `rules`."""
-
-    rules: tuple[str, ...]
-    # Each with its label, such as `because`.
-    lines: list[tuple[str, str]]
-
-
 class _Reject(NamedTuple):
-    input: str
-    verdict: str
+    fields: dict[str, Any]
     rules: list[str]
-    causes: list[_Cause]
     picture: bytes | None
 
 
@@ -60,6 +50,7 @@ class HtmlReport:
         self._path = path
         self._require_replaceable()
         self._verdicts: Counter[str] = Counter()
+        self._setups: dict[str | None, None] = {}
         self._failures: Counter[str] = Counter()
         self._spreads: dict[tuple[str, str, str], Spread] = {}
         self._rejects: list[_Reject] = []
@@ -68,25 +59,24 @@ class HtmlReport:
 
     def take(self, inspection: Inspection) -> tuple[dict[str, Any], bytes | None]:
         """Add a result. Returns the arguments with which `add` does the same in a later run."""
-        fields = record(inspection._replace(details={"notes": inspection.details.get("notes", ())}))
-        del fields["facts"]
-        picture = _shrunk(inspection.overlay) if inspection.overlay and self._wants_picture(fields) else None
+        fields = {name: value for name, value in inspection.to_dict().items() if name in _KEPT}
+        picture = _shrunk(inspection.jpeg) if inspection.jpeg and self._wants_picture(fields) else None
         self.add(fields, picture)
         return fields, picture
 
     def add(self, fields: dict[str, Any], picture: bytes | None) -> None:
+        place = self._verdicts.total()
         self._verdicts[fields["verdict"]] += 1
+        self._setups[fields.get("setup_sha256")] = None
         violated = _violated(fields)
         self._failures.update(violated)
         for each in fields.get("measurements", ()):
             key = each["rule"], each["term"], each["limit"]
             if key not in self._spreads:
                 self._spreads[key] = Spread(*key, each["low"], each["high"])
-            self._spreads[key].add(each["value"], each["ok"])
+            self._spreads[key].add(each["value"], each["ok"], place)
         if self._lists(fields):
-            self._rejects.append(
-                _Reject(fields["input"], fields["verdict"], violated, _causes(fields), picture)
-            )
+            self._rejects.append(_Reject(fields | {"measurements": (), "violations": ()}, violated, picture))
             if picture:
                 self._pictures += 1
                 self._pictured.update(violated or [fields["verdict"]])
@@ -102,11 +92,12 @@ class HtmlReport:
         )
         templates.filters |= {"base64": _base64, "percent": _percent, "short": _short}
         script = (_TEMPLATES / "report.js").read_text(encoding="utf-8")
-        spreads = sorted(self._spreads.values(), key=lambda spread: (-spread.missed, spread.room))
+        spreads = sorted(self._spreads.values(), key=Spread.urgency)
         page = templates.get_template("report.html").generate(
             file=self._rules.file,
             texts={name: rule.text for name, rule in self._rules.theory.rules.items()},
             written=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %Z"),
+            setups=list(filter(None, self._setups)),
             total=self._verdicts.total(),
             verdicts={verdict.value: self._verdicts[verdict] for verdict in Verdict},
             failures=self._failures.most_common(),
@@ -137,44 +128,6 @@ class HtmlReport:
 
 def _violated(fields: dict[str, Any]) -> list[str]:
     return list(dict.fromkeys(rule for violation in fields["violations"] for rule in violation["rules"]))
-
-
-def _causes(fields: dict[str, Any]) -> list[_Cause]:
-    """Each violated rule with its own facts, values and fix, and then all else."""
-    because: dict[tuple[str, ...], list[str]] = {}
-    for each in fields["violations"]:
-        facts = (fact + " (not seen)" * (fact in each["not_seen"]) for fact in each["facts"])
-        because.setdefault(tuple(each["rules"]), []).append("; ".join(facts))
-    labelled = {rules: {"because": texts, "measured": [], "fix": []} for rules, texts in because.items()}
-    labelled[()] = {
-        "reason": [fields["reason"]],
-        "observe": [", ".join(fields.get("observe", ()))],
-        "measured": [],
-        "fix": [],
-        "note": fields["notes"],
-    }
-
-    def of(rules: list[str]) -> dict[str, list[str]]:
-        return labelled[next((own for own in because if not set(own).isdisjoint(rules)), ())]
-
-    for each in fields.get("measurements", ()):
-        if not each["ok"]:
-            text = f"{each['term']} is {beside_limit(each['value'], each['limit'])}"
-            of([each["rule"]])["measured"].append(text)
-    for step in fields.get("repair", {}).get("steps", ()):
-        of(step["rules"])["fix"].append(step["text"])
-    return [_Cause(rules, lines) for rules, texts in labelled.items() if (lines := _lines(texts)) or rules]
-
-
-def _lines(labelled: dict[str, list[str]]) -> list[tuple[str, str]]:
-    lines = []
-    for label, texts in labelled.items():
-        more = [f"and {len(texts) - _MOST_LINES} more"] * (len(texts) > _MOST_LINES)
-        for index, text in enumerate(filter(None, [*texts[:_MOST_LINES], *more])):
-            lines.append(
-                ("" if index else label, text[:_MOST_CHARACTERS] + "…" * (len(text) > _MOST_CHARACTERS))
-            )
-    return lines
 
 
 def _shrunk(overlay: bytes) -> bytes:

@@ -2,32 +2,41 @@
 
 import csv
 import io
-import json
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from logicad_rules.engine.result import Measurement
 from logicad_rules.language.diagnostics import printable
-from logicad_rules.report.inspection import Inspection
+
+if TYPE_CHECKING:
+    from logicad_rules.report.inspection import Inspection
 
 
-def record(inspection: Inspection) -> dict[str, Any]:
+def record(result: "Inspection") -> dict[str, Any]:
     """The fields after `seconds` are there only when they have something to say."""
-    result = inspection.result
     fields: dict[str, Any] = {
-        "input": inspection.input,
+        "input": result.input,
         "verdict": result.verdict.value,
         "score": result.score,
         "facts": result.facts,
         "violations": [
             {"rules": each.rules, "facts": each.facts, "not_seen": each.not_seen}
+            | ({"instances": each.instances} if each.instances else {})
             for each in result.violations
         ],
         "reason": result.reason,
-        "rules_sha256": inspection.rules_sha256,
-        "seconds": round(inspection.seconds, 6),
+        "rules_sha256": result.rules_sha256,
+        "setup_sha256": result.setup_sha256,
+        "checked_at": time_of(result),
+        "seconds": round(result.seconds, 6),
     }
+    if summary := result.summary:
+        fields["summary"] = summary
+    if result.findings:
+        fields["findings"] = [each.to_dict() for each in result.findings]
+    if result.overlay_file:
+        fields["overlay_file"] = result.overlay_file
     if result.measurements:
         fields["measurements"] = [_measurement(each) for each in result.measurements]
     if result.observe:
@@ -39,7 +48,7 @@ def record(inspection: Inspection) -> dict[str, Any]:
         fields["repair"] = {"steps": steps, "facts": result.repair.facts}
     if result.truncated:
         fields["truncated"] = True
-    for key, value in inspection.details.items():
+    for key, value in result.details.items():
         fields.setdefault(key, value)
     return fields
 
@@ -48,8 +57,12 @@ def _measurement(each: Measurement) -> dict[str, Any]:
     return {name: getattr(each, name) for name in ("rule", "term", "value", "limit", "low", "high", "ok")}
 
 
-def json_line(inspection: Inspection) -> str:
-    return json.dumps(record(inspection)) + "\n"
+def time_of(result: "Inspection") -> str:
+    return result.checked_at.isoformat(timespec="milliseconds")
+
+
+def json_line(result: "Inspection") -> str:
+    return result.to_json() + "\n"
 
 
 def csv_row(cells: Iterable[object]) -> str:
@@ -69,24 +82,25 @@ def _inert(text: str) -> str:
 
 _FORMULA_START = re.compile(r"""((?:^|;)\s*)(?=["\s]*[=+\-@])""")
 
-CSV_HEADER = csv_row(
-    ("input", "verdict", "score", "rules", "because", "reason", "fix", "facts", "rules_sha256", "seconds")
-)
+_CELLS: Mapping[str, Callable[["Inspection"], object]] = {
+    "input": lambda result: result.input,
+    "verdict": lambda result: result.verdict.value,
+    "score": lambda result: result.score,
+    "rules": lambda result: " ".join({rule: None for each in result.violations for rule in each.rules}),
+    "because": lambda result: " | ".join("; ".join(each.facts) for each in result.violations),
+    "reason": lambda result: result.reason,
+    "fix": lambda result: result.repair and "; ".join(step.text for step in result.repair.steps),
+    "facts": lambda result: "; ".join(result.facts),
+    "rules_sha256": lambda result: result.rules_sha256,
+    "seconds": lambda result: round(result.seconds, 6),
+    "summary": lambda result: result.summary,
+    "checked_at": time_of,
+    "overlay_file": lambda result: result.overlay_file,
+    "setup_sha256": lambda result: result.setup_sha256,
+}
+CSV_COLUMNS = tuple(_CELLS)
+CSV_HEADER = csv_row(CSV_COLUMNS)
 
 
-def csv_line(inspection: Inspection) -> str:
-    result = inspection.result
-    return csv_row(
-        (
-            inspection.input,
-            result.verdict.value,
-            result.score,
-            " ".join(dict.fromkeys(rule for violation in result.violations for rule in violation.rules)),
-            " | ".join("; ".join(violation.facts) for violation in result.violations),
-            result.reason,
-            result.repair and "; ".join(step.text for step in result.repair.steps),
-            "; ".join(result.facts),
-            inspection.rules_sha256,
-            round(inspection.seconds, 6),
-        )
-    )
+def csv_line(result: "Inspection", columns: Iterable[str] = CSV_COLUMNS) -> str:
+    return csv_row([_CELLS[column](result) for column in columns])

@@ -1,6 +1,87 @@
-"""What every kind of report says in the same words."""
+"""Faults and doubts in an operator's words."""
+
+import re
+from collections.abc import Sequence
+
+from logicad_rules.engine.result import Measurement, Violation
+from logicad_rules.engine.wording import bare, called, deviation, noun
+from logicad_rules.language.measures import FOREIGN
+from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.report.layout import COUNTS, Layout, Polygon, blame
+from logicad_rules.theory.entries import is_measure
+from logicad_rules.theory.formulas import Entry
+
+_KIND = re.compile(r"kind\((\w+), (\w+)\)")
 
 
-def beside_limit(value: float, limit: str) -> str:
-    """Such as `5.69, must be in -2 .. 2`."""
-    return f"{value:.10g}, must be {limit.removeprefix('= ')}"
+def beside_limit(measurement: Measurement) -> str:
+    """Such as `width(label) is 5.69, must be in 2 .. 4`."""
+    return f"{measurement.term} is {measurement.value:.10g}, must be {measurement.limit.removeprefix('= ')}"
+
+
+def missed_limit(file: RuleFile, measurement: Measurement, layout: Layout | None) -> str:
+    """Such as `the label is 4 mm too far left`."""
+    entry, change = blame(measurement)
+    if not change or not is_measure(file, entry):
+        return beside_limit(measurement)
+    if entry.predicate in COUNTS:
+        return _miscount(file, entry, round(change), measurement, layout)
+    claim = deviation(file, entry, change)
+    if layout and (places := layout.observation.places.get(entry)):
+        return f"{claim} {layout.whereabouts(places[0], *entry.arguments[:1])}"
+    return claim
+
+
+def wrong_kinds(file: RuleFile, violation: Violation) -> str:
+    """Such as `the icon is cherry, but the juice is orange`. Empty if the facts are about more than kinds."""
+    kinds = [match for fact in violation.facts if (match := _KIND.fullmatch(fact))]
+    if not all(is_measure(file, each) and each.predicate in ("kind", *COUNTS) for each in violation.entries):
+        return ""
+    if len(kinds) == 1:
+        return f"{called(file, kinds[0][1])} is of the wrong kind, {bare(kinds[0][2])}"
+    joint = " and " if len({each[2] for each in kinds}) == 1 else ", but "
+    return joint.join(f"{called(file, each[1])} is {bare(each[2])}" for each in kinds)
+
+
+def doubt(file: RuleFile, entry: Entry) -> str:
+    if entry.arguments[:1] == (FOREIGN,):
+        return "there may be a foreign object"
+    if entry.predicate in COUNTS:
+        zone = "".join(f" in {called(file, name)}" for name in entry.arguments[1:])
+        return f"the number of {_plural(entry.arguments[0])}{zone} is in doubt"
+    return f"{noun(file, entry)} is in doubt"
+
+
+def doubt_at(file: RuleFile, entries: Sequence[Entry], outline: Polygon, layout: Layout) -> str:
+    """What the region may be, given the open entries that depend on it."""
+    where = layout.whereabouts(outline)
+    if any(entry.arguments[:1] == (FOREIGN,) for entry in entries):
+        return f"something {where} may be a foreign object"
+    entry = min(entries, key=lambda each: each.predicate not in COUNTS)
+    return doubt(file, entry) if entry.predicate == "count_in" else f"{doubt(file, entry)}, {where}"
+
+
+def _miscount(file: RuleFile, entry: Entry, change: int, missed: Measurement, layout: Layout | None) -> str:
+    part, *zone = entry.arguments
+    is_only_one = missed.term == str(entry) and missed.value == 0 and missed.high == 1
+    if change > 0 and is_only_one and not zone:
+        return f"{called(file, part)} is missing"
+    number, verb = abs(change), "is" if abs(change) == 1 else "are"
+    things = f"1 {bare(part)}" if number == 1 else f"{number} {_plural(part)}"
+    outlines = [] if not layout else layout.vacancies(part) if change > 0 else layout.surplus(part)
+    if zone:
+        where = f" {'from' if change > 0 else 'in'} {called(file, zone[0])}"
+    elif layout and len(outlines) == number:
+        where = f"{', one' * (number > 1)} {layout.whereabouts(outlines[0])}"
+    else:
+        where = ""
+    if change > 0:
+        return f"{things} {verb} missing{where}"
+    return f"there {verb} {things}{' too many' * (missed.high != 0)}{where}"
+
+
+def _plural(part: str) -> str:
+    word = bare(part)
+    if re.search(r"(ss|x|z|ch|sh)$", word):
+        return f"{word}es"
+    return re.sub(r"(?<=[^aeiou])y$", "ie", word).removesuffix("s") + "s"

@@ -41,8 +41,8 @@ def result_of(inspection: Inspection, warning: str | None = None) -> Response:
     fields = record(inspection)
     if warning:
         fields["warning"] = warning
-    if inspection.overlay:
-        fields["overlay"] = base64.b64encode(inspection.overlay).decode()
+    if inspection.jpeg:
+        fields["overlay"] = base64.b64encode(inspection.jpeg).decode()
     status = 422 if inspection.result.verdict is Verdict.ERROR else 200
     return Response(json.dumps(fields) + "\n", status, media_type="application/json")
 

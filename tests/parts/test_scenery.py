@@ -9,7 +9,7 @@ from logicad_perception.augmentation import lit, moved
 from logicad_perception.parts import teach
 from logicad_perception.parts.scenery import Scenery
 from logicad_rules import loads
-from logicad_rules.report.overlay import draw_overlay
+from logicad_rules.report.inspection import Inspection
 from tests.parts.bench import RULES, draw
 
 PLACED = "rule placed: center_x(plate) - shift_x in 495 .. 505 and center_y(plate) - shift_y in 355 .. 365"
@@ -55,7 +55,9 @@ def test_a_limit_on_the_shift_itself_is_explained_and_drawn(inspect):
     photo = moved(framed(), shift=0.03)
     measured, result = inspect(photo, "rule steady: shift_x in -5 .. 5")
     assert [each.term for each in result.measurements if not each.ok] == ["shift_x"]
-    assert draw_overlay(photo, measured, result).width > photo.width
+    rules = loads("part pin\nrule steady: shift_x in -5 .. 5")
+    inspection = Inspection.of(rules, result, input="", setup_sha256="", photo=photo, observation=measured)
+    assert inspection.overlay().width > photo.width
 
 
 def sketch(pattern, x):

@@ -1,4 +1,4 @@
-"""How one measure's values spread against its limits, in a fixed amount of memory."""
+"""How one measure's values spread against its limits and move over a batch, in a fixed amount of memory."""
 
 import math
 from collections import Counter
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 _MOST_BINS = 2048
 _BARS = 48
+_MOST_PERIODS = 96
 # Beyond this a value is a fault, and sums of its squares would overflow.
 _HUGE = 1e100
 
@@ -28,6 +29,40 @@ class Chart(NamedTuple):
     limits: list[tuple[float, float]]
 
 
+class Period(NamedTuple):
+    """The values of some products that were checked one after another."""
+
+    size: int
+    total: float
+    least: float
+    most: float
+    missed: int
+
+    def merged(self, other: "Period | None") -> "Period":
+        if other is None:
+            return self
+        least, most = min(self.least, other.least), max(self.most, other.most)
+        return Period(
+            self.size + other.size, self.total + other.total, least, most, self.missed + other.missed
+        )
+
+
+class TrendPoint(NamedTuple):
+    """`place` is a share of the chart's width, and the values are shares of its height, from the top."""
+
+    place: float
+    mean: float
+    least: float
+    most: float
+    missed: bool
+
+
+class Trend(NamedTuple):
+    points: list[TrendPoint]
+    # Where the allowed range starts and ends.
+    band: tuple[float, float] | None
+
+
 @dataclass
 class Spread:
     rule: str
@@ -45,8 +80,12 @@ class Spread:
     # By the lower end of a bin, and whether its values kept the limit. Bins widen as the values spread.
     _bins: Counter[tuple[float, bool]] = field(default_factory=Counter)
     _step: float = 0
+    # By their order in the batch. Periods lengthen as it goes on.
+    _periods: dict[int, Period] = field(default_factory=dict)
+    _period_length: int = 1
 
-    def add(self, value: float, ok: bool) -> None:
+    def add(self, value: float, ok: bool, place: int) -> None:
+        """`place` is the number of products that were checked before this one."""
         value = max(-_HUGE, min(value, _HUGE))
         self.count += 1
         self.missed += not ok
@@ -61,6 +100,13 @@ class Spread:
             bins, self._bins = self._bins, Counter()
             for (start, kept), count in bins.items():
                 self._bins[self._bin(start), kept] += count
+        while place >= _MOST_PERIODS * self._period_length:
+            self._period_length *= 2
+            periods, self._periods = self._periods, {}
+            for index, period in periods.items():
+                self._periods[index // 2] = period.merged(self._periods.get(index // 2))
+        index = place // self._period_length
+        self._periods[index] = Period(1, value, value, value, not ok).merged(self._periods.get(index))
 
     @property
     def deviation(self) -> float:
@@ -72,10 +118,38 @@ class Spread:
         return self.least == self.most == self.low == self.high and not self.missed
 
     @property
-    def room(self) -> float:
-        """How many standard deviations lie between the mean and the nearer limit."""
-        gaps = [abs(self.mean - end) for end in self._ends]
-        return min(gaps) / self.deviation if gaps and self.deviation else math.inf
+    def cpk(self) -> float | None:
+        """The process capability: from the mean to the nearer limit, in units of three standard deviations.
+
+        It is negative for a mean outside the limits, and None without a range or without any spread.
+        """
+        if self.low == self.high or not self.deviation:
+            return None
+        above = math.inf if self.low is None else self.mean - self.low
+        below = math.inf if self.high is None else self.high - self.mean
+        return min(above, below) / (3 * self.deviation)
+
+    def urgency(self) -> tuple[int, float]:
+        """Sorts those most often out first, and then those nearest to a limit."""
+        return -self.missed, math.inf if self.cpk is None else self.cpk
+
+    def trend(self, checked: int) -> Trend:
+        """A run chart over a batch of so many products."""
+        least, most = min([self.least, *self._ends]), max([self.most, *self._ends])
+        spare = (most - least) / 10 or max(1, abs(most) / 10)
+
+        def height(value: float) -> float:
+            return min(max((most + spare - value) / (most - least + 2 * spare), 0), 1)
+
+        columns = math.ceil(checked / self._period_length)
+        points = [
+            TrendPoint(
+                (index + 0.5) / columns, height(total / size), height(low), height(high), missed=missed > 0
+            )
+            for index, (size, total, low, high, missed) in self._periods.items()
+        ]
+        band = (0 if self.high is None else height(self.high), 1 if self.low is None else height(self.low))
+        return Trend(points, band if self._ends else None)
 
     def chart(self) -> Chart:
         least, most = min([self.least, *self._ends]), max([self.most, *self._ends])

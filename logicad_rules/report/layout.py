@@ -1,0 +1,296 @@
+"""Where on a photo a fault or a doubt lies. It knows outlines, and no pixels."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import combinations, pairwise
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from logicad_rules.engine.result import Measurement
+from logicad_rules.engine.wording import called
+from logicad_rules.language.declarations import Box
+from logicad_rules.language.measures import FOREIGN
+from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.theory.formulas import Entry
+
+if TYPE_CHECKING:
+    from logicad_perception.measures.observed import PartsObservation
+
+Polygon = tuple[tuple[float, float], ...]
+
+COUNTS = ("count", "count_in")
+# The measures that are places: the side of a `Box` that each edge is, and the axis of each centre.
+_EDGES = {"left_edge": 0, "top_edge": 1, "right_edge": 2, "bottom_edge": 3}
+_CENTRES = {"center_x": 0, "center_y": 1}
+# These bound the search for how the product has moved since the first reference.
+_MOST_ANCHORS, _MOST_MATCHED = 8, 30
+
+
+class Mark(NamedTuple):
+    """Something to draw: what was `found` wrong, where something is `missing`, or what is `allowed`.
+
+    Its x and y are shares of the photo's width and height.
+    """
+
+    kind: Literal["found", "missing", "allowed"]
+    outline: Polygon
+
+
+class Layout:
+    """The parts and zones of one photo."""
+
+    def __init__(self, file: RuleFile, observation: "PartsObservation", size: tuple[int, int]) -> None:
+        self._file = file
+        self.observation = observation
+        self._size = size
+
+    def marks_of(self, missed: Sequence[Measurement]) -> list[Mark]:
+        marks: list[Mark] = []
+        moves: dict[Polygon, list[float]] = {}
+        for measurement in missed:
+            entry, change = blame(measurement)
+            outlines = self.subjects(entry)
+            if entry.predicate in COUNTS and change:
+                marks += self._miscounted(entry, too_few=change > 0)
+            elif entry.predicate in _EDGES and change and outlines:
+                marks += self._edge(_EDGES[entry.predicate], outlines, self._allowed(measurement, change))
+            else:
+                marks += [self.mark("found", outline) for outline in outlines]
+                if entry.predicate in _CENTRES and change and outlines:
+                    move = moves.setdefault(outlines[0], [0, 0])
+                    move[_CENTRES[entry.predicate]] = sum(self._allowed(measurement, change)) / 2
+        for outline, (right, down) in moves.items():
+            marks.append(self.mark("allowed", tuple((x + right, y + down) for x, y in outline)))
+        return list(dict.fromkeys(marks))
+
+    def marks_around(self, entries: Iterable[Entry]) -> list[Mark]:
+        outlines = dict.fromkeys(outline for entry in entries for outline in self.subjects(entry))
+        return [self.mark("found", outline) for outline in outlines]
+
+    def mark(self, kind: Literal["found", "missing", "allowed"], outline: Polygon) -> Mark:
+        width, height = self._size
+        return Mark(kind, tuple((x / width, y / height) for x, y in outline))
+
+    def subjects(self, entry: Entry) -> list[Polygon]:
+        """What a measure is about: the place where it is highest, or else its zone and the parts in that."""
+        seen = self.observation
+        if places := seen.places.get(entry):
+            return list(places)
+        zones = [seen.zones[name] for name in entry.arguments if name in seen.zones]
+        found = [each.outline for name in entry.arguments for each in seen.instances.get(name, ())]
+        return zones + _within(zones, found)
+
+    def unsure(self, open_entries: Sequence[Entry]) -> dict[Polygon, list[Entry]]:
+        """Each region that perception is unsure of, with the open entries that depend on it."""
+        regions: dict[Polygon, list[Entry]] = {}
+        for entry in open_entries:
+            zones = [
+                self.observation.zones[name] for name in entry.arguments if name in self.observation.zones
+            ]
+            for part in self._marked_parts(entry.arguments):
+                outlines = self.observation.unsure.get(part, ())
+                for outline in _within(zones, outlines) or outlines:
+                    regions.setdefault(outline, []).append(entry)
+        return regions
+
+    def vacancies(self, part: str) -> list[Polygon]:
+        """Where the first reference has this part and this photo has none."""
+        found = [each.outline for each in self.observation.instances.get(part, ())]
+        return _unmatched(self._expected.get(part, ()), found)
+
+    def surplus(self, part: str) -> list[Polygon]:
+        """The instances that the first reference does not account for, or all if that cannot be told."""
+        found = [each.outline for each in self.observation.instances.get(part, ())]
+        return _unmatched(found, self._expected.get(part, ())) or found
+
+    def whereabouts(self, outline: Polygon, of: str | None = None) -> str:
+        """Such as `near the top left of the label`. The landmark is `of`, or else the nearest other part."""
+        seen, middle = self.observation, _middle(outline)
+        landmarks = [
+            (name, each.outline)
+            for name, found in seen.instances.items()
+            for each in found
+            if (name == of if of else name in self._file.parts and each.outline != outline)
+        ] + [(name, zone) for name, zone in seen.zones.items() if name == of]
+        if not landmarks:
+            return f"{_region(middle, Box(0, 0, *self._size))} of the photo"
+        name, nearest = min(landmarks, key=lambda each: _remoteness(middle, bounds(each[1])))
+        box, landmark = bounds(nearest), called(self._file, name)
+        if name != of and len(seen.instances[name]) > 1:
+            # One of several alike does not say where.
+            return f"{_region(middle, Box(0, 0, *self._size))} of the photo"
+        beyond = {
+            "left of": box.left - middle.real,
+            "right of": middle.real - box.right,
+            "above": box.top - middle.imag,
+            "below": middle.imag - box.bottom,
+        }
+        side = max(beyond, key=beyond.__getitem__)
+        return f"{side} {landmark}" if beyond[side] > 0 else f"{_region(middle, box)} of {landmark}"
+
+    def _miscounted(self, entry: Entry, *, too_few: bool) -> list[Mark]:
+        name, seen = entry.arguments[0], self.observation
+        selection = part.selection if (part := self._file.parts.get(name)) else None
+        zones = [
+            seen.zones[each]
+            for each in (*entry.arguments, selection and selection.zone)
+            if each in seen.zones
+        ]
+        if not too_few:
+            found = _within(zones, [each.outline for each in seen.instances.get(name, ())])
+            return [self.mark("found", each) for each in (zones + found if zones else self.surplus(name))]
+        if selection:
+            # What is there but was not selected, such as a pill that is too small, is itself the fault.
+            chosen = {each.outline for each in seen.instances.get(name, ())}
+            others = [
+                each.outline for each in seen.instances.get(selection.of, ()) if each.outline not in chosen
+            ]
+            if others := _within(zones, others):
+                return [self.mark("found", each) for each in others]
+        vacancies = _within(zones, self.vacancies(selection.of if selection else name))
+        return [self.mark("missing", each) for each in vacancies or zones]
+
+    def _allowed(self, measurement: Measurement, change: float) -> tuple[float, float]:
+        """The least and the most pixels by which the part at fault may move to keep the limit."""
+        low, high, value = measurement.low, measurement.high, measurement.value
+        farthest = 1.0
+        if low is not None and high is not None:
+            nearer, farther = sorted((abs(low - value), abs(high - value)))
+            farthest = farther / nearer if nearer else 1
+        return change / self.observation.unit, change * farthest / self.observation.unit
+
+    def _edge(self, side: int, outlines: Sequence[Polygon], allowed: tuple[float, float]) -> list[Mark]:
+        """A line along the edge, and the band in which it should lie."""
+        box = bounds([point for outline in outlines for point in outline])
+
+        def strip(first: float, last: float) -> Polygon:
+            sides = list(box)
+            sides[side % 2], sides[side % 2 + 2] = box[side] + first, box[side] + last
+            left, top, right, bottom = sides
+            return (left, top), (right, top), (right, bottom), (left, bottom)
+
+        return [self.mark("allowed", strip(*allowed)), self.mark("found", strip(0, 0))]
+
+    def _marked_parts(self, names: Iterable[str | None]) -> Iterator[str]:
+        """The marked parts that these parts and zones are found through."""
+        for name in filter(None, names):
+            if zone := self._file.zones.get(name):
+                yield from self._marked_parts([zone.follows])
+            elif (part := self._file.parts.get(name)) and part.selection:
+                yield from self._marked_parts([part.selection.of, part.selection.zone])
+            else:
+                yield name
+
+    @cached_property
+    def _expected(self) -> dict[str, list[Polygon]]:
+        """The first reference's marks, moved onto the parts that were found. Empty if they lie otherwise."""
+        marked = self.observation.marked
+        found = {
+            name: [each.outline for each in self.observation.instances.get(name, ())]
+            for name in sorted(marked, key=lambda name: len(marked[name]))
+            if name != FOREIGN
+        }
+        turn, shift = _rigid_motion(
+            [
+                (_middle(outline), [_middle(each) for each in marked[name]])
+                for name, outlines in found.items()
+                for outline in outlines[:_MOST_MATCHED]
+            ][:_MOST_MATCHED]
+        )
+
+        def moved(outline: Polygon) -> Polygon:
+            points = (turn * complex(*point) + shift for point in outline)
+            return tuple((point.real, point.imag) for point in points)
+
+        expected = {name: [moved(each) for each in outlines] for name, outlines in marked.items()}
+        in_place = [
+            any(_coincide(outline, each) for each in expected[name])
+            for name, outlines in found.items()
+            for outline in outlines[:_MOST_MATCHED]
+        ]
+        # Loose parts, as in a bag, have no place of their own.
+        return expected if 2 * sum(in_place) >= len(in_place) else {}
+
+
+def blame(measurement: Measurement) -> tuple[Entry, float | None]:
+    """The entry at fault for a missed limit, and the change of it that would keep the limit."""
+    if measurement.at_fault:
+        return measurement.at_fault, measurement.change
+    entry = measurement.entries[0]
+    ends = [end for end in (measurement.low, measurement.high) if end is not None]
+    return entry, min((end - measurement.value for end in ends), key=abs, default=None)
+
+
+def bounds(outline: Sequence[tuple[float, float]]) -> Box:
+    xs, ys = zip(*outline, strict=True)
+    return Box(min(xs), min(ys), max(xs), max(ys))
+
+
+def _rigid_motion(matches: Sequence[tuple[complex, Sequence[complex]]]) -> tuple[complex, complex]:
+    """The turn and shift that bring some candidate of each point nearest to it, by trying pairs of them."""
+    pairs = [(before, now) for now, candidates in matches for before in candidates][:_MOST_ANCHORS]
+    motions = [(1 + 0j, 0j), *((1 + 0j, now - before) for before, now in pairs)]
+    for (before, now), (other_before, other_now) in combinations(pairs, 2):
+        if before != other_before and now != other_now:
+            turn = (other_now - now) / (other_before - before)
+            turn /= abs(turn)
+            motions.append((turn, (now + other_now - turn * (before + other_before)) / 2))
+
+    def cost(motion: tuple[complex, complex]) -> float:
+        turn, shift = motion
+        total = 0.0
+        for now, candidates in matches:
+            before = (now - shift) / turn
+            # Of motions that fit a symmetric product alike, the smallest is the likeliest.
+            total += min(abs(before - each) for each in candidates) + abs(now - before) / 10
+        return total
+
+    return min(motions, key=cost)
+
+
+def _unmatched(outlines: Sequence[Polygon], others: Sequence[Polygon]) -> list[Polygon]:
+    """Those on which none of the others lies. Empty unless each of the others lies on one."""
+    left = {outline: _middle(outline) for outline in outlines}
+    for other in others:
+        middle = _middle(other)
+        nearest = min(left, key=lambda each: abs(left[each] - middle), default=None)
+        if nearest is None or not _coincide(nearest, other):
+            return []
+        del left[nearest]
+    return list(left)
+
+
+def _coincide(one: Polygon, other: Polygon) -> bool:
+    box = bounds(one)
+    return abs(_middle(one) - _middle(other)) <= max(box.right - box.left, box.bottom - box.top)
+
+
+def _middle(outline: Polygon) -> complex:
+    box = bounds(outline)
+    return complex(box.left + box.right, box.top + box.bottom) / 2
+
+
+def _within(zones: Sequence[Polygon], outlines: Iterable[Polygon]) -> list[Polygon]:
+    return [each for each in outlines if all(_holds(zone, _middle(each)) for zone in zones)]
+
+
+def _holds(zone: Polygon, point: complex) -> bool:
+    """A zone is convex, so a point inside it lies on the same side of all its edges."""
+    corners = [complex(*corner) - point for corner in (*zone, zone[0])]
+    return len({(one.conjugate() * other).imag >= 0 for one, other in pairwise(corners)}) == 1
+
+
+def _remoteness(point: complex, box: Box) -> tuple[float, float]:
+    """Of the boxes that hold the point, the smallest is the nearest."""
+    x, y = point.real, point.imag
+    distance = math.hypot(max(box.left - x, 0, x - box.right), max(box.top - y, 0, y - box.bottom))
+    return distance, (box.right - box.left) * (box.bottom - box.top)
+
+
+def _region(point: complex, box: Box) -> str:
+    def third(value: float, first: float, last: float) -> int:
+        return (3 * value > 2 * first + last) + (3 * value > first + 2 * last)
+
+    row = ("top", "", "bottom")[third(point.imag, box.top, box.bottom)]
+    column = ("left", "", "right")[third(point.real, box.left, box.right)]
+    return f"near the {f'{row} {column}'.strip()}" if row or column else "in the middle"

@@ -1,0 +1,178 @@
+"""The one view of a result, which every format renders: what is wrong, where, and why."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+from typing import Any, Literal, NamedTuple
+
+from logicad_rules.engine.result import Measurement, Result, Verdict, Violation
+from logicad_rules.engine.rules import Rules
+from logicad_rules.language.diagnostics import Span
+from logicad_rules.report import wording
+from logicad_rules.report.layout import Layout, Mark, bounds
+
+# Of lines under one label, and of facts in one line. The JSON's other fields have them all.
+_MOST_SHOWN = 20
+_MOST_SUMMED_UP = 3
+
+
+class Cited(NamedTuple):
+    """A violated rule. `source` is its file's name and its line."""
+
+    name: str
+    text: str
+    source: str
+
+
+class Finding(NamedTuple):
+    """A fault, a doubt or an error. A note has only `details`."""
+
+    kind: Literal["fault", "doubt", "error", "note"]
+    # Each thing that is wrong, in an operator's words.
+    claims: Sequence[str] = ()
+    rules: Sequence[Cited] = ()
+    # Lines with their labels, such as `because`. An empty label continues the one above.
+    details: Sequence[tuple[str, str]] = ()
+    marks: Sequence[Mark] = ()
+
+    @property
+    def text(self) -> str:
+        return _sum_up(self.claims)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "text": self.text,
+            "rules": [rule._asdict() for rule in self.rules],
+            "details": self.details,
+            "boxes": [
+                [round(min(max(side, 0), 1), 4) for side in bounds(mark.outline)]
+                for mark in self.marks
+                if mark.kind != "allowed"
+            ],
+        }
+
+
+def findings_of(rules: Rules, result: Result, layout: Layout | None, notes: Sequence[str]) -> list[Finding]:
+    findings = list(_faults(rules, result, layout)) if result.violations else []
+    if result.verdict is Verdict.ERROR:
+        findings.append(Finding("error", [result.reason or ""]))
+    elif result.unreadable:
+        first, *others = result.unreadable
+        findings.append(Finding("doubt", [first], details=_labelled("unread", others)))
+    elif result.verdict is Verdict.UNKNOWN:
+        findings += _doubts(rules, result, layout)
+    if result.truncated:
+        notes = [*notes, "there may be more explanations, or smaller ones"]
+    if notes:
+        findings.append(Finding("note", details=_labelled("note", notes)))
+    return findings
+
+
+def summary_of(findings: Sequence[Finding]) -> str | None:
+    return _sum_up([claim for finding in findings for claim in finding.claims]) or None
+
+
+def _faults(rules: Rules, result: Result, layout: Layout | None) -> Iterator[Finding]:
+    groups = [(names, list(group)) for names, group in groupby(result.violations, lambda each: each.rules)]
+    # A step that mends several rules stands under the last of them.
+    last = {name: index for index, (names, _) in enumerate(groups) for name in names}
+    fixes: list[list[str]] = [[] for _ in groups]
+    for step in result.repair.steps if result.repair else ():
+        fixes[max((last[name] for name in step.rules if name in last), default=-1)].append(step.text)
+    missed_by_rule = defaultdict(list)
+    for each in result.measurements:
+        if not each.ok:
+            missed_by_rule[each.rule].append(each)
+
+    for (names, violations), fix in zip(groups, fixes, strict=True):
+        cited = [_cite(rules, name) for name in names]
+        because = [_because(each) for each in violations]
+        missed = [each for name in names for each in missed_by_rule.get(name, ())]
+        details = _labelled("because", because)
+        if missed:
+            details += _labelled("measured", [wording.beside_limit(each) for each in missed])
+        broken = " and ".join([f'"{rule.text}"' if rule.text else rule.name for rule in cited])
+        claims = _claims(rules, violations, missed, layout) or [f"{each} breaks {broken}" for each in because]
+        details += _labelled("fix", [each for each in fix if each not in claims])
+        yield Finding("fault", claims, cited, details, _marks(violations, missed, layout) if layout else ())
+
+
+def _claims(
+    rules: Rules, violations: Sequence[Violation], missed: Sequence[Measurement], layout: Layout | None
+) -> list[str]:
+    if missed:
+        return [wording.missed_limit(rules.file, each, layout) for each in missed]
+    if not rules.measures:
+        return []
+    claims = [wording.wrong_kinds(rules.file, each) for each in violations]
+    return claims if all(claims) else []
+
+
+def _marks(violations: Sequence[Violation], missed: Sequence[Measurement], layout: Layout) -> list[Mark]:
+    """A measure that misses its limit points at the fault more closely than all the facts together do."""
+    if missed:
+        return layout.marks_of(missed)
+    return layout.marks_around(entry for each in violations for entry in each.entries)
+
+
+def _doubts(rules: Rules, result: Result, layout: Layout | None) -> Iterator[Finding]:
+    """One for each place that is in doubt. The last has the engine's reason."""
+    if result.gave_up or not result.observe:
+        yield Finding("doubt", [result.reason or ""])
+        return
+    details = [("reason", result.reason or ""), ("observe", ", ".join(_some(result.observe)))]
+    measures = {str(entry): entry for entry in rules.measures}
+    open_entries = [measures[name] for name in result.observe if name in measures]
+    if layout and (unsure := layout.unsure(open_entries)):
+        for index, (outline, entries) in enumerate(unsure.items(), 1):
+            claim = wording.doubt_at(rules.file, entries, outline, layout)
+            yield Finding(
+                "doubt", [claim], (), details * (index == len(unsure)), [layout.mark("found", outline)]
+            )
+        return
+    claims = [
+        wording.doubt(rules.file, measures[name]) if name in measures else f"{name} is in doubt"
+        for name in result.observe
+    ]
+    yield Finding("doubt", claims, (), details, layout.marks_around(open_entries) if layout else ())
+
+
+def _cite(rules: Rules, name: str) -> Cited:
+    rule = rules.theory.rules[name]
+    return Cited(name, rule.text, _source(rule.span))
+
+
+@lru_cache(4096)
+def _source(span: Span) -> str:
+    return f"{span.source.path.name}:{span.line}"
+
+
+def _because(violation: Violation) -> str:
+    several = len(violation.facts) > 1
+    facts = [
+        f"{fact} (not seen)"
+        if fact in violation.not_seen
+        else f"({fact})"
+        if several and " or " in fact
+        else fact
+        for fact in violation.facts
+    ]
+    return " and ".join(_some(facts))
+
+
+def _labelled(label: str, lines: Sequence[str]) -> list[tuple[str, str]]:
+    return [("" if index else label, line) for index, line in enumerate(_some(lines))]
+
+
+def _some(items: Sequence[str]) -> Sequence[str]:
+    if len(items) <= _MOST_SHOWN + 1:
+        return items
+    return [*items[:_MOST_SHOWN], f"{len(items) - _MOST_SHOWN} more"]
+
+
+def _sum_up(claims: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(claims))
+    more = len(distinct) - _MOST_SUMMED_UP
+    return "; ".join(distinct[:_MOST_SUMMED_UP]) + (f"; and {more} more" if more > 0 else "")

@@ -9,6 +9,7 @@ from logicad_rules.facts.scene import split_facts
 from logicad_rules.facts.statements import Both, Either, Literal, Statement, Unreadable, read_statement
 from logicad_rules.language.declarations import (
     NUMBER,
+    TEXT,
     Box,
     GoodPhoto,
     Mark,
@@ -37,6 +38,7 @@ __all__ = [
     "MEASURES",
     "NUMBER",
     "SHIFTS",
+    "TEXT",
     "Both",
     "Box",
     "Either",

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.style import Style
 
-from logicad_rules import LogicadError, Result, Verdict, load
-from logicad_rules.inspection.batch import inspect_all
+from logicad_rules import Inspector, LogicadError, Result, Verdict
+from logicad_rules.errors import needing
+from logicad_rules.inspection.batch import Extras, inspect_all
 from logicad_rules.inspection.inputs import Input
-from logicad_rules.inspection.inspector import Inspector, Options, needing
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.report.attachments import attach
 from logicad_rules.report.text import TextReport, wants_colour
@@ -53,9 +53,9 @@ def run(arguments: argparse.Namespace) -> int:
     _heading(
         "\n2. Teaching its parts", "One marked picture is enough. The first run downloads two small models."
     )
-    inspector = Inspector(load(folder.resolve() / RULE_FILE), Options(repair=True, overlay=True))
+    inspector = Inspector(folder.resolve() / RULE_FILE)
     with Console(stderr=True).status("teaching"):
-        _ = inspector.parts
+        inspector.prepare()
 
     _heading(f"\n3. Checking {len(CHECKED)} pictures against {RULE_FILE}", "")
     surprises = list(_check(inspector, folder, CHECKED))
@@ -83,12 +83,13 @@ def _check(inspector: Inspector, folder: Path, pictures: Iterable["Picture"]) ->
     by_path = {picture.path: picture for picture in pictures}
     overlays = folder / "overlays"
     overlays.mkdir(exist_ok=True)
-    for inspection in inspect_all(inspector, (Input(path, photo=folder / path) for path in by_path)):
-        result, picture = inspection.result, by_path[inspection.input]
-        if not inspection.jpeg:
+    inputs = (Input(path, photo=folder / path) for path in by_path)
+    for result in inspect_all(inspector, inputs, Extras(repair=True, picture=True)):
+        picture = by_path[result.input]
+        if not result.jpeg:
             raise LogicadError(result.reason)
-        attach(overlays, inspection.input, ".jpg", inspection.jpeg)
-        print(report.lines(inspection), flush=True)
+        attach(overlays, result.input, ".jpg", result.jpeg)
+        print(report.lines(result), flush=True)
         if (result.verdict, _violated(result)) != (picture.verdict, set(picture.violates)):
             drawn, got = (
                 _outcome(picture.verdict, picture.violates),

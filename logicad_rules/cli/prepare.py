@@ -3,7 +3,7 @@
 import argparse
 
 from logicad_rules import load
-from logicad_rules.cli.measure import add_references
+from logicad_rules.cli.options import add_references
 from logicad_rules.language.diagnostics import printable
 
 

@@ -40,15 +40,15 @@ def figures(trials: Sequence[Trial], rules: Sequence[str]) -> Figures:
     """An error says nothing of the rules, so it is listed and not scored."""
     judged, errors = [], []
     tokens: Counter[str] = Counter()
-    for label, inspection in trials:
-        result, details = inspection.result, dict[str, Any](inspection.details)
+    for label, result in trials:
+        details = dict[str, Any](result.details)
         tokens.update(details.get("tokens", {}))
         if label is None or result.verdict is Verdict.ERROR:
-            errors.append({"input": inspection.input, "reason": result.reason})
+            errors.append({"input": result.input, "reason": result.reason})
             continue
         violated = tuple({rule: None for violation in result.violations for rule in violation.rules})
         outcome = result.verdict, violated, result.reason, result.score, details.get("embedding_score")
-        judged.append(_Judged(inspection.input, label.folder, label.good, *outcome))
+        judged.append(_Judged(result.input, label.folder, label.good, *outcome))
     good = [each for each in judged if each.good]
     folders: dict[str, list[_Judged]] = {}
     for each in sorted(judged, key=lambda each: (not each.good, each.folder)):

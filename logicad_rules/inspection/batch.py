@@ -1,11 +1,14 @@
 """Many inputs, inspected side by side and handed back in their order, in flat memory."""
 
 import sys
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from logicad_rules import Verdict
+from logicad_rules.errors import reason_of
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.inspection.inspector import Inspector
 from logicad_rules.report.inspection import Inspection
@@ -13,37 +16,55 @@ from logicad_rules.report.inspection import Inspection
 T = TypeVar("T")
 
 
-def inspect_all(inspector: Inspector, inputs: Iterable[Input]) -> Iterator[Inspection]:
+@dataclass(frozen=True)
+class Extras:
+    """What to add to each result."""
+
+    repair: bool = False
+    # Its `jpeg`, for a folder of overlays or for the report.
+    picture: bool = False
+    proof: bool = False
+
+
+def inspect_all(
+    inspector: Inspector, inputs: Iterable[Input], extras: Extras | None = None
+) -> Iterator[Inspection]:
+    inspect = partial(_inspect, inspector, extras or Extras())
     inputs = iter(inputs)
     for product in inputs:
         if product.photo is None and product.description is None:
             # Facts take less time than handing them to a thread does.
-            yield inspector.inspect(product)
+            yield inspect(product)
         else:
-            yield from _in_threads(inspector, product, inputs)
+            from logicad_rules.threads import in_order
+
+            yield from in_order(inspect, chain([product], inputs), inspector.photos_at_once)
 
 
-def _in_threads(inspector: Inspector, first: Input, rest: Iterator[Input]) -> Iterator[Inspection]:
-    from concurrent.futures import ThreadPoolExecutor
-
-    pool = ThreadPoolExecutor(inspector.photos_at_once)
+def _inspect(inspector: Inspector, extras: Extras, product: Input) -> Inspection:
+    inspection = inspector.inspect(product, repair=extras.repair)
     try:
-        started = (pool.submit(inspector.inspect, product) for product in chain([first], rest))
-        for future in running_ahead(started, lambda: 2 * inspector.photos_at_once):
-            yield future.result()
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        if extras.picture:
+            inspection = inspection.drawn()
+        elif inspection.photo is not None:
+            inspection = replace(inspection, photo=None, observation=None)
+        return _with_proof(inspector, inspection) if extras.proof else inspection
+    except Exception as error:
+        return inspector.failure(product.name, reason_of(error), inspection.seconds)
 
 
-def running_ahead(tasks: Iterable[T], most: Callable[[], int]) -> Iterator[T]:
-    """Drawing a task from `tasks` starts it. Each is handed on once `most()` later ones have been started."""
-    pending: deque[T] = deque()
-    for task in tasks:
-        pending.append(task)
-        while len(pending) > most():
-            yield pending.popleft()
-    while pending:
-        yield pending.popleft()
+def _with_proof(inspector: Inspector, inspection: Inspection) -> Inspection:
+    from logicad_rules.provers.prover9.prover import proof_of
+
+    if inspection.verdict not in (Verdict.NORMAL, Verdict.ANOMALOUS):
+        return inspection
+    rules, details = inspector.rules, dict[str, Any](inspection.details)
+    proof = proof_of(
+        rules.theory, rules.scene(inspection.facts), inspection.verdict, inspector.reasoning.timeout
+    )
+    if proof is None:
+        details["notes"] = [*details.get("notes", ()), "Prover9 found no proof to save"]
+    return replace(inspection, proof=proof, details=details)
 
 
 def with_progress(

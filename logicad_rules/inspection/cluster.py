@@ -6,19 +6,19 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from importlib.metadata import version
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from distributed import Client, Future, KilledWorker
 
-from logicad_rules import LogicadError, Result, Verdict, load
-from logicad_rules.inspection.batch import inspect_all, running_ahead
-from logicad_rules.inspection.fingerprint import references_sha256
+from logicad_rules import LogicadError
+from logicad_rules.inspection.batch import Extras, inspect_all
+from logicad_rules.inspection.fingerprint import basis_of
 from logicad_rules.inspection.inputs import Input
-from logicad_rules.inspection.inspector import Inspector, Options
+from logicad_rules.inspection.inspector import Inspector
 from logicad_rules.report.inspection import Inspection
+from logicad_rules.threads import running_ahead
 
 # A task should far outlast the few milliseconds that scheduling it takes.
 _FACTS_A_TASK = 240
@@ -31,22 +31,26 @@ _PATIENCE_SECONDS = 2
 class _Job:
     """What a worker needs to judge as this process would. It is known by `name` alone."""
 
-    rules: Path = field(compare=False)
-    options: Options = field(compare=False)
+    inspector: Callable[[], Inspector] = field(compare=False)
+    extras: Extras | None = field(compare=False)
     basis: dict[str, str] = field(compare=False)
     name: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
 class Cluster:
-    def __init__(self, address: str, inspector: Inspector, note: Callable[[str], object]) -> None:
-        options, good_photo = inspector.options, inspector.options.model.good_photo
-        options = replace(
-            options,
-            references=options.references and options.references.absolute(),
-            model=replace(options.model, good_photo=good_photo and good_photo.absolute()),
+    def __init__(
+        self, address: str, inspector: Inspector, note: Callable[[str], object], extras: Extras | None = None
+    ) -> None:
+        good_photo = inspector.model.good_photo
+        twin = partial(
+            Inspector,
+            inspector.rules.file.path.absolute(),
+            references=inspector.references and inspector.references.absolute(),
+            model=replace(inspector.model, good_photo=good_photo and good_photo.absolute()),
+            **vars(inspector.reasoning),
         )
-        self._job = _Job(inspector.rules.file.path.absolute(), options, _basis(inspector))
-        self._rules = inspector.rules
+        self._job = _Job(twin, extras, basis_of(inspector))
+        self._inspector = inspector
         self._address = address
         self._note = note
         self._threads = 0
@@ -86,10 +90,7 @@ class Cluster:
             return self._result(task)
         except KilledWorker:
             if len(lot) == 1:
-                failure = Result(Verdict.ERROR, reason="every worker that took it up died")
-                return [
-                    Inspection.of(self._rules, failure, input=lot[0].name, setup_sha256=self._rules.sha256)
-                ]
+                return [self._inspector.failure(lot[0].name, "every worker that took it up died")]
             halves = lot[: len(lot) // 2], lot[len(lot) // 2 :]
             return [each for half in halves for each in self._finish(half, self._start(half))]
         except ImportError as error:
@@ -114,20 +115,14 @@ def _lots(inputs: Iterable[Input]) -> Iterator[list[Input]]:
     weight = 0
     for product in inputs:
         lot.append(product)
-        weight += 1 if product.facts is not None else _FACTS_A_TASK // _PHOTOS_A_TASK
+        weight += (
+            1 if product.photo is None and product.description is None else _FACTS_A_TASK // _PHOTOS_A_TASK
+        )
         if weight >= _FACTS_A_TASK:
             yield lot
             lot, weight = [], 0
     if lot:
         yield lot
-
-
-def _basis(inspector: Inspector) -> dict[str, str]:
-    return {
-        "version of logicad-rules": version("logicad-rules"),
-        "rule file": inspector.rules.sha256,
-        "reference photo, or none": references_sha256(inspector.rules.file, inspector.options.references),
-    }
 
 
 @dataclass(frozen=True)
@@ -145,7 +140,7 @@ class _Work:
             each._replace(photo=self.folder / each.photo) if isinstance(each.photo, Path) else each
             for each in self.lot
         ]
-        return list(map(_as_named, inspect_all(inspector, found), found, self.lot))
+        return list(map(_as_named, inspect_all(inspector, found, self.job.extras), found, self.lot))
 
 
 _SETTING_UP = threading.Lock()
@@ -154,24 +149,20 @@ _SETTING_UP = threading.Lock()
 @lru_cache(maxsize=2)
 def _inspector(job: _Job) -> Inspector:
     try:
-        inspector = Inspector(load(job.rules), job.options)
+        inspector = job.inspector()
     except LogicadError as error:
         raise LogicadError(
             f"a worker cannot load the rules, which it needs at the same path: {error}"
         ) from None
-    for name, value in _basis(inspector).items():
+    for name, value in basis_of(inspector).items():
         if job.basis[name] != value:
-            raise LogicadError(f"a worker has a different {name}")
+            raise LogicadError(f"{name} is missing or differs on a worker")
     return inspector
 
 
 def _as_named(inspection: Inspection, found: Input, given: Input) -> Inspection:
     """A reason names the photo as the user did."""
-    if (
-        isinstance(found.photo, Path)
-        and isinstance(given.photo, Path)
-        and (reason := inspection.result.reason)
-    ):
+    if isinstance(found.photo, Path) and isinstance(given.photo, Path) and (reason := inspection.reason):
         reason = reason.replace(f"`{found.photo}`", f"`{given.photo}`")
         return inspection.with_reason(reason)
     return inspection

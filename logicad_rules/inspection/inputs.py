@@ -6,11 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from logicad_rules import limits
 from logicad_rules.errors import LogicadError
 from logicad_rules.language.text import decode, read_bytes
+
+if TYPE_CHECKING:
+    from logicad_perception.image import Photo
 
 PHOTO_ENDINGS = (".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".tif", ".tiff", ".bmp", ".webp")
 # These cannot be read. Each gets an error, as passing over it would leave a product unchecked.
@@ -36,13 +39,14 @@ _SCENE_BYTES = 4 * limits.SCENE_CHARACTERS
 
 
 class Input(NamedTuple):
-    """One product. Exactly one of the fields after `name` is set."""
+    """One product: a photo, a description, facts or an error. Facts beside a photo are external ones."""
 
     name: str
     facts: str | None = None
-    photo: Path | bytes | None = None
+    photo: "Photo | None" = None
     description: str | None = None
     error: str | None = None
+    detections: object = None
 
 
 def find_inputs(

@@ -1,161 +1,186 @@
-"""Perception and the engine, joined: one input in, one inspection out."""
+"""Perception and the engine, joined: one product in, one inspection out."""
 
-import threading
+import hashlib
+import json
+import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from types import EllipsisType
+from typing import TYPE_CHECKING, Any
 
-from logicad_perception.observation import Context
+from logicad_perception.observation import FactSource
 from logicad_perception.vlm.settings import Settings
-from logicad_rules import LogicadError, MissingExtra, Result, Rules, Verdict, limits
+from logicad_rules import LogicadError, Result, Rules, Verdict, limits, load
+from logicad_rules.errors import needing, reason_of
 from logicad_rules.inspection.inputs import Input
+from logicad_rules.inspection.perception import Perception
 from logicad_rules.report.inspection import Inspection
+from logicad_rules.version import VERSION
 
 if TYPE_CHECKING:
+    from logicad_perception.image import Photo
     from logicad_perception.parts import MeasuredParts
-    from logicad_rules.inspection.agreement import AgreedDescriber as Describer
 
-T = TypeVar("T")
-
-# One photo is decoded while another is in the model.
-_MEASURED_AT_ONCE = 3
+__all__ = ["Inspection", "Inspector", "Options", "needing"]
 
 
 @dataclass(frozen=True)
 class Options:
     references: Path | None = None
-    model: Settings = field(default_factory=Settings)
+    model: Settings = Settings()  # noqa: RUF009
     prover: str = "z3"
     explanations: int = 1
     repair: bool = False
     timeout: float = limits.SOLVER_SECONDS
     overlay: bool = False
-    # A picture for the report. It is the overlay where there are parts to draw, and otherwise the photo.
-    thumbnail: bool = False
-    proof: bool = False
+
+
+@dataclass(frozen=True)
+class Reasoning:
+    """The options of `Rules.check` that stay the same from product to product."""
+
+    prover: str
+    explanations: int
+    timeout: float
 
 
 class Inspector:
-    """Threads may share it. Perception is set up when an input first needs it."""
+    """Checks photos against a rule file. Threads may share it.
 
-    def __init__(self, rules: Rules, options: Options | None = None) -> None:
-        rules.require_rules()
-        self.rules = rules
+    `rules` is a path, the name of a bundled rule set or a loaded `Rules`. `references` is the folder of the
+    photos that it names, by default its own. Facts come from measuring its parts, from `sources`, and for
+    any other predicate from the language model `model`. A `detector` finds the parts in place of the
+    built-in one. `prover`, `explanations` and `timeout` are those of `Rules.check`.
+    """
+
+    def __init__(
+        self,
+        rules: Rules | str | os.PathLike[str],
+        options: Options | None = None,
+        *,
+        references: str | os.PathLike[str] | None = None,
+        sources: Iterable[FactSource] = (),
+        detector: Callable[[Any], object] | None = None,
+        model: str | Settings | None = None,
+        prover: str = "z3",
+        explanations: int = 1,
+        timeout: float = limits.SOLVER_SECONDS,
+    ) -> None:
         self.options = options or Options()
-        self._lock = threading.Lock()
-        self._set_up: dict[str, Any] = {}
-        vocabulary = rules.file.vocabulary
-        self._uses_model = any(
-            entry.predicate in vocabulary.predicates for entry in rules.theory.entries
-        ) or any(predicate.closed is not None for predicate in vocabulary.predicates.values())
+        if options:
+            references, model, prover = options.references, options.model, options.prover
+            explanations, timeout = options.explanations, options.timeout
+        self.rules = rules if isinstance(rules, Rules) else load(os.fspath(rules))
+        self.rules.require_rules()
+        self.references = None if references is None else Path(references)
+        self.model = Settings(model=model) if isinstance(model, str) else model or Settings()
+        self.reasoning = Reasoning(prover, explanations, float(timeout))
+        self.perception = Perception(self.rules, self.references, self.model, tuple(sources), detector)
+        self._engine_sha256 = _sha256([VERSION, self.rules.sha256, asdict(self.reasoning)])
+
+    def __repr__(self) -> str:
+        return f"<Inspector {self.rules.file.product}>"
+
+    def check(
+        self,
+        photo: "Photo | EllipsisType" = ...,
+        *,
+        facts: str | Iterable[str] | None = None,
+        detections: object = None,
+        id: str | int | None = None,
+        repair: bool = False,
+    ) -> Inspection:
+        """Judge one product. An input that cannot be checked raises `LogicadError`.
+
+        `photo` is a path, a file's bytes, a Pillow image, or an RGB or grey array. Beside it, `facts` give
+        the `external` predicates; with no photo they are the whole scene. `detections` are the parts that
+        your own detector found. `id` names the result, and `repair` asks for the smallest repair.
+        """
+        # A camera's failed read gives None, and the facts beside it must not then be taken for the scene.
+        if photo is None or (photo is ... and (facts is None or detections is not None)):
+            raise LogicadError("there is no photo to check")
+        if isinstance(photo, str | os.PathLike):
+            photo = Path(photo)
+        name = (
+            id
+            if id is not None
+            else photo
+            if isinstance(photo, Path)
+            else "facts"
+            if photo is ...
+            else "photo"
+        )
+        if isinstance(facts, Mapping):
+            raise LogicadError("""`facts=` is text or a list of lines, not a mapping: write 'lot("L1")'""")
+        text = facts if facts is None or isinstance(facts, str) else "\n".join(facts)
+        return self._judge(
+            Input(str(name), text, None if photo is ... else photo, detections=detections), repair
+        )
+
+    def inspect(self, product: Input, *, repair: bool = False) -> Inspection:
+        """As `check`, for a batch or a service, which must go on: a failure has the verdict `error`."""
+        started = time.perf_counter()
+        try:
+            inspection = self._judge(product, repair or self.options.repair)
+            return inspection.drawn() if self.options.overlay else inspection
+        except Exception as error:
+            return self.failure(product.name, reason_of(error), time.perf_counter() - started)
+
+    def failure(self, name: str, reason: str, seconds: float = 0) -> Inspection:
+        """The result of a product that could not be checked."""
+        result = Result(Verdict.ERROR, reason=reason)
+        return Inspection.of(
+            self.rules, result, input=name, setup_sha256=self._engine_sha256, seconds=seconds
+        )
+
+    def prepare(self) -> None:
+        """Teach the parts and load the models now, so that the first photo does not wait for it."""
+        self.perception.sources()
 
     @property
-    def photos_at_once(self) -> int:
-        return self.options.model.concurrency if self._uses_model else _MEASURED_AT_ONCE
+    def setup_sha256(self) -> str:
+        """The hash of all that judges a photo, which each such result has too. It calls `prepare`."""
+        return self._setup_sha256(self.perception.sources())
 
     @property
     def parts(self) -> "MeasuredParts":
-        def teach() -> "MeasuredParts":
-            from logicad_perception.parts import teach
-
-            return teach(self.rules, self.options.references)
-
-        return self._once("measuring parts", "vision", teach)
+        return self.perception.parts
 
     @property
-    def describer(self) -> "Describer":
-        def connect() -> "Describer":
-            from logicad_rules.inspection.agreement import AgreedDescriber as Describer
+    def photos_at_once(self) -> int:
+        """How many threads keep it busy. One photo is decoded while another is measured."""
+        return self.model.concurrency if self.perception.described else 3
 
-            return Describer(
-                self.rules, self.options.model, self.options.references, self.rules.file.vocabulary.predicates
-            )
-
-        return self._once("asking a language model", "vlm", connect)
-
-    def inspect(self, product: Input) -> Inspection:
-        """A failure is a result too, with the verdict `error`, so that a batch goes on."""
+    def _judge(self, product: Input, repair: bool) -> Inspection:
         started = time.perf_counter()
-        try:
-            result, seen = self._judge(product)
-            details = seen.setdefault("details", {})
-            proof = seen["proof"] = self._proof(result) if self.options.proof else None
-            if self.options.proof and proof is None and result.verdict is not Verdict.UNKNOWN:
-                details["notes"] = [*details.get("notes", ()), "Prover9 found no proof to save"]
-        except Exception as error:
-            reason = str(error) if isinstance(error, LogicadError) else f"a fault in logicad-rules, {error!r}"
-            result, seen = Result(Verdict.ERROR, reason=reason), {}
-        seconds = time.perf_counter() - started
-        return Inspection.of(
-            self.rules, result, input=product.name, setup_sha256=self.rules.sha256, seconds=seconds, **seen
-        ).drawn()
-
-    def _judge(self, product: Input) -> tuple[Result, dict[str, Any]]:
-        if product.facts is not None:
-            return self._check(product.facts), {}
+        if product.error is not None:
+            raise LogicadError(product.error)
         if product.photo is not None:
-            return self._judge_photo(product.photo)
-        if product.description is not None:
-            observation = self.describer.formalise(product.description)
-            return self._check(observation.facts), {"details": dict(observation.details)}
-        raise LogicadError(product.error)
-
-    def _judge_photo(self, source: Path | bytes) -> tuple[Result, dict[str, Any]]:
-        with needing("reading photos", "vlm" if self._uses_model and not self.rules.measures else "vision"):
-            from logicad_perception.image import load_photo
-        photo = load_photo(source)
-        measured = self.parts.observe(photo) if self.rules.measures else None
-        context = Context((measured,), measured.facts) if measured else Context()
-        described = self.describer.observe(photo, context) if self._uses_model else None
-        observations = [each for each in (measured, described) if each is not None]
-        result = self._check("\n".join(each.facts for each in observations))
-        details = {key: value for each in observations for key, value in each.details.items()}
-        drawn = self.options.overlay or self.options.thumbnail
-        return result, {
-            "details": details,
-            "photo": photo if drawn else None,
-            "observation": measured if drawn else None,
-        }
-
-    def _check(self, facts: str) -> Result:
-        options = self.options
-        return self.rules.check(
-            facts,
-            prover=options.prover,
-            explanations=options.explanations,
-            repair=options.repair,
-            timeout=options.timeout,
+            seen = self.perception.observe(product.photo, product.facts or "", product.detections)
+        elif product.description is not None:
+            seen = self.perception.formalise(product.description, product.facts or "")
+        else:
+            seen = self.perception.stated(product.facts or "")
+        result = self.rules.check(seen.facts, repair=repair, **vars(self.reasoning))
+        return Inspection.of(
+            self.rules,
+            result,
+            input=product.name,
+            setup_sha256=self._setup_sha256(seen.sources),
+            seconds=time.perf_counter() - started,
+            details={key: value for each in seen.observations for key, value in each.details.items()},
+            photo=seen.photo,
+            observation=seen.measured,
         )
 
-    def _proof(self, result: Result) -> str | None:
-        from logicad_rules.provers.prover9.prover import proof_of
-
-        return proof_of(
-            self.rules.theory, self.rules.scene(result.facts), result.verdict, self.options.timeout
-        )
-
-    def _once(self, feature: str, extra: str, make: Callable[[], T]) -> T:
-        """A failure is kept as well, so that a thousand photos do not each wait for it."""
-        with self._lock:
-            if feature not in self._set_up:
-                try:
-                    with needing(feature, extra):
-                        self._set_up[feature] = make()
-                except LogicadError as error:
-                    self._set_up[feature] = error
-        made = self._set_up[feature]
-        if isinstance(made, LogicadError):
-            raise made.with_traceback(None)
-        return cast(T, made)
+    def _setup_sha256(self, sources: tuple[FactSource, ...]) -> str:
+        if not sources:
+            return self._engine_sha256
+        fingerprints = [getattr(each, "fingerprint", type(each).__qualname__) for each in sources]
+        return _sha256([self._engine_sha256, *map(str, fingerprints)])
 
 
-@contextmanager
-def needing(feature: str, extra: str) -> Iterator[None]:
-    """Turns a package that is not installed into the command that installs it."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise MissingExtra(feature, extra) from error
+def _sha256(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()

@@ -14,12 +14,11 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from logicad_rules import LogicadError, Verdict
-from logicad_rules.inspection.fingerprint import references_sha256
+from logicad_rules.inspection.fingerprint import basis_of
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.inspection.inspector import Inspector
 
@@ -42,17 +41,13 @@ _AFRESH = "to start again, name another `--output`"
 
 def settings_of(inspector: Inspector) -> dict[str, str]:
     """What must stay the same for results to belong in one file, by the words that a message uses."""
-    options = asdict(inspector.options)
-    options |= {name: value for name, value in options.pop("model").items() if name not in _PACE}
+    model = asdict(inspector.model) if inspector.perception.described else {}
+    options = asdict(inspector.reasoning) | {
+        name: value for name, value in model.items() if name not in _PACE
+    }
     return {
-        "the version of logicad-rules": version("logicad-rules"),
-        "the rule file": inspector.rules.sha256,
-        "a reference": references_sha256(inspector.rules.file, options.pop("references")),
-        **{
-            f"the option `{name}`": str(value)
-            for name, value in options.items()
-            if name not in ("overlay", "thumbnail")
-        },
+        **basis_of(inspector),
+        **{f"the option `{name}`": str(value) for name, value in options.items()},
     }
 
 
@@ -168,7 +163,7 @@ class Journal:
 
 def _stamp(product: Input) -> bytes:
     """Differs when the input does. Reading every photo again would make resuming slow."""
-    content: object = product[1:]
+    content: object = product[1:5]
     if isinstance(product.photo, Path):
         with suppress(OSError, ValueError):
             status = product.photo.stat()

@@ -1,13 +1,17 @@
 """The one loader of photos."""
 
 import io
+import os
 import warnings
-from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from logicad_rules import LogicadError
+
+Photo = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
 MAX_PIXELS = 80_000_000
 
@@ -19,10 +23,14 @@ warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlugin")
 
 
-def load_photo(photo: Path | bytes) -> Image.Image:
+def load_photo(photo: Photo) -> Image.Image:
     """The photo as a viewer shows it: upright, 8-bit RGB, on white where it is clear, without metadata."""
-    name = "the photo" if isinstance(photo, bytes) else f"`{photo}`"
+    name = f"`{photo}`" if isinstance(photo, str | os.PathLike) else "the photo"
     try:
+        if isinstance(photo, np.ndarray):
+            return _as_rgb(Image.fromarray(photo))
+        if isinstance(photo, Image.Image):
+            return _as_rgb(ImageOps.exif_transpose(photo))
         with Image.open(io.BytesIO(photo) if isinstance(photo, bytes) else photo, formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError

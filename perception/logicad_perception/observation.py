@@ -31,8 +31,8 @@ class Context:
 class FactSource(Protocol):
     """Several threads may call `observe` at once.
 
-    A source may also have a `fingerprint`: a string that changes with its model, its settings or anything else
-    that shapes its facts. It goes into each result's `setup_sha256`.
+    A source may also have a `fingerprint`: a string that changes with its model, its settings or anything
+    else that shapes its facts. It goes into each result's `setup_sha256`.
     """
 
     @property

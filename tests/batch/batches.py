@@ -1,7 +1,7 @@
 import json
 import re
 
-from tests.server.scenery import BAD, GOOD
+from tests.service import BAD, GOOD
 
 
 def write_scenes(path, count):

@@ -1,3 +1,3 @@
-from tests.server.scenery import board, browser, kit, page
+from tests.service import board, browser, kit, page
 
 __all__ = ["board", "browser", "kit", "page"]

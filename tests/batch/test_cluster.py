@@ -6,14 +6,13 @@ import subprocess
 import pytest
 from distributed import Client, LocalCluster
 
-from benchmarks.service_process import COMMAND
 from logicad_rules import LogicadError, load
 from logicad_rules.inspection import cluster as cluster_module
 from logicad_rules.inspection.cluster import Cluster
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.inspection.inspector import Inspector
 from tests.batch.batches import timeless, write_scenes
-from tests.server.scenery import GOOD, KIT, PATIENCE
+from tests.service import COMMAND, GOOD, KIT, PATIENCE
 
 
 def local_cluster(workers):
@@ -71,7 +70,7 @@ def test_photos_and_their_errors_read_the_same_from_another_folder(cli, address,
 def test_a_worker_with_other_rules_stops_the_batch(address, kit):
     cluster = Cluster(address, Inspector(load(kit)), print)
     kit.write_text(KIT.replace("= 2", "= 3"))
-    with pytest.raises(LogicadError, match="a worker has a different rule file"):
+    with pytest.raises(LogicadError, match="the rule file is missing or differs on a worker"):
         list(cluster.inspect_all([Input("a", GOOD)]))
     cluster.close()
 

@@ -4,14 +4,13 @@ from itertools import count, islice
 
 import pytest
 
-from benchmarks.service_process import COMMAND
 from logicad_rules import load
 from logicad_rules.inspection.batch import inspect_all
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.inspection.inspector import Inspector
 from logicad_rules.inspection.journal import Journal
 from tests.batch.batches import timeless, write_scenes
-from tests.server.scenery import BAD, GOOD, KIT, eventually
+from tests.service import BAD, COMMAND, GOOD, KIT, eventually
 
 needs_pipes = pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")
 

@@ -1,0 +1,60 @@
+"""The options that several verbs share."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from logicad_rules import Inspector, Rules, limits
+from logicad_rules.cli.model_options import model_settings
+from logicad_rules.language.diagnostics import printable
+
+
+def add_rule_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rules", required=True, metavar="FILE", help="a rule file, or the name of a bundled rule set"
+    )
+    add_references(parser)
+
+
+def add_references(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--references",
+        type=Path,
+        metavar="DIR",
+        help="where the reference photos are (default: beside the rules)",
+    )
+
+
+def add_prover_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    engine = parser.add_argument_group("reasoning")
+    engine.add_argument("--prover", choices=("z3", "prover9"), default="z3")
+    engine.add_argument(
+        "--explanations", type=positive, default=1, metavar="N", help="list up to N for each violated rule"
+    )
+    engine.add_argument(
+        "--timeout",
+        type=positive,
+        default=limits.SOLVER_SECONDS,
+        metavar="SECONDS",
+        help="the prover's time for one product (default: %(default)g)",
+    )
+    return engine
+
+
+def positive(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) <= 100_000):
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 to 100000, not `{text}`")
+    return int(text)
+
+
+def inspector_factory(arguments: argparse.Namespace) -> Callable[[Rules | str], Inspector]:
+    """Makes inspectors with those of the options above, and of the model's, that the verb has."""
+    names = ("references", "prover", "explanations", "timeout")
+    given = {name: getattr(arguments, name) for name in names if name in arguments}
+    return partial(Inspector, model=model_settings(arguments), **given)
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr)

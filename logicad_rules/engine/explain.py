@@ -2,11 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from logicad_rules.facts.readings import Fact
+from logicad_rules.facts.scene import Scene
 from logicad_rules.provers import Prover
 from logicad_rules.theory.claims import Claim, Links
+from logicad_rules.theory.entries import count_of
 from logicad_rules.theory.theory import Clause, by_rule
 
 T = TypeVar("T")
@@ -18,12 +21,13 @@ _TRIES_AN_EXPLANATION = 200
 class Explanation(NamedTuple):
     rules: tuple[str, ...]
     facts: tuple[Fact, ...]
+    instances: tuple[str, ...] = ()
 
 
 def minimal(prover: Prover, items: Sequence[T], claims: Callable[[T], Iterable[Claim]]) -> list[T]:
     """Items that the prover refutes, none of which can be dropped. It must refute all of them, and not none.
 
-    Whole halves are dropped while that works, then quarters, and so on down to one item at a time.
+    This is QuickXplain: whole halves are dropped while that works, then quarters, down to single items.
     Earlier items are kept in preference to later ones.
     """
     if len(items) <= 1:
@@ -57,15 +61,31 @@ def minimal_facts(prover: Prover, against: Sequence[Claim], facts: Iterable[Fact
 class Explainer:
     """Explains why consistent facts refute consistent rules."""
 
-    def __init__(self, prover: Prover, facts: Sequence[Fact], clauses: Sequence[Clause]) -> None:
+    def __init__(self, prover: Prover, scene: Scene) -> None:
         self._prover = prover
-        self._facts = Links(facts)
-        self._clauses = clauses
+        self._theory = scene.theory
+        self._clauses = scene.clauses
         self._rules: dict[str, list[Clause]] = {}
-        self._all_facts = facts
+        self._all_facts = scene.facts
         self._around: dict[Claim, Prover] = {}
 
+    @cached_property
+    def _facts(self) -> Links[Fact]:
+        return Links(self._all_facts)
+
+    @cached_property
+    def _instance_facts(self) -> Links[Fact]:
+        """Every fact about an instance says that the count is high enough, which would link them all."""
+        return Links(self._all_facts, hubs=set(map(count_of, self._theory.quantified)))
+
     def of_clause(self, clause: Clause) -> Explanation:
+        if clause.instances:
+            near = self._instance_facts.reach(clause.entries)
+            if self._prover.given([clause, *near]).consistent() is not False:
+                near = self._facts.reach(clause.entries)
+            return Explanation(
+                (clause.rule.name,), minimal_facts(self._prover, [clause], near), clause.instances
+            )
         facts = minimal_facts(self._prover, [clause], self._facts.reach(clause.entries))
         name = clause.rule.name
         if len(facts) > 1 and len(self._rule(name)) > 1:

@@ -20,7 +20,7 @@ from logicad_rules.language.includes import Reader, read_rule_file
 from logicad_rules.provers import Prover
 from logicad_rules.provers.z3.prover import Z3Prover
 from logicad_rules.theory.claims import narrow
-from logicad_rules.theory.entries import is_measure
+from logicad_rules.theory.entries import observed
 from logicad_rules.theory.evaluate import Range, Ranges, simplify
 from logicad_rules.theory.formulas import Entry, entries_of
 from logicad_rules.theory.theory import Clause, Theory
@@ -60,10 +60,19 @@ class Rules:
     def sha256(self) -> str:
         return self.file.sha256
 
-    @cached_property
+    @property
     def measures(self) -> tuple[Entry, ...]:
-        """What perception must measure for these rules."""
-        return tuple(entry for entry in self.theory.entries if is_measure(self.file, entry))
+        """What perception must measure for these rules, where there are two of each `quantified` part."""
+        return self.theory.measures
+
+    @property
+    def quantified(self) -> tuple[str, ...]:
+        """The parts whose instances the rules range over."""
+        return self.theory.quantified
+
+    def measures_for(self, counts: Mapping[str, int]) -> tuple[Entry, ...]:
+        """What perception must measure where it has found so many of each `quantified` part."""
+        return self.theory.up_to(counts).measures
 
     def scene(self, facts: Facts) -> Scene:
         if isinstance(facts, Mapping):
@@ -96,16 +105,15 @@ class Rules:
         scene = self.scene(facts)
         deadline = time.monotonic() + timeout
         backend = self._prover(prover, deadline)
-        verdict, reason, unproved, found = judge(scene, backend)
+        verdict, reason, unproved, found, uncounted, gave_up = judge(scene, backend)
         truncated = False
         if explanations > 1 and found:
-            found, truncated = _with_further(
-                found, Explainer(backend, scene.facts, scene.clauses), explanations
-            )
+            found, truncated = _with_further(found, Explainer(backend, scene), explanations)
         truncated |= bool(found) and time.monotonic() > deadline
         known: dict[Entry, Range] = {}
         if not narrow(known, scene.facts):
             known.clear()
+        is_open = verdict is Verdict.UNKNOWN and not scene.gaps
         mendable = repair and verdict is Verdict.ANOMALOUS and not scene.gaps
         return Result(
             verdict=verdict,
@@ -114,10 +122,11 @@ class Rules:
             reason=reason,
             score=score(verdict, unproved if found else scene.clauses, known),
             measurements=self._gauges.read(known, unproved) if self.measures else (),
-            observe=_open_entries(unproved, known) if verdict is Verdict.UNKNOWN and not scene.gaps else (),
+            observe=_open_entries(uncounted, unproved, known) if is_open else (),
             unreadable=tuple(gap.reason for gap in scene.gaps),
             repair=self._repair(scene, unproved, deadline) if mendable else None,
             truncated=truncated,
+            gave_up=gave_up,
         )
 
     def compile(self, facts: Facts | None = None) -> str:
@@ -169,11 +178,13 @@ def _violation(explanation: Explanation) -> Violation:
         rules=explanation.rules,
         facts=tuple(line for fact in facts for line in fact.lines),
         not_seen=tuple(fact.lines[0] for fact in facts if fact.is_default),
-        entries=tuple({entry: None for fact in facts for entry in fact.entries if is_observable(entry)}),
+        entries=tuple(
+            {observed(entry): None for fact in facts for entry in fact.entries if is_observable(entry)}
+        ),
+        instances=explanation.instances,
     )
 
 
-def _open_entries(clauses: Sequence[Clause], known: Ranges) -> tuple[str, ...]:
-    return tuple(
-        {str(entry): None for clause in clauses for entry in entries_of(simplify(clause.formula, known))}
-    )
+def _open_entries(counts: Sequence[Entry], clauses: Sequence[Clause], known: Ranges) -> tuple[str, ...]:
+    entries = [entry for clause in clauses for entry in entries_of(simplify(clause.formula, known))]
+    return tuple({str(entry): None for entry in (*counts, *entries)})

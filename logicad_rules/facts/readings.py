@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from logicad_rules.facts.statements import Both, Either, Literal, Nothing, Statement, join
-from logicad_rules.language.declarations import NUMBER, Sort
+from logicad_rules.language.declarations import NUMBER, TEXT, Sort
 from logicad_rules.language.numbers import Number
 from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.language.strings import decode
 from logicad_rules.theory.claims import COUNTED, READING, Claim, Links
 from logicad_rules.theory.entries import default_of, defined
 from logicad_rules.theory.formulas import (
@@ -102,8 +103,14 @@ def _forget_words(statement: Statement, keep: set[tuple[str, tuple[str, ...]]]) 
 
 
 def _holds(file: RuleFile, literal: Literal) -> Formula:
-    inside = within(literal.entry, literal.low, literal.high)
-    return all_of([defined(file, literal.entry), inside if literal.positive else negate(inside)])
+    entry = literal.entry
+    inside = within(entry, literal.low, literal.high)
+    said = [defined(file, entry), inside if literal.positive else negate(inside)]
+    if entry.sort is TEXT and literal.positive:
+        text = decode(int(literal.low))
+        for pattern in file.vocabulary.patterns.get(entry.predicate, ()):
+            said.append(equals(entry._replace(sort=pattern), int(pattern.accepts(text))))
+    return all_of(said)
 
 
 def _plain(file: RuleFile, literal: Literal) -> Fact:

@@ -18,15 +18,21 @@ from logicad_rules.facts.statements import (
     too_many_atoms,
 )
 from logicad_rules.language.diagnostics import printable
+from logicad_rules.language.strings import QUOTED
 from logicad_rules.language.text import LINE_ENDS, count_tokens
-from logicad_rules.theory.claims import Links
-from logicad_rules.theory.entries import default_of
-from logicad_rules.theory.formulas import Entry, Formula, all_of, equals
+from logicad_rules.theory.claims import Links, narrow
+from logicad_rules.theory.entries import count_of, default_of
+from logicad_rules.theory.evaluate import Range
+from logicad_rules.theory.formulas import Entry, Formula, Within, all_of, equals, walk
 from logicad_rules.theory.theory import Clause, Theory
 
 GAP = "..."
 
 _END_OF_FACT = re.compile(f"#[^{LINE_ENDS}]*|[;{LINE_ENDS}\ufeff]")
+# In an argument in quotes, or a pattern, `;` and `#` are themselves.
+_FACT_WITH_QUOTES = re.compile(
+    rf"#.*|((?:[(,]\s*(?:{QUOTED})(?=\s*[,)])|\bmatches\s*(?:{QUOTED})|[^;#\ufeff])+)", re.I
+)
 _REMEMBERED_FACTS = 20_000
 _REMEMBERED_LENGTH = 300
 
@@ -37,7 +43,12 @@ def incomplete(reason: str) -> str:
 
 
 def split_facts(text: str) -> list[str]:
-    return [fact for piece in _END_OF_FACT.split(text) if (fact := piece.strip())]
+    if any(quote in text for quote in '"“„'):
+        lines = re.split(f"[{LINE_ENDS}]", text)
+        pieces = [piece for line in lines for piece in _FACT_WITH_QUOTES.findall(line)]
+    else:
+        pieces = _END_OF_FACT.split(text)
+    return [fact for piece in pieces if (fact := piece.strip())]
 
 
 class Gap(NamedTuple):
@@ -53,6 +64,8 @@ class Scene(NamedTuple):
     gaps: list[Gap]
     # N, with Σ_dca for the entries that only the facts mention.
     clauses: tuple[Clause, ...]
+    # Written out for as many instances as the facts speak of.
+    theory: Theory
 
     @property
     def facts(self) -> list[Fact]:
@@ -114,8 +127,9 @@ class SceneReader:
         if any(line.says_nothing for line in lines):
             stated.append(Fact(all_of(self._at_default(mentioned)), ("nothing",)))
         defaults = [] if gaps else [fact for entry, fact in self._defaults.items() if entry not in mentioned]
-        unheard_of = sorted((entry for entry in mentioned if entry not in self._theory.entries), key=str)
-        return Scene(stated, defaults, gaps, self._theory.clauses + tuple(self._theory.closure(unheard_of)))
+        theory = self._theory.up_to({part: _most(count_of(part), stated) for part in self._theory.quantified})
+        unheard_of = sorted((entry for entry in mentioned if entry not in theory.entries), key=str)
+        return Scene(stated, defaults, gaps, theory.clauses + tuple(theory.closure(unheard_of)), theory)
 
     def _read_line(self, text: str) -> _Line | Gap:
         if text.startswith((GAP, "…")):
@@ -142,3 +156,19 @@ class SceneReader:
         for entry in entries:
             if (default := default_of(self._file, entry)) is not None:
                 yield equals(entry, default)
+
+
+def _most(count: Entry, facts: list[Fact]) -> int:
+    """The most that the facts allow or, where ranges do not tell, the largest number that they name."""
+    known: dict[Entry, Range] = {}
+    narrow(known, (fact for fact in facts if fact.entries == (count,)))
+    if isinstance(most := known.get(count, (0, None))[1], int):
+        return most
+    atoms = (node for fact in facts if count in fact.entries for node in walk(fact.formula))
+    ends = (
+        end
+        for atom in atoms
+        if isinstance(atom, Within) and atom.term == count
+        for end in (atom.low, atom.high)
+    )
+    return max((end for end in ends if isinstance(end, int)), default=0)

@@ -11,7 +11,8 @@ from lark import Tree, UnexpectedInput
 
 from logicad_rules import limits
 from logicad_rules.errors import LogicadError
-from logicad_rules.language.declarations import NUMBER, Predicate, Sort
+from logicad_rules.language import strings
+from logicad_rules.language.declarations import NUMBER, TEXT, Predicate, Sort
 from logicad_rules.language.grammar import parser
 from logicad_rules.language.numbers import INFINITY, Bound, Number, exact
 from logicad_rules.language.rule_file import RuleFile
@@ -24,7 +25,8 @@ _NUMBER = re.compile(
     r"[-+−]?(?:(?:\d{1,200}(?:\.\d{0,60})?|\.\d{1,60})(?:[eE][+-]?\d{1,2})?|\d{1,200}/[1-9]\d{0,200})", re.A
 )
 # Most facts are one plain atom. This gives the parser's tree for those, in a tenth of its time.
-_PLAIN_ATOM = re.compile(r"(?!not\b)([a-z]\w*)(\([^()]*\))", re.A | re.I)
+_PLAIN_ATOM = re.compile(r"(?!not\b)([a-z]\w*)(\([^()\"“„]*\))", re.A | re.I)
+_ARGUMENT = re.compile(rf",(\s*(?:{strings.QUOTED})\s*(?=,|$)|[^,]*)")
 _QUOTES = "\"'`“”„‘’«»"
 
 
@@ -93,7 +95,7 @@ def parse_fact(text: str) -> Tree[Any]:
     if len(text) > limits.FACT_CHARACTERS:
         raise Unreadable(f"it is longer than {limits.FACT_CHARACTERS:,} characters")
     if plain := _PLAIN_ATOM.fullmatch(text):
-        return Tree("atom", [*plain.groups(), None, None])
+        return Tree("atom", [*plain.groups(), None, None, None])
     try:
         return parser("facts").parse(text)
     except UnexpectedInput:
@@ -119,9 +121,11 @@ def _statement(file: RuleFile, tree: Any, *, positive: bool, depth: int) -> Stat
     if depth > limits.NESTING:
         raise Unreadable(f"it is nested more than {limits.NESTING} deep")
     if tree.data == "atom":
-        *name, brackets, low, high = tree.children
+        *name, brackets, low, high, pattern = tree.children
         arguments = brackets and brackets[1:-1].strip()
-        words = [_unquoted(piece.strip()) for piece in arguments.split(",")] if arguments else []
+        words = [piece.strip() for piece in _ARGUMENT.findall(f",{arguments}")] if arguments else []
+        if pattern:
+            return _matching(file, " ".join(name), words, None if low else pattern[1:-1], positive=positive)
         return _atom(file, " ".join(name), words, low and (low, high), positive=positive)
     if tree.data == "negated":
         return _statement(file, tree.children[0], positive=not positive, depth=depth + 1)
@@ -130,8 +134,9 @@ def _statement(file: RuleFile, tree: Any, *, positive: bool, depth: int) -> Stat
 
 
 def _unquoted(word: str) -> str:
-    """A closing quote alone stays, for `5"` is not 5 of whatever unit the rules use."""
-    return word.strip(_QUOTES).strip() if word[:1] in _QUOTES else word
+    """Only one pair of quotes goes, for `5"` is not 5 of whatever unit the rules use, nor is `"A'"` A."""
+    is_quoted = len(word) > 1 and word[0] in _QUOTES and word[-1] in _QUOTES
+    return word[1:-1].strip() if is_quoted else word
 
 
 def too_many_atoms(what: str, most: int) -> LogicadError:
@@ -166,11 +171,27 @@ def _atom(
     return join(Either, _within_limit(_meanings(file, predicate, words, ends, positive=positive)))
 
 
+def _matching(
+    file: RuleFile, name: str, words: list[str], written: str | None, *, positive: bool
+) -> Statement:
+    predicate = file.vocabulary.predicate(name)
+    patterns = file.vocabulary.patterns.get(predicate.name, []) if predicate else []
+    pattern = next((each for each in patterns if each.name == written), None)
+    if pattern is None:
+        raise Unreadable(f"no rule holds `{name}` against this pattern; state the text itself")
+    texts = _atom(file, name, [*words, '""'], None, positive=True)
+    answer = int(positive)
+    return join(
+        Either, [Literal(each._replace(sort=pattern), answer, answer, True, None) for each in texts.entries]
+    )
+
+
 def _meanings(
     file: RuleFile, predicate: Predicate, words: list[str], ends: tuple[str, str] | None, *, positive: bool
 ) -> Iterator[Literal]:
     named = [
-        _word(file, word, sort, predicate) for word, sort in zip(words, predicate.arguments, strict=False)
+        _word(file, _unquoted(word), sort, predicate)
+        for word, sort in zip(words, predicate.arguments, strict=False)
     ]
     spellings = tuple([spelling for spelling, _ in named])
     for constants in product(*[meanings for _, meanings in named]):
@@ -188,8 +209,10 @@ def _word(file: RuleFile, word: str, sort: Sort, predicate: Predicate) -> tuple[
     spelling = file.vocabulary.spelling(word)
     if spelling and (meanings := file.vocabulary.meanings(spelling, sort)):
         return spelling, meanings
+    if instance := file.vocabulary.instance(word, sort):
+        return str(instance), [str(instance)]
     new = normalise(word)
-    if predicate.closed is None or new in ("", "irrel") or new != new.strip(_QUOTES):
+    if predicate.closed is None or new.strip("-") in ("", "irrel") or new != new.strip(_QUOTES):
         raise Unreadable(f"unknown {sort.name} `{word}`")
     return new, [new]
 
@@ -198,7 +221,7 @@ def _ranges(
     file: RuleFile, predicate: Predicate, sort: Sort, last: list[str], ends: tuple[str, str] | None
 ) -> list[tuple[Bound, Bound]]:
     if ends:
-        if sort.constants or not predicate.functional:
+        if sort.constants or sort is TEXT or not predicate.functional:
             raise Unreadable(f"`{predicate.name}` has no number for a value")
         low, high = map(_number, ends)
         if low > high:
@@ -206,7 +229,9 @@ def _ranges(
         return [(low, high)]
     if not predicate.functional:
         return [(1, 1)]
-    (word,) = last
+    if sort is TEXT:
+        return [(number := _text(last[0]), number)]
+    word = _unquoted(last[0])
     if sort.constants:
         if meanings := file.vocabulary.meanings(word, sort):
             return [(sort.index[constant], sort.index[constant]) for constant in meanings]
@@ -217,6 +242,15 @@ def _ranges(
     if not sort.admits(value):
         raise Unreadable(f"`{word}` is not a {'whole number from 0' if sort.whole else sort.name}")
     return [(value, value)]
+
+
+def _text(written: str) -> int:
+    if not re.fullmatch(strings.QUOTED, written):
+        raise Unreadable('a text stands in double quotes, as in `lot("L2027")`')
+    try:
+        return strings.encode(strings.unquoted(written))
+    except ValueError as error:
+        raise Unreadable(str(error)) from None
 
 
 def _number(word: str) -> Number:

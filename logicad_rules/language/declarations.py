@@ -21,6 +21,8 @@ class Sort:
     whole: bool = True
     constants: tuple[str, ...] = ()
     span: Span | None = field(default=None, repr=False)
+    # Whether it holds the parts, and so their instances too.
+    has_instances: bool = False
 
     @classmethod
     def of(cls, name: str, constants: tuple[str, ...], span: Span | None = None) -> "Sort":
@@ -60,6 +62,16 @@ class Predicate:
     @property
     def functional(self) -> bool:
         return self.value is not TRUTH
+
+
+class Instance(NamedTuple):
+    """`pin_2`. It is there if `count(pin) >= 2`."""
+
+    part: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.part}_{self.number}"
 
 
 class Box(NamedTuple):

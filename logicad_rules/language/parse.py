@@ -11,6 +11,7 @@ from logicad_rules import limits
 from logicad_rules.language.diagnostics import Diagnostic, Source, Span
 from logicad_rules.language.grammar import parser
 from logicad_rules.language.numbers import exact
+from logicad_rules.language.strings import unquoted
 from logicad_rules.language.syntax import (
     Call,
     Name,
@@ -95,6 +96,8 @@ class _Builder:
                 return Numeral(exact(token), span)
             case "STRING":
                 return String(token[1:-1].replace('\\"', '"'), span)
+            case "TEXT":
+                return String(unquoted(token), span)
             case "FACTS":
                 return String(token[1:], span._replace(start=start + 1))
         return Phrase(token.type, (_PLAIN.get(token, token.lower()),), span)
@@ -123,6 +126,8 @@ def _branch(kind: str, items: list[Any], span: Span) -> Any:
             return _chain("*", "DIVIDE", "reciprocal", items, span)
         case "comparison", [_, Phrase("COMPARE", (operator,)), _]:
             return Operation(operator, operands, span)
+        case "comparison", [_, Phrase("MATCHES"), _]:
+            return Operation("matches", operands, span)
         case "comparison", [_, Phrase("IN"), _, _, _]:
             return Operation("in", operands, span)
         case "comparison", _:
@@ -135,9 +140,9 @@ def _branch(kind: str, items: list[Any], span: Span) -> Any:
                 Diagnostic("`<->` does not chain", span, "put brackets around the side that you mean")
             )
         case (("quantified" | "total"), [Phrase(_, (quantifier,)), *_]):
-            *count, variable, domain, body = operands
+            *count, variables, domain, body = operands
             members = domain.items if isinstance(domain, Phrase) else domain
-            return Quantified(quantifier, count[0] if count else None, variable, members, body, span)
+            return Quantified(quantifier, count[0] if count else None, variables.items, members, body, span)
     if kind in _CONNECTIVES:
         return Operation(_CONNECTIVES[kind], operands, span)
     return Phrase(kind, tuple(item for item in items if not _is_keyword(item) or item.kind in _TELLING), span)

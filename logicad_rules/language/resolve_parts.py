@@ -24,6 +24,7 @@ from logicad_rules.language.measures import FOREIGN, INSTANCE_MEASURES, MEASURES
 from logicad_rules.language.resolve_vocabulary import new_sort_name
 from logicad_rules.language.scope import Mistake, Scope, declared_twice
 from logicad_rules.language.syntax import Name, Numeral, Phrase
+from logicad_rules.language.vocabulary import NUMBERED
 from logicad_rules.language.words import Words, normalise
 
 # Stands in for the value of `kind`, whose sort is that of the part at hand.
@@ -136,7 +137,14 @@ class Layout:
             return
         parts = (*self.parts, self._scope.vocabulary.add_constant(FOREIGN))
         members = {"part": parts, "zone": (*self.zones,), "part or zone": (*parts, *self.zones)}
-        sorts = {name: Sort.of(name, constants) for name, constants in members.items()}
+        sorts = {
+            name: replace(Sort.of(name, constants), has_instances=name != "zone")
+            for name, constants in members.items()
+        }
+        # A file with parts called `pin` and `pin_1` means its own `pin_1`.
+        stems = {match[1] for name in self._names if (match := NUMBERED.fullmatch(normalise(name)))}
+        bulk = {name for name, part in self.parts.items() if part.bulk}
+        self._scope.vocabulary.numbered = {name for name in parts if normalise(name) not in stems} - bulk
         taken = Words()
         for name in predicates:
             taken.add(name)

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from logicad_rules.language.declarations import Box, Example, GoodPhoto, Part, Reference, Rule, Zone
+from logicad_rules.language.declarations import Box, Example, GoodPhoto, Instance, Part, Reference, Rule, Zone
 from logicad_rules.language.diagnostics import Source
-from logicad_rules.language.vocabulary import Vocabulary
+from logicad_rules.language.vocabulary import NUMBERED, Vocabulary
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,3 +38,13 @@ class RuleFile:
     @property
     def path(self) -> Path:
         return self.sources[0].path
+
+    def instance(self, name: str) -> Instance | None:
+        """The instance that an argument of a measure is, if it is not a part or a zone."""
+        match = NUMBERED.fullmatch(name)
+        return Instance(match[1], int(match[2])) if match and match[1] in self.vocabulary.numbered else None
+
+    def part_of(self, name: str) -> str:
+        """An instance's part. Any other name stays as it is."""
+        instance = self.instance(name)
+        return instance.part if instance else name

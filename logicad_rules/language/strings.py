@@ -11,7 +11,7 @@ from logicad_rules import limits
 from logicad_rules.language.declarations import Sort
 
 # In straight quotes with JSON's escapes, or in the typographic quotes that word processors put in.
-QUOTED = r'"(?:\\.|[^"\\\n])*+"|[“„][^“”„"\n]*+[“”"]'
+QUOTED = r'"(?:\\.|[^"\\\n])*"|[“„][^“”„"\n]*[“”"]'
 
 _ESCAPES = re.compile(r'(?:\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})+')
 _CODE_POINTS = 0x110000
@@ -30,7 +30,7 @@ def unquoted(written: str) -> str:
 
 
 def encode(text: str) -> int:
-    """Entries hold numbers. Bijective numeration gives each string a natural number, and each number a string."""
+    """Entries hold numbers. In bijective numeration each string has a number, and each number a string."""
     if len(text) > limits.TEXT_CHARACTERS:
         raise ValueError(f"a text has at most {limits.TEXT_CHARACTERS:,} characters")
     number = 0
@@ -49,7 +49,7 @@ def decode(number: int) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Pattern(Sort):
-    """Whether a text matches the regular expression `name`. An entry of this sort stands beside the text's."""
+    """Whether a text matches the regular expression `name`. Its entry stands beside that of the text."""
 
     compiled: Any = field(default=None, repr=False)
 

@@ -28,7 +28,7 @@ class Call:
 
 @dataclass(frozen=True, slots=True)
 class Operation:
-    """`operator` is one of `not and or -> <-> = != < <= > >= in + * negative reciprocal`.
+    """`operator` is one of `not and or -> <-> = != < <= > >= in matches + * negative reciprocal`.
 
     `and`, `or`, `+` and `*` take any number of operands: `a - b` is `a + negative b`.
     """
@@ -40,23 +40,26 @@ class Operation:
 
 @dataclass(frozen=True, slots=True)
 class Quantified:
-    """`quantifier` is one of `forall exists exactly at_least at_most sum`. The domain is a sort or a set."""
+    """`quantifier` is one of `forall exists exactly at_least at_most sum`.
+
+    The domain is a sort or a part, a set, or a call such as `neighbours(pin)`.
+    """
 
     quantifier: str
     count: Numeral | None
-    variable: Name
-    domain: Name | tuple[Name, ...]
+    variables: tuple[Name, ...]
+    domain: Name | tuple[Name, ...] | Call
     body: "Expression"
     span: Span
-
-
-Expression = Name | Numeral | Call | Operation | Quantified
 
 
 @dataclass(frozen=True, slots=True)
 class String:
     text: str
     span: Span
+
+
+Expression = Name | Numeral | String | Call | Operation | Quantified
 
 
 @dataclass(frozen=True, slots=True)

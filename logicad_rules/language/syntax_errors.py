@@ -71,7 +71,7 @@ def explain_syntax_error(error: UnexpectedInput, within: Span) -> Diagnostic:
     word = _WORD.match(text, start)
     span = Span(within.source, start, word.end() if word else start)
     found = f"`{span.text}`" if span.text.isprintable() else unicodedata.name(span.text, "character").lower()
-    if span.text in ('"', "“", "„") and "STRING" in expected:
+    if span.text in ('"', "“", "„") and not expected.isdisjoint(("STRING", "TEXT")):
         return Diagnostic("this text has no closing quote", span, 'end it with `"` on the same line')
     return Diagnostic(f"unexpected {found}", span, _hint(span, expected))
 
@@ -80,10 +80,12 @@ def _hint(span: Span, expected: set[str]) -> str:
     text, word = span.source.text, span.text
     if re.fullmatch(r"\d,\d", text[span.start - 1 : span.start + 2]):
         return DECIMAL_COMMA
+    if word.lower() == "matches" and "MATCHES" in expected:
+        return 'put the pattern in double quotes: `matches "L[0-9]{4}"`'
     if word in "'‘’`«»”":
         return 'put text in double quotes: "like this"'
     before = text[max(0, span.start - 80) : span.start].rstrip()
-    if expected == {"IN"} and re.search(r"(?:[∀∃]|forall|exists)\s*\w+$", before):
+    if expected == {"IN", "COMMA"} and re.search(r"(?:[∀∃]|forall|exists)\s*\w+$", before):
         return "say what the variable ranges over, as in `forall x in item: …`"
     if word.lower() in ("mm", "cm", "px", "°", "%") and before[-1:].isdigit() and "PLUS" in expected:
         return "a number in a formula has no unit; `scale` puts all lengths in millimetres"

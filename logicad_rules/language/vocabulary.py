@@ -1,14 +1,18 @@
 """The names that a rule file declares, and what a word in a rule or a fact refers to."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain
 
-from logicad_rules.language.declarations import Predicate, Sort
+from logicad_rules.language.declarations import Instance, Predicate, Sort
+from logicad_rules.language.strings import Pattern
 from logicad_rules.language.words import Words, normalise
+
+NUMBERED = re.compile(r"(.+)_([1-9][0-9]{0,8})")
 
 
 class Vocabulary:
-    """Filled while a file is resolved, and only read after that."""
+    """Filled while a file is loaded, and only read after that."""
 
     def __init__(self) -> None:
         self.sorts: dict[str, Sort] = {}
@@ -17,6 +21,10 @@ class Vocabulary:
         # The built-in ones of a file that has parts.
         self.measures: dict[str, Predicate] = {}
         self.synonyms: dict[str, list[str]] = {}
+        # The parts whose instances have names.
+        self.numbered: set[str] = set()
+        # For each predicate with texts for values, the patterns that rules hold those against.
+        self.patterns: dict[str, list[Pattern]] = {}
         self._sorts_by_word: dict[str, Sort] = {}
         self._predicate_words = Words()
         self._constant_words = Words()
@@ -49,6 +57,10 @@ class Vocabulary:
             meanings[constant] = None
             self.synonyms.setdefault(constant, []).append(word)
 
+    def add_pattern(self, predicate: Predicate, pattern: Pattern) -> None:
+        if pattern not in self.patterns.setdefault(predicate.name, []):
+            self.patterns[predicate.name].append(pattern)
+
     def sort(self, word: str) -> Sort | None:
         return self._sorts_by_word.get(normalise(word))
 
@@ -65,6 +77,15 @@ class Vocabulary:
     def spelling(self, word: str) -> str | None:
         """The constant or synonym, as it is declared, that is the same word."""
         return self._constant_words.find(word)
+
+    def instance(self, word: str, sort: Sort | None = None) -> Instance | None:
+        """The instance that a word such as `Pin 2` names, unless it is declared to mean something else."""
+        if self.numbered and (sort is None or sort.has_instances) and not self.meanings(word, sort):
+            match = NUMBERED.fullmatch(normalise(word))
+            parts = [each for each in self.meanings(match[1]) if each in self.numbered] if match else []
+            if match and len(parts) == 1:
+                return Instance(parts[0], int(match[2]))
+        return None
 
     def meanings(self, word: str, sort: Sort | None = None) -> list[str]:
         """The constants, of `sort` if one is given, that the word may stand for."""

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-_SEPARATORS = re.compile(r"[\s_-]+")
+# A hyphen only joins two words. Anywhere else it is a sign, as in the grade `A-` or in `below -5`.
+_SEPARATORS = re.compile(r"(?<=[^\s_-])(?:-|[\s_]+-[\s_]+)(?=[^\s_-])|[\s_]+")
 
 # Singular and plural endings. A word takes every pair that fits, as a plural too many does no harm.
 _ENDINGS = (
@@ -22,7 +23,8 @@ def normalise(word: str) -> str:
 
 
 def _plurals(word: str) -> set[str]:
-    if len(word) < 2 or not word[-1].isalpha():
+    # A letter has no plural: `size_xs` is not `size_x`.
+    if len(word.rpartition("_")[2]) < 2 or not word[-1].isalpha():
         return set()
     if not word.endswith(_SINGULARS):
         return {f"{word}s"}

@@ -93,13 +93,13 @@ C = TypeVar("C", bound=HasEntries, covariant=True)
 
 
 class Links(Generic[C]):
-    """Claims, linked by the entries that they share."""
+    """Claims, linked by the entries that they share. A hub leads only to claims that mention nothing else."""
 
-    def __init__(self, claims: Sequence[C]) -> None:
+    def __init__(self, claims: Sequence[C], hubs: Collection[Entry] = ()) -> None:
         self._claims = claims
         self._places: dict[Entry, list[int]] = {}
         for place, claim in enumerate(claims):
-            for entry in claim.entries:
+            for entry in (hubs and [each for each in claim.entries if each not in hubs]) or claim.entries:
                 self._places.setdefault(entry, []).append(place)
 
     def reach(self, entries: Iterable[Entry]) -> list[C]:

@@ -1,11 +1,16 @@
 """What the declarations say of one entry: its sort and default, and whether it is defined or closed."""
 
-from logicad_rules.language.declarations import NUMBER, SIZE, TRUTH, Predicate
+from collections.abc import Collection
+
+from logicad_rules.language.declarations import NUMBER, SIZE, TEXT, TRUTH, Instance, Predicate
 from logicad_rules.language.measures import MEASURES, Defined
 from logicad_rules.language.numbers import INFINITY, Number
 from logicad_rules.language.resolve_parts import KIND
 from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.language.strings import Pattern
 from logicad_rules.theory.formulas import Entry, Formula, all_of, any_of, equals, negate, within
+
+_OF_WHOLE_PARTS = ("count", "count_in", "mixed")
 
 
 class NoSuchMeasure(Exception):
@@ -13,19 +18,40 @@ class NoSuchMeasure(Exception):
 
 
 def entry_of(file: RuleFile, predicate: Predicate, arguments: tuple[str, ...]) -> Entry:
-    sort = predicate.value
-    if arguments and predicate.name in file.vocabulary.measures:
-        part = file.parts.get(arguments[0])
-        if part and part.bulk and MEASURES[predicate.name].needs_instances:
-            raise NoSuchMeasure(
-                f"the bulk part `{part.name}` has no `{predicate.name}`", "use its `area` or its edges"
-            )
-        if sort is KIND or sort is TRUTH:
+    name, sort = predicate.name, predicate.value
+    if arguments and name in file.vocabulary.measures:
+        instance = file.instance(arguments[0])
+        part = file.parts.get(instance.part if instance else arguments[0])
+        if part and part.bulk and MEASURES[name].needs_instances:
+            raise NoSuchMeasure(f"the bulk part `{part.name}` has no `{name}`", "use its `area` or its edges")
+        if instance and name in _OF_WHOLE_PARTS:
+            hint = "write `inside(…)`" if name == "count_in" else f"write `{name}({instance.part})`"
+            raise NoSuchMeasure(f"the single instance `{instance}` has no `{name}`", hint)
+        if sort is KIND or name == "mixed":
             if not (part and part.kinds):
-                hint = f"give it a sort of kinds: `part {arguments[0]}: SORT`"
-                raise NoSuchMeasure(f"`{arguments[0]}` has no kinds", hint)
+                whole = file.part_of(arguments[0])
+                raise NoSuchMeasure(
+                    f"`{whole}` has no kinds", f"give it a sort of kinds: `part {whole}: SORT`"
+                )
             sort = part.kinds if sort is KIND else sort
-    return Entry(predicate.name, arguments, sort)
+        # A gap is the same both ways, so it is measured once.
+        if name == "gap" and (other := file.instance(arguments[1])) and (not instance or other < instance):
+            arguments = arguments[::-1]
+    return Entry(name, arguments, sort)
+
+
+def count_of(part: str) -> Entry:
+    return Entry("count", (part,), NUMBER)
+
+
+def observed(entry: Entry) -> Entry:
+    """The entry whose value settles this one: itself or, for whether a text matches a pattern, the text."""
+    return entry._replace(sort=TEXT) if isinstance(entry.sort, Pattern) else entry
+
+
+def is_amount(entry: Entry) -> bool:
+    """Whether its values have an order and distances."""
+    return not entry.sort.constants and entry.sort is not TRUTH and entry.sort is not TEXT
 
 
 def is_measure(file: RuleFile, entry: Entry) -> bool:
@@ -50,12 +76,24 @@ def is_closed(file: RuleFile, entry: Entry) -> bool:
     )
 
 
-def defined(file: RuleFile, entry: Entry) -> Formula:
-    """When the entry has a value. Only a measure can lack one."""
+def defined(file: RuleFile, entry: Entry, there: Collection[Instance] = ()) -> Formula:
+    """When the entry has a value, given that some instances are `there`. Only a measure can lack one."""
     if not is_measure(file, entry):
         return True
-    need = MEASURES[entry.predicate].defined
-    return all_of(_meets(file, argument, need) for argument in entry.arguments)
+    need, arguments = MEASURES[entry.predicate].defined, entry.arguments
+    conditions = []
+    for name in arguments:
+        instance = file.instance(name)
+        if not instance:
+            conditions.append(_meets(file, name, need))
+        elif instance not in there:
+            conditions.append(within(count_of(instance.part), instance.number, INFINITY))
+    if len(arguments) == 2 and (part := file.part_of(arguments[0])) == file.part_of(arguments[1]):
+        # Within one part, a measure is of two different instances.
+        conditions.append(part in arguments or arguments[0] != arguments[1])
+        if part in arguments:
+            conditions.append(_meets(file, part, Defined.IF_SEVERAL))
+    return all_of(conditions)
 
 
 def _meets(file: RuleFile, name: str, need: Defined) -> Formula:
@@ -63,7 +101,7 @@ def _meets(file: RuleFile, name: str, need: Defined) -> Formula:
         return zone.follows is None or _meets(file, zone.follows, Defined.IF_SINGLE)
     if need is Defined.ALWAYS:
         return True
-    count = Entry("count", (name,), NUMBER)
+    count = count_of(name)
     if name in file.parts and file.parts[name].bulk:
         present = several = negate(equals(Entry("area", (name,), SIZE), 0))
     else:

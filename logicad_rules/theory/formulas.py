@@ -12,7 +12,7 @@ from fractions import Fraction
 from math import ceil, floor
 from typing import NamedTuple
 
-from logicad_rules.language.declarations import Sort
+from logicad_rules.language.declarations import TEXT, Sort
 from logicad_rules.language.numbers import INFINITY, Bound, Number, exact
 
 
@@ -175,7 +175,7 @@ def negate(formula: Formula) -> Formula:
             return formula.operand
         case Within() if isinstance(entry := formula.term, Entry):
             sort = entry.sort
-            if sort.whole and not sort.constants:
+            if sort.whole and not sort.constants and sort is not TEXT:
                 if formula.low == sort.low:
                     return within(entry, formula.high + 1, INFINITY)
                 if formula.high == sort.high:

@@ -1,33 +1,42 @@
 """A formula's syntax tree, to ground formulas. Names, arities and sorts are checked on the way."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import reduce
-from itertools import product
-from typing import NamedTuple, TypeVar
+from itertools import islice, product
+from typing import TypeVar
 
 from logicad_rules import limits
 from logicad_rules.errors import LoadError
-from logicad_rules.language.declarations import NUMBER, TRUTH, Predicate, Sort
+from logicad_rules.language import strings
+from logicad_rules.language.declarations import NUMBER, TEXT, TRUTH, Instance, Predicate, Sort
 from logicad_rules.language.diagnostics import Diagnostic, Span
 from logicad_rules.language.measures import MEASURES
 from logicad_rules.language.numbers import INFINITY, Number
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.scope import Mistake, Scope, wrong_sort
-from logicad_rules.language.syntax import Call, Expression, Name, Numeral, Operation, Quantified
+from logicad_rules.language.syntax import Call, Expression, Name, Numeral, Operation, Quantified, String
 from logicad_rules.language.syntax_errors import DECIMAL_COMMA
 from logicad_rules.language.words import normalise
 from logicad_rules.theory import formulas as f
 from logicad_rules.theory import kleene
-from logicad_rules.theory.entries import NoSuchMeasure, defined, entry_of
-from logicad_rules.theory.formulas import Entry, Formula, Term
+from logicad_rules.theory.domains import (
+    DEFAULT_BOUND,
+    Bindings,
+    Member,
+    instances_in,
+    paired,
+    part_named,
+    present,
+    tuples,
+)
+from logicad_rules.theory.entries import NoSuchMeasure, count_of, defined, entry_of, is_measure
+from logicad_rules.theory.formulas import Entry, Formula
 from logicad_rules.theory.kleene import Truth
+from logicad_rules.theory.values import Cases, Quantity, Text, Value, arithmetic, compare, same
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-# Each bound variable, by its normalised name, with the constant that it stands for.
-Bindings = Mapping[str, str]
 
 _CONNECTIVES: dict[str, Callable[..., Truth]] = {
     "not": kleene.negation,
@@ -37,59 +46,85 @@ _CONNECTIVES: dict[str, Callable[..., Truth]] = {
     "<->": kleene.equivalence,
 }
 _COMPARISONS = ("=", "!=", "<", "<=", ">", ">=", "in")
-_TOO_LARGE = 10**limits.DIGITS
-
-
-class _Quantity(NamedTuple):
-    term: Term
-    defined: Formula
-    # The most values that it multiplies together, through any brackets.
-    factors: int = 1
-
-
-class _Cases(NamedTuple):
-    """A term whose value is a constant: when it is each one. A bare constant has no sort of its own."""
-
-    when: Mapping[str, Formula]
-    defined: Formula
-    sort: Sort | None
 
 
 class Grounder:
-    def __init__(self, file: RuleFile, scope: Scope) -> None:
+    """A quantifier over a part is written out for as many instances as `bounds` gives that part."""
+
+    def __init__(self, file: RuleFile, scope: Scope, bounds: Mapping[str, int] | None = None) -> None:
         self._file = file
         self._scope = scope
-        self._budget = limits.GROUND_SIZE
+        self._bounds = bounds or {}
+        self.budget = limits.GROUND_SIZE
+        # How often a quantifier has ranged over each part.
+        self.ranged: Counter[str] = Counter()
+        # The entries of declared predicates that it has met, also those that no clause keeps.
+        self.declared: dict[Entry, None] = {}
 
     def spend(self, steps: int, span: Span) -> None:
-        self._budget -= steps
-        if self._budget < 0:
+        self.budget -= steps
+        if self.budget < 0:
             message = f"written out in full, the rules are over the limit of {limits.GROUND_SIZE:,} terms"
             hint = "nested quantifiers multiply; range over fewer constants"
             raise LoadError([*self._scope.problems, Diagnostic(message, span, hint)])
 
-    def instances(self, node: Expression, bindings: Bindings) -> Iterator[Truth]:
-        """The formula, once for each member of the `forall`s that it starts with."""
+    def cases(self, node: Expression, bindings: Bindings) -> Iterator[tuple[Expression, Bindings]]:
+        """The rest of the formula, once for each member of the `forall`s that it starts with."""
         if isinstance(node, Quantified) and node.quantifier == "forall":
             for inner in self.bind(node, bindings):
-                yield from self.instances(node.body, inner)
+                yield from self.cases(node.body, inner)
         else:
-            yield self.formula(node, bindings)
+            yield node, bindings
+
+    def clause(self, body: Expression, bindings: Bindings) -> Formula:
+        """One of the `cases`. It applies where its instances are there and the counts are within bounds."""
+        before = dict(self.ranged)
+        truth = self.formula(body, bindings)
+        inner = [part for part, times in self.ranged.items() if times != before.get(part)]
+        counted = (f.within(count_of(part), 0, self._bound(part)) for part in inner)
+        applies = f.all_of([present(instances_in(bindings)), *counted])
+        return truth.holds if applies is True else kleene.implication(kleene.atom(applies, True), truth).holds
 
     def bind(self, node: Quantified, bindings: Bindings) -> list[Bindings]:
         """The bindings inside a quantifier, one for each member of its domain."""
-        if isinstance(node.domain, tuple):
-            members: Sequence[str] = self._each(
-                lambda name: self._constant(name, bindings, None), node.domain
+        domain = paired(node, node.domain) if isinstance(node.domain, Call) else node.domain
+        members: Sequence[Member]
+        if isinstance(domain, tuple):
+            members = list(
+                dict.fromkeys(self._each(lambda name: self._constant(name, bindings, None), domain))
             )
-        elif normalise(node.domain.text) in ("number", "real"):
-            hint = "range over a declared sort, a grid or a set such as `{a, b}`"
-            raise Mistake(f"`{node.domain.text}` has no end", node.domain.span, hint)
+        elif part := part_named(self._file, self._scope, domain):
+            self.ranged[part] += 1
+            self.spend(self._bound(part), node.span)
+            members = [Instance(part, number + 1) for number in range(self._bound(part))]
         else:
-            members = self._scope.sort(node.domain).constants
-        self.spend(len(members), node.span)
-        variable = normalise(node.variable.text)
-        return [{**bindings, variable: member} for member in dict.fromkeys(members)]
+            members = self._scope.sort(domain).constants
+        variables = [normalise(variable.text) for variable in node.variables]
+        if len(set(variables)) < len(variables):
+            raise Mistake("two variables have one name", node.variables[-1].span, "rename one of them")
+        chosen = list(islice(tuples(node, members), self.budget + 1))
+        self.spend(len(chosen), node.span)
+        return [{**bindings, **dict(zip(variables, each, strict=True))} for each in chosen]
+
+    def _bound(self, part: str) -> int:
+        return self._bounds.get(part, DEFAULT_BOUND)
+
+    def _members(self, node: Quantified, bindings: Bindings) -> Iterator[tuple[Formula, Bindings]]:
+        """The bindings inside a quantifier, each with the condition that its instances are there."""
+        variables = [normalise(variable.text) for variable in node.variables]
+        for inner in self.bind(node, bindings):
+            yield present(instances_in({variable: inner[variable] for variable in variables})), inner
+
+    def _quantified(self, node: Quantified, bindings: Bindings) -> Truth:
+        count = node.count
+        if count and not isinstance(count.value, int):
+            raise Mistake(f"`{node.quantifier}` takes a whole number", count.span, "write 0, 1, 2, …")
+        guarded = kleene.implication if node.quantifier == "forall" else kleene.conjunction
+        truths = []
+        for there, inner in self._members(node, bindings):
+            truth = self.formula(node.body, inner)
+            truths.append(truth if there is True else guarded(kleene.atom(there, True), truth))
+        return kleene.quantify(node.quantifier, int(count.value) if count else 0, truths)
 
     def formula(self, node: Expression, bindings: Bindings) -> Truth:
         self.spend(1, node.span)
@@ -100,16 +135,15 @@ class Grounder:
                 )
             case Operation(operator, operands) if operator in _COMPARISONS:
                 return self._comparison(node, bindings)
-            case Quantified(quantifier, count) if quantifier != "sum":
-                if count and not isinstance(count.value, int):
-                    raise Mistake(f"`{quantifier}` takes a whole number", count.span, "write 0, 1, 2, …")
-                truths = [self.formula(node.body, inner) for inner in self.bind(node, bindings)]
-                return kleene.quantify(quantifier, int(count.value) if count else 0, truths)
+            case Operation("matches", (subject, String() as pattern)):
+                return self._matches(subject, pattern, bindings)
+            case Quantified(quantifier) if quantifier != "sum":
+                return self._quantified(node, bindings)
             case Name(text) if normalise(text) in ("true", "false"):
                 return kleene.atom(normalise(text) == "true", True)
             case Name(text) if normalise(text) not in bindings:
                 return self._atom(Call(node, (), node.span), bindings)
-            case Call(name) if normalise(name.text) != "abs":
+            case Call(name) if not self._built_in(name):
                 return self._atom(node, bindings)
         raise _not_a_formula(node)
 
@@ -132,23 +166,25 @@ class Grounder:
             raise _wrong_arity(call, predicate, as_term=False)
         value = self._apply(call, predicate, bindings)
         if not predicate.functional:
-            assert isinstance(value, _Quantity)
+            assert isinstance(value, Quantity)
             return kleene.atom(f.equals(value.term, 1), value.defined)
         match call.arguments[-1], value:
-            case Name(text), _Quantity(term, exists) if (
+            case Name(text), Quantity(term, exists) if (
                 normalise(text) == "irrel" and predicate.value is NUMBER
             ):
                 return kleene.atom(f.within(term, 1, INFINITY), exists)
-            case last, _Cases():
-                return _same(value, self._cases(last, bindings, value.sort))
-            case last, _Quantity():
+            case last, Cases():
+                return same(value, self._cases(last, bindings, value.sort))
+            case last, Text():
+                return compare("=", value, self._text(last, bindings))
+            case last, Quantity():
                 other = self._quantity(last, bindings)
                 if isinstance(other.term, Number) and not predicate.value.admits(other.term):
                     hint = "a `number` is 0, 1, 2 and so on, and a `size` is not negative"
                     raise Mistake(
                         f"`{last.span.text}` is not of the sort `{predicate.value.name}`", last.span, hint
                     )
-                return _compare("=", value, other)
+                return compare("=", value, other)
         raise AssertionError(value)
 
     def _comparison(self, node: Operation, bindings: Bindings) -> Truth:
@@ -156,16 +192,18 @@ class Grounder:
             # A bare word goes last, as the other side tells which sort it is of.
             first, second = sorted(node.operands, key=lambda side: self._is_word(side, bindings))
             value = self._term(first, bindings)
-            if isinstance(value, _Cases):
+            if isinstance(value, Cases):
                 other = self._cases(second, bindings, value.sort)
                 self._check_comparable(value, other, node)
-                truth = _same(value, other)
+                truth = same(value, other)
+            elif isinstance(value, Text):
+                truth = compare("=", value, self._text(second, bindings))
             else:
-                truth = _compare("=", value, self._quantity(second, bindings))
+                truth = compare("=", value, self._quantity(second, bindings))
             return truth if node.operator == "=" else kleene.negation(truth)
         sides = self._each(lambda each: self._quantity(each, bindings), node.operands)
         if node.operator != "in":
-            return _compare(node.operator, *sides)
+            return compare(node.operator, *sides)
         middle, low, high = (side.term for side in sides)
         if isinstance(low, Number) and isinstance(high, Number):
             if low > high:
@@ -175,8 +213,26 @@ class Grounder:
             inside = f.all_of([f.at_most(low, middle), f.at_most(middle, high)])
         return kleene.atom(inside, f.all_of(side.defined for side in sides))
 
-    def _check_comparable(self, left: _Cases, right: _Cases, node: Operation) -> None:
-        if not self._file.vocabulary.share_a_sort([*left.when, *right.when]):
+    def _matches(self, subject: Expression, written: String, bindings: Bindings) -> Truth:
+        self._text(subject, bindings)
+        call = Call(subject, (), subject.span) if isinstance(subject, Name) else subject
+        if not isinstance(call, Call):
+            raise Mistake("the pattern goes last", subject.span, 'write `lot matches "L[0-9]{4}"`')
+        try:
+            pattern = strings.pattern(written.span.text[1:-1])
+        except ValueError as error:
+            hint = "patterns are RE2's regular expressions, which have no look-around or back-references"
+            raise Mistake(f"cannot read this pattern: {error}", written.span, hint) from None
+        predicate = self._predicate(call.name)
+        self._file.vocabulary.add_pattern(predicate, pattern)
+        answer = self._apply(call, predicate, bindings, pattern)
+        assert isinstance(answer, Cases)
+        return kleene.atom(answer.when[pattern.constants[True]], answer.defined)
+
+    def _check_comparable(self, left: Cases, right: Cases, node: Operation) -> None:
+        constants = [*left.when, *right.when]
+        parts = {instance and instance.part for instance in map(self._file.instance, constants)}
+        if (len(parts) > 1 or None in parts) and not self._file.vocabulary.share_a_sort(constants):
             raise Mistake("the two sides are of different sorts", node.span, "compare things of one sort")
 
     def _is_word(self, node: Expression, bindings: Bindings) -> bool:
@@ -188,16 +244,33 @@ class Grounder:
             or vocabulary.predicate(node.text) is None
         )
 
-    def _term(self, node: Expression, bindings: Bindings, sort: Sort | None = None) -> _Quantity | _Cases:
+    def _built_in(self, name: Name) -> str | None:
+        """`abs` or `index`, unless a predicate has that name."""
+        word = normalise(name.text)
+        return word if word in ("abs", "index") and not self._file.vocabulary.predicate(word) else None
+
+    def _term(self, node: Expression, bindings: Bindings, sort: Sort | None = None) -> Value:
         self.spend(1, node.span)
         match node:
             case Numeral(value):
-                return _Quantity(value, True)
+                return Quantity(value, True)
+            case String(text):
+                try:
+                    return Text(strings.encode(text), True)
+                except ValueError as error:
+                    raise Mistake(str(error), node.span, "use `matches`") from None
             case Name() if self._is_word(node, bindings):
-                return _Cases({self._constant(node, bindings, sort): True}, True, None)
+                return Cases({self._constant(node, bindings, sort): True}, True, None)
             case Name():
                 return self._term(Call(node, (), node.span), bindings)
-            case Call(name, arguments) if normalise(name.text) == "abs":
+            case Call(name, arguments) if self._built_in(name) == "index":
+                match arguments:
+                    case [Name() as of] if instance := self._file.instance(
+                        self._constant(of, bindings, None)
+                    ):
+                        return Quantity(instance.number, True)
+                raise Mistake("`index` takes one instance", node.span, "write `forall p in PART: index(p) …`")
+            case Call(name, arguments) if self._built_in(name) == "abs":
                 if len(arguments) != 1:
                     raise Mistake("`abs` takes 1 argument", node.span, "write `abs(a - b)`")
                 inner = self._quantity(arguments[0], bindings)
@@ -213,38 +286,54 @@ class Grounder:
                     raise _wrong_arity(node, predicate, as_term=True)
                 return self._apply(node, predicate, bindings)
             case Quantified("sum"):
-                summands = [self._quantity(node.body, each) for each in self.bind(node, bindings)]
-                return _arithmetic("+", summands, node.span)
+                summands = []
+                for there, each in self._members(node, bindings):
+                    term, exists, factors = self._quantity(node.body, each)
+                    summands.append(Quantity(f.choose(there, term, 0), f.implies(there, exists), factors))
+                return arithmetic("+", summands, node.span)
             case Operation("+" | "*" | "negative" | "reciprocal" as operator, operands):
                 values = self._each(lambda each: self._quantity(each, bindings), operands)
-                return _arithmetic(operator, values, node.span)
+                return arithmetic(operator, values, node.span)
         raise Mistake(
             "expected a value, found a formula", node.span, "join formulas with `and`, `or` or `<->`"
         )
 
-    def _quantity(self, node: Expression, bindings: Bindings) -> _Quantity:
+    def _quantity(self, node: Expression, bindings: Bindings) -> Quantity:
         value = self._term(node, bindings)
-        if isinstance(value, _Cases):
-            hint = "constants have no order or arithmetic; compare them with `=` or `!=`"
+        if not isinstance(value, Quantity):
+            what = "texts" if isinstance(value, Text) else "constants and instances"
+            hint = f"{what} have no order or arithmetic; compare them with `=` or `!=`"
             raise Mistake(f"expected a number, found `{node.span.text}`", node.span, hint)
         return value
 
-    def _cases(self, node: Expression, bindings: Bindings, sort: Sort | None) -> _Cases:
+    def _text(self, node: Expression, bindings: Bindings) -> Text:
+        value = None if self._is_word(node, bindings) else self._term(node, bindings)
+        if not isinstance(value, Text):
+            hint = 'a text stands in quotes, as in "L2027", or is the value of a predicate of the sort `text`'
+            raise Mistake(f"expected a text, found `{node.span.text}`", node.span, hint)
+        return value
+
+    def _cases(self, node: Expression, bindings: Bindings, sort: Sort | None) -> Cases:
         value = self._term(node, bindings, sort)
-        if isinstance(value, _Quantity) and sort is None:
-            raise Mistake("a constant is compared with a number", node.span, "compare things of one sort")
-        if isinstance(value, _Quantity) or (sort and not all(each in sort.index for each in value.when)):
+        if not isinstance(value, Cases) and sort is None:
+            other = "text" if isinstance(value, Text) else "number"
+            raise Mistake(f"a constant is compared with a {other}", node.span, "compare things of one sort")
+        if not isinstance(value, Cases) or (sort and not all(self._is_in(sort, each) for each in value.when)):
             assert sort
             raise wrong_sort(node.span.text, node.span, sort)
         return value
 
     def _constant(self, name: Name, bindings: Bindings, sort: Sort | None) -> str:
-        constant = bindings.get(normalise(name.text))
-        if constant is None:
+        member = bindings.get(normalise(name.text)) or self._file.vocabulary.instance(name.text, sort)
+        if member is None:
             return self._scope.constant(name, sort)
-        if sort and constant not in sort.index:
+        constant = str(member)
+        if sort and not self._is_in(sort, constant):
             raise wrong_sort(f"{name.text} = {constant}", name.span, sort)
         return constant
+
+    def _is_in(self, sort: Sort, constant: str) -> bool:
+        return constant in sort.index or (sort.has_instances and self._file.instance(constant) is not None)
 
     def _predicate(self, name: Name) -> Predicate:
         vocabulary = self._file.vocabulary
@@ -258,8 +347,13 @@ class Grounder:
             raise self._scope.unknown("predicate", name, known, f"declare it: `predicate {name.text}(…)`")
         return predicate
 
-    def _apply(self, call: Call, predicate: Predicate, bindings: Bindings) -> _Quantity | _Cases:
-        """The predicate's value. An argument that is itself observed gives a case for each of its values."""
+    def _apply(
+        self, call: Call, predicate: Predicate, bindings: Bindings, pattern: Sort | None = None
+    ) -> Value:
+        """The predicate's value, or whether that matches the `pattern`.
+
+        An argument that is itself observed gives a case for each of its values.
+        """
         places = list(zip(call.arguments, predicate.arguments, strict=False))
         arguments = self._each(lambda place: self._cases(place[0], bindings, place[1]), places)
         cases: list[tuple[Formula, Entry]] = []
@@ -269,12 +363,16 @@ class Grounder:
                 each.when[constant] for each, constant in zip(arguments, constants, strict=True)
             )
             try:
-                cases.append((condition, entry_of(self._file, predicate, constants)))
+                entry = entry_of(self._file, predicate, constants)
             except NoSuchMeasure as error:
                 raise Mistake(error.args[0], call.span, error.args[1]) from None
+            cases.append((condition, entry := entry._replace(sort=pattern) if pattern else entry))
+            if not is_measure(self._file, entry):
+                self.declared[entry] = None
+        there = instances_in(bindings)
         exists = f.all_of(
             [*(argument.defined for argument in arguments)]
-            + [f.implies(condition, defined(self._file, entry)) for condition, entry in cases]
+            + [f.implies(condition, defined(self._file, entry, there)) for condition, entry in cases]
         )
         sort = cases[0][1].sort
         if any(entry.sort is not sort for _, entry in cases):
@@ -287,45 +385,9 @@ class Grounder:
                 )
                 for constant, index in sort.index.items()
             }
-            return _Cases(when, exists, sort)
-        return _Quantity(f.add((1, f.choose(condition, entry, 0)) for condition, entry in cases), exists)
-
-
-def _same(left: _Cases, right: _Cases) -> Truth:
-    same = f.any_of(
-        f.all_of([left.when[each], when]) for each, when in right.when.items() if each in left.when
-    )
-    return kleene.atom(same, f.all_of([left.defined, right.defined]))
-
-
-def _compare(operator: str, left: _Quantity, right: _Quantity) -> Truth:
-    difference = f.add([(1, left.term), (-1, right.term)])
-    low = -INFINITY if operator in ("<=", ">") else 0
-    high = INFINITY if operator in (">=", "<") else 0
-    truth = kleene.atom(f.within(difference, low, high), f.all_of([left.defined, right.defined]))
-    return kleene.negation(truth) if operator in ("<", ">") else truth
-
-
-def _arithmetic(operator: str, operands: list[_Quantity], span: Span) -> _Quantity:
-    counts = [operand.factors for operand in operands]
-    factors = sum(counts) if operator == "*" else max(counts, default=1)
-    if factors > limits.FACTORS:
-        raise Mistake(f"more than {limits.FACTORS} factors", span, "multiply fewer terms")
-    terms = [operand.term for operand in operands]
-    exists = f.all_of(operand.defined for operand in operands)
-    match operator:
-        case "+":
-            term = f.add((1, each) for each in terms)
-        case "*":
-            term = reduce(f.multiply, terms)
-        case "negative":
-            term = f.add([(-1, terms[0])])
-        case _:
-            term, exists = f.reciprocal(terms[0]), f.all_of([exists, f.negate(f.equals(terms[0], 0))])
-    numbers = [term.constant, *(k for k, _ in term.terms)] if isinstance(term, f.Sum) else [term]
-    if any(isinstance(n, Number) and max(abs(n.numerator), n.denominator) >= _TOO_LARGE for n in numbers):
-        raise Mistake(f"this makes a number of over {limits.DIGITS:,} digits", span, "use smaller numbers")
-    return _Quantity(term, exists, factors)
+            return Cases(when, exists, sort)
+        term = f.add((1, f.choose(condition, entry, 0)) for condition, entry in cases)
+        return Text(term, exists) if sort is TEXT else Quantity(term, exists)
 
 
 def _not_a_formula(node: Expression) -> Mistake:

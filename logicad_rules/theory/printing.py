@@ -3,8 +3,9 @@
 from fractions import Fraction
 from typing import assert_never
 
-from logicad_rules.language.declarations import NUMBER, TRUTH
+from logicad_rules.language.declarations import NUMBER, TEXT, TRUTH
 from logicad_rules.language.numbers import INFINITY, Bound, show
+from logicad_rules.language.strings import Pattern, decode, quoted
 from logicad_rules.theory.formulas import (
     Abs,
     And,
@@ -23,6 +24,8 @@ from logicad_rules.theory.formulas import (
 
 
 def show_value(entry: Entry, value: Bound) -> str:
+    if entry.sort is TEXT:
+        return quoted(decode(int(value)))
     return entry.sort.constants[int(value)] if entry.sort.constants else show(value)
 
 
@@ -30,6 +33,8 @@ def show_fact(entry: Entry, low: Bound, high: Bound) -> str:
     """The fact that the entry lies in a range. Only a count's range may lack an upper end."""
     if entry.sort is TRUTH:
         return str(entry) if low else f"not {entry}"
+    if isinstance(entry.sort, Pattern):
+        return f'{"" if low else "not "}{entry} matches "{entry.sort.name}"'
     if low == high or (low, high) == (1, INFINITY):
         value = show_value(entry, low) if low == high else "irrel"
         return f"{entry.predicate}({', '.join((*entry.arguments, value))})"

@@ -1,28 +1,39 @@
 """N: the rules with Σ_dca, as ground clauses."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from logicad_rules import limits
-from logicad_rules.language.declarations import NUMBER, Rule
+from logicad_rules.errors import LoadError, LogicadError
+from logicad_rules.language.declarations import Rule
+from logicad_rules.language.diagnostics import Span
 from logicad_rules.language.measures import FOREIGN
 from logicad_rules.language.resolve import CLOSED_PARTS
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.scope import Scope
+from logicad_rules.language.syntax import Expression
 from logicad_rules.theory.claims import Claim
-from logicad_rules.theory.entries import default_of, is_closed
-from logicad_rules.theory.formulas import Entry, Formula, equals, negate, walk
+from logicad_rules.theory.domains import DEFAULT_BOUND, Bindings, instances_in
+from logicad_rules.theory.entries import count_of, default_of, is_closed, is_measure, observed
+from logicad_rules.theory.formulas import Entry, Formula, all_of, equals, negate, walk, within
 from logicad_rules.theory.ground import Grounder
+
+_REMEMBERED_THEORIES = 32
+_REMEMBERED_CLAUSES = 100_000
 
 
 @dataclass(frozen=True, eq=False)
 class Clause(Claim):
-    """A whole rule or, if that starts with `forall` or comes from `closed`, one instance of it."""
+    """A whole rule or, if that starts with `forall` or comes from `closed`, one case of it."""
 
     rule: Rule
+    # Those that its `forall`s stand for, such as `pin_2`.
+    instances: tuple[str, ...] = ()
 
     @cached_property
     def negation(self) -> Formula:
@@ -30,19 +41,47 @@ class Clause(Claim):
 
 
 class Theory:
+    """Rules over instances are written out for as many of each part as `bounds` says.
+
+    The clauses are exact where `within_bounds` holds, and weaker than the rules elsewhere. So whatever they
+    refute is refuted, but they prove a scene good only together with `within_bounds`.
+    """
+
     def __init__(self, file: RuleFile, scope: Scope) -> None:
         """Mistakes in the formulas go to `scope.problems`."""
         self.file = file
         self.rules = {rule.name: rule for rule in file.rules}
+        # The clauses of each rule that ranges over no instances, and single clauses of the other rules.
+        self._fixed: dict[Span, list[Clause]] = {}
+        self._cases: dict[tuple[object, ...], tuple[Clause, int]] = {}
+        self._declared: dict[Entry, None] = {}
+        self._bounded = lru_cache(_REMEMBERED_THEORIES)(self._with_bounds)
         grounder = Grounder(file, scope)
-        written = [clause for rule in file.rules for clause in _ground(rule, grounder, scope)]
-        self.properties = {rule.name: _ground(rule, grounder, scope) for rule in file.properties}
-        if CLOSED_PARTS in self.rules:
-            written.append(Clause(equals(Entry("count", (FOREIGN,), NUMBER), 0), self.rules[CLOSED_PARTS]))
-        # Every entry that a rule mentions.
-        self.entries = dict.fromkeys(entry for clause in written for entry in clause.entries)
-        # A closed entry that neither a rule nor a fact mentions has its default, and needs no clause.
-        self.clauses = (*written, *self.closure(self.entries))
+        self._write_rules(grounder, scope)
+        # The parts that the rules range over. The properties may range over more.
+        self.quantified = tuple(grounder.ranged)
+        self.properties = self._write_properties(grounder, scope)
+        self.bounds: Mapping[str, int] = dict.fromkeys(grounder.ranged, DEFAULT_BOUND)
+
+    def up_to(self, bounds: Mapping[str, int]) -> "Theory":
+        """The same rules, for other numbers of instances."""
+        wanted = tuple([(part, bounds.get(part, most)) for part, most in self.bounds.items()])
+        return self._bounded(wanted) if wanted else self
+
+    @cached_property
+    def properties(self) -> dict[str, list[Clause]]:
+        with self._grounding() as (grounder, scope):
+            return self._write_properties(grounder, scope)
+
+    @cached_property
+    def within_bounds(self) -> Formula:
+        return all_of(within(count_of(part), 0, most) for part, most in self.bounds.items())
+
+    @cached_property
+    def measures(self) -> tuple[Entry, ...]:
+        """What perception must measure."""
+        entries = (*map(count_of, self.quantified), *map(observed, self.entries))
+        return tuple({entry: None for entry in entries if is_measure(self.file, entry)})
 
     def closure(self, entries: Iterable[Entry]) -> list[Clause]:
         """Σ_dca for these entries."""
@@ -52,21 +91,76 @@ class Theory:
             if is_closed(self.file, entry)
         ]
 
+    def _with_bounds(self, bounds: tuple[tuple[str, int], ...]) -> "Theory":
+        theory = copy(self)
+        for name in ("properties", "within_bounds", "measures"):
+            vars(theory).pop(name, None)
+        theory.bounds = dict(bounds)
+        with theory._grounding() as (grounder, scope):
+            theory._write_rules(grounder, scope)
+        return theory
+
+    @contextmanager
+    def _grounding(self) -> Iterator[tuple[Grounder, Scope]]:
+        """The file has loaded, so what goes wrong now comes of the number of instances."""
+        scope = Scope(self.file.vocabulary, [])
+        try:
+            yield Grounder(self.file, scope, self.bounds), scope
+        except LoadError as error:
+            scope.problems += error.diagnostics
+        if scope.problems:
+            counts = " and ".join(f"{most:,} of `{part}`" for part, most in self.bounds.items())
+            raise LogicadError(f"for {counts}: {scope.problems[0].message}")
+
+    def _write_rules(self, grounder: Grounder, scope: Scope) -> None:
+        written = [clause for rule in self.file.rules for clause in self._ground(rule, grounder, scope)]
+        if CLOSED_PARTS in self.rules:
+            written.append(Clause(equals(count_of(FOREIGN), 0), self.rules[CLOSED_PARTS]))
+        if grounder.ranged and not self._declared:
+            # In `index(p) = 3 -> sealed`, only some bounds give a clause that mentions `sealed`.
+            self._declared = dict(grounder.declared)
+        # Every entry that a rule mentions.
+        self.entries = {entry: None for clause in written for entry in clause.entries} | self._declared
+        # A closed entry that neither a rule nor a fact mentions has its default, and needs no clause.
+        self.clauses = (*written, *self.closure(self.entries))
+
+    def _write_properties(self, grounder: Grounder, scope: Scope) -> dict[str, list[Clause]]:
+        return {rule.name: self._ground(rule, grounder, scope) for rule in self.file.properties}
+
+    def _ground(self, rule: Rule, grounder: Grounder, scope: Scope) -> list[Clause]:
+        if rule.formula is None or rule.span in self._fixed:
+            return self._fixed.get(rule.span, [])
+        before = grounder.ranged.total()
+        clauses: list[Clause] = []
+        with scope.reporting():
+            clauses = [self._clause(rule, *case, grounder) for case in grounder.cases(rule.formula, {})]
+        if grounder.ranged.total() == before:
+            self._fixed[rule.span] = clauses
+            return clauses
+        # `forall a in pin: forall b in pin: …` meets each pair twice.
+        return [clause for clause in dict.fromkeys(clauses) if clause.formula is not True]
+
+    def _clause(self, rule: Rule, body: Expression, bindings: Bindings, grounder: Grounder) -> Clause:
+        instances = instances_in(bindings)
+        key = (rule.span, *bindings.values())
+        if instances and (known := self._cases.get(key)):
+            grounder.spend(known[1], rule.span)
+            return known[0]
+        budget, ranged = grounder.budget, grounder.ranged.total()
+        formula = grounder.clause(body, bindings)
+        # Nested `<->` shares subformulas, so a formula can be far larger than the work to build it.
+        grounder.spend(sum(1 for _ in islice(walk(formula), limits.GROUND_SIZE + 1)), rule.span)
+        clause = Clause(formula, rule, tuple({str(instance): None for instance in instances}))
+        # Without a quantifier inside, it is the same for all bounds.
+        if instances and grounder.ranged.total() == ranged and len(self._cases) < _REMEMBERED_CLAUSES:
+            alike = (rule.span, frozenset(instances), formula)
+            clause, _ = self._cases.setdefault(alike, (clause, 0))
+            self._cases[key] = clause, budget - grounder.budget
+        return clause
+
 
 def by_rule(clauses: Iterable[Clause]) -> dict[str, list[Clause]]:
     groups = defaultdict(list)
     for clause in clauses:
         groups[clause.rule.name].append(clause)
     return dict(groups)
-
-
-def _ground(rule: Rule, grounder: Grounder, scope: Scope) -> list[Clause]:
-    clauses = []
-    if rule.formula is not None:
-        with scope.reporting():
-            for truth in grounder.instances(rule.formula, {}):
-                # Nested `<->` shares subformulas, so a formula can be far larger than the work to build it.
-                size = sum(1 for _ in islice(walk(truth.holds), limits.GROUND_SIZE + 1))
-                grounder.spend(size, rule.span)
-                clauses.append(Clause(truth.holds, rule))
-    return clauses

@@ -14,9 +14,12 @@ from typing import NamedTuple
 
 from logicad_rules.language.declarations import TRUTH
 from logicad_rules.language.numbers import INFINITY, Bound, Number
+from logicad_rules.language.strings import Pattern
 from logicad_rules.provers.prover9.symbols import Symbols
+from logicad_rules.theory.entries import is_amount
 from logicad_rules.theory.evaluate import Range, Ranges, range_of, simplify
 from logicad_rules.theory.formulas import Entry, Formula, entries_of
+from logicad_rules.theory.printing import show_value
 
 # Up to here, values exclude each other pair by pair, which is plainer to read than an order.
 MOST_PAIRED = 24
@@ -151,16 +154,16 @@ class Atoms:
         self._cuts[entry].add(value)
         if relation:
             self._ordered.add(entry)
-        constants = entry.sort.constants
-        return self._atom(
-            entry,
-            relation,
-            self._symbols.of(constants[int(value)]) if constants else self._symbols.number(value),
-        )
+        if is_amount(entry):
+            return self._atom(entry, relation, self._symbols.number(value))
+        return self._atom(entry, relation, self._symbols.of(show_value(entry, value)))
 
     def _atom(self, entry: Entry, relation: str = "", *value: str) -> str:
         arguments = ", ".join([*map(self._symbols.of, entry.arguments), *value])
-        name = self._symbols.of(entry.predicate + relation, f"{entry.predicate}/{len(entry.arguments)}")
+        role = f"{entry.predicate}/{len(entry.arguments)}"
+        if isinstance(entry.sort, Pattern):
+            relation, role = f"_pattern{relation}", f"{role} {entry.sort.name}"
+        name = self._symbols.of(entry.predicate + relation, role)
         return f"{name}({arguments})" if arguments else name
 
 

@@ -11,9 +11,20 @@ from logicad_rules.language.diagnostics import printable
 from logicad_rules.provers.prover9.atoms import MOST_PAIRED, Atoms, Lemmas
 from logicad_rules.provers.prover9.symbols import Symbols
 from logicad_rules.theory.claims import Claim, narrow
-from logicad_rules.theory.entries import entry_of
+from logicad_rules.theory.entries import count_of, entry_of
 from logicad_rules.theory.evaluate import Range
-from logicad_rules.theory.formulas import And, AtLeast, Entry, Formula, Not, Or, Within, all_of, negate
+from logicad_rules.theory.formulas import (
+    And,
+    AtLeast,
+    Entry,
+    Formula,
+    Not,
+    Or,
+    Within,
+    all_of,
+    negate,
+    within,
+)
 from logicad_rules.theory.printing import show_formula
 from logicad_rules.theory.theory import Clause, Theory, by_rule
 
@@ -173,10 +184,13 @@ def query_input(claims: Sequence[Claim]) -> tuple[str, Lemmas]:
 def theory_input(theory: Theory, scene: Scene | None) -> str:
     """Γ and, for a scene, the goal ¬Σ0."""
     writer = Writer()
-    clauses = scene.clauses if scene else theory.clauses
+    theory, clauses = (scene.theory, scene.clauses) if scene else (theory, theory.clauses)
     written = [clause for clause in clauses if clause.rule.formula is not None]
     closed = [clause for clause in clauses if clause.rule.formula is None] + _other_closed(theory, clauses)
-    text = section("Σ_norm: what a good product looks like.", _rules(writer, written))
+    bounds = [
+        comment(f"Written out for up to {theory.bounds[part]} of {part}.") for part in theory.quantified
+    ]
+    text = section("Σ_norm: what a good product looks like.", [*bounds, *_rules(writer, written)])
     text += section("Σ_na: which names mean the same, and which do not.", _names(theory, writer.symbols))
     closure = section("Σ_dca: whatever is not listed must have its default.", _rules(writer, closed))
     defaults = section("Defaults: the entries that no fact mentions.", _defaults(scene, writer))
@@ -196,7 +210,8 @@ def entailment_input(theory: Theory, scene: Scene) -> str:
     """Input that has a proof if the facts entail the rules."""
     writer = Writer()
     facts = section("Σ0, with its defaults.", [writer.formula(fact.formula) for fact in scene.facts])
-    failure = writer.formula(negate(all_of(clause.formula for clause in scene.clauses)))
+    counted = all_of(within(count_of(part), 0, scene.theory.bounds[part]) for part in theory.quantified)
+    failure = writer.formula(negate(all_of([counted, *(clause.formula for clause in scene.clauses)])))
     background, _ = writer.background(scene.facts)
     return (
         _heading(theory)

@@ -37,6 +37,7 @@ STAGES = {
 class Request:
     body: dict
     authorization: str
+    path: str
     # Its place among the requests of its stage.
     number: int = 0
 
@@ -129,7 +130,12 @@ class ScriptedServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        status, answer = self.server.answer(Request(body, self.headers["Authorization"]))
+        self.send(*self.server.answer(Request(body, self.headers["Authorization"], self.path)))
+
+    def do_GET(self):
+        self.send(*self.server.script.get(self.path, failure(404)))
+
+    def send(self, status, answer):
         content = answer if isinstance(answer, bytes) else json.dumps(answer).encode()
         # A client that has timed out is gone.
         with suppress(OSError):

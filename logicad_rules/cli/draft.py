@@ -29,7 +29,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_number(parser, "attempts", 1, 20, "how often the model may try", default=4)
     add_endpoint_options(parser)
-    parser.set_defaults(max_tokens=4096)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -27,7 +27,7 @@ def add_endpoint_options(parser: argparse.ArgumentParser) -> None:
     )
     add_number(group, "request-timeout", 0.01, 3600, "seconds to wait for one answer")
     add_number(group, "retries", 0, 20, "further tries after a time-out, a 429 or a 5xx")
-    add_number(group, "max-tokens", 1, 1_000_000, "the longest answer")
+    add_number(group, "max-tokens", 1, 1_000_000, "the longest answer, with the model's thinking")
     add_number(group, "max-side", 64, 8192, "pixels that a photo is scaled down to")
 
 
@@ -52,7 +52,11 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="with no `focus` in the file, have the model choose phrases",
     )
-    group.add_argument("--one-image", action="store_true", help="join a photo and its crops into one picture")
+    group.add_argument(
+        "--one-image",
+        action=argparse.BooleanOptionalAction,
+        help="join a photo and its crops into one picture (default: for any server but OpenAI's)",
+    )
     for name, effect in _SWITCHES.items():
         group.add_argument(f"--no-{name}", dest=name.replace("-", "_"), action="store_false", help=effect)
 

@@ -1,3 +1,6 @@
+import socket
+
+import huggingface_hub
 import numpy as np
 import pytest
 from sklearn.neighbors import LocalOutlierFactor
@@ -37,6 +40,7 @@ def test_the_usual_neighbour_count_would_be_blind():
     assert -1 not in LocalOutlierFactor(n_neighbors=2, metric="precomputed").fit_predict(apart(0, 0.1, 0.8))
 
 
+@pytest.mark.slow
 def test_local_embeddings_stand_in_for_a_server_that_has_none(check, server):
     stray = "A blurred picture of a street at night."
     server.script |= {"describe": [*GOOD, stray], "embed": failure(404)}
@@ -55,6 +59,7 @@ def test_local_embeddings_stand_in_for_a_server_that_has_none(check, server):
         ([GOOD[0]] * 2, GOOD[1].replace("two", "three")),
     ],
 )
+@pytest.mark.slow
 def test_a_dissent_counts_however_it_is_worded(check, server, others, dissent):
     """By these embeddings, a text in other words lies further off than one with another count."""
     server.script["describe"] = [*others, dissent]
@@ -63,3 +68,21 @@ def test_a_dissent_counts_however_it_is_worded(check, server, others, dissent):
     result = check("--embeddings", "local")
     assert result["verdict"] == "unknown"
     assert dissent in [each["text"] for each in result["descriptions"] if each["kept"]]
+
+
+@pytest.mark.slow
+def test_a_cached_model_loads_without_asking_the_hub(check, server, monkeypatch):
+    server.script["describe"] = [*GOOD, "A box of fruit."]
+    check("--embeddings", "local")
+    connect, addresses = socket.socket.connect, set()
+
+    def only_to_the_server(self, address):
+        addresses.add(address)
+        if address != server.server_address:
+            raise OSError("offline")
+        return connect(self, address)
+
+    huggingface_hub.close_session()
+    monkeypatch.setattr(socket.socket, "connect", only_to_the_server)
+    assert check("--embeddings", "local", "--no-reply-cache")["notes"] == []
+    assert addresses == {server.server_address}

@@ -163,6 +163,70 @@ def test_the_longest_replies_end(box, unit):
     assert judge(box, text, text).verdict == "unknown"
 
 
-def test_thoughts_are_not_the_answer():
-    assert read_completion(completion("<think>a\nb</think>\nclean")[1], 100) == Reply("clean")
-    assert read_completion(completion("<think>clean")[1], 100).flaw
+DRAFT = "Let me see.\nleft(tangerine, 3)\nNo, two.\n"
+
+
+def read(content):
+    return read_completion(completion(content)[1], 100)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"<think>{DRAFT}</think>\n{FACTS}",
+        f"{DRAFT}</think>\n\n{FACTS}",
+        f"[THINK]{DRAFT}[/THINK]{FACTS}",
+        f"<thinking>{DRAFT}</thinking>```\n{FACTS}\n```",
+        f"<|channel|>analysis<|message|>{DRAFT}<|end|><|channel|>final<|message|>{FACTS}<|return|>",
+        [
+            {"type": "thinking", "thinking": [{"type": "text", "text": DRAFT}]},
+            {"type": "text", "text": FACTS},
+        ],
+        [
+            {"type": "reasoning", "text": DRAFT},
+            *({"type": "text", "text": line} for line in FACTS.split("\n")),
+        ],
+        FACTS.replace("_", "\\_"),
+        f"<think>{DRAFT}</think><answer>{FACTS}</answer>",
+        f"The final answer is:\n<|begin_of_box|>{FACTS}<|end_of_box|>",
+        f"Answer: {FACTS}<|im_end|>",
+    ],
+)
+def test_thoughts_and_tags_are_not_the_answer(box, content):
+    reply = read(content)
+    assert judge(box, reply.text, flaw=reply.flaw).verdict == "normal"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"<think>{FACTS}",
+        f"{FACTS}</think>",
+        f"There is a bug.\n<answer>{FACTS}</answer>",
+        f'A bug sits on a note that reads "</think>"\n{FACTS}',
+        [{"type": "thinking", "thinking": FACTS}],
+        [{"type": "text", "text": FACTS}, {"type": "refusal", "refusal": "No."}],
+    ],
+)
+def test_no_tag_hides_a_defect_or_a_missing_answer(box, content):
+    reply = read(content)
+    assert judge(box, reply.text, flaw=reply.flaw).verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("text", "refused"),
+    [
+        ("I can't see any scratches.", False),
+        ("I cannot find a crack in the rim.", False),
+        ("I’m unable to detect any defects.", False),
+        ("Sorry, but I can't see anything wrong with it.", False),
+        ("I can't see any image.", True),
+        ("I can't see an attached photo.", True),
+        ("I can't see anything.", True),
+        ("I cannot see the photo.", True),
+        ("I'm unable to view images.", True),
+        ("I can't help with that.", True),
+    ],
+)
+def test_finding_nothing_is_no_refusal(text, refused):
+    assert read(text) == (Reply("", "the model refused to answer") if refused else Reply(text))

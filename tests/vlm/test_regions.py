@@ -9,7 +9,7 @@ from logicad_perception.vlm.grounding_dino import MOST_BOXES
 from logicad_perception.vlm.settings import Settings
 from logicad_rules import loads
 from logicad_rules.inspection.agreement import AgreedDescriber
-from tests.scripted_server import DESCRIPTION, failure
+from tests.scripted_server import DESCRIPTION, completion, failure
 
 CLEAN = "predicate clean\nrule tidy: clean\n"
 ZONED = CLEAN + "zone tray grid 1 by 2 at 0, 0, 200, 100\n"
@@ -50,7 +50,7 @@ def detector(tmp_path_factory):
 
 
 def test_zones_go_as_crops_after_the_whole_photo(check, server, rule_file):
-    result = check(rules=rule_file(ZONED))
+    result = check("--no-one-image", rules=rule_file(ZONED))
     assert [each["box"] for each in result["regions"]] == [[0, 0, 100, 100], [100, 0, 200, 100]]
     assert [image.size for image in server.requests[0].images] == [(400, 300), (108, 108), (116, 108)]
     assert "crop 2: the zone `tray_1_2`" in server.requests[0].text
@@ -74,23 +74,79 @@ def test_measured_parts_place_the_zones():
     assert seen.details["regions"] == [{"label": "the zone `seal`", "box": [10, 10, 50, 50]}]
 
 
-def test_a_server_that_takes_one_image_gets_one_sheet(check, server, rule_file):
-    complaint = failure(400, "At most 1 image(s) may be provided in one request.")
-    server.script["describe"] = lambda request: complaint if len(request.images) > 1 else DESCRIPTION
-    assert check(rules=rule_file(ZONED))["verdict"] == "normal"
-    server.requests.clear()
-    check("--one-image", rules=rule_file(ZONED))
+def test_a_photo_and_its_crops_go_as_one_image(check, server, rule_file):
+    check(rules=rule_file(ZONED))
     assert [[image.size for image in each.images] for each in server.of("describe")] == [[(400, 433)]] * 3
 
 
+def test_a_server_that_refuses_several_images_says_what_to_give(check, server, rule_file):
+    server.script["describe"] = failure(400, "At most 1 image(s) may be provided in one request.")
+    assert "give `--one-image`" in check("--no-one-image", rules=rule_file(ZONED))["reason"]
+
+
+@pytest.mark.parametrize("kept", [slice(-4, None), slice(1)])
+def test_a_server_that_drops_images_silently_still_sees_the_whole_photo(
+    check, server, rule_file, photo, kept
+):
+    cracked = Image.new("RGB", (1600, 1280))
+    cracked.paste("red", (1400, 1100, 1500, 1200))
+    cracked.save(photo)
+
+    def describe(request):
+        assert sum(image.width * image.height for image in request.images) <= 1536**2
+        return "A crack." if any(map(_has_red, request.images[kept])) else "Fine."
+
+    server.script |= {
+        "describe": describe,
+        "formalise": lambda each: "not " * ("A crack" in each.text) + "clean",
+    }
+    assert check(rules=rule_file(CLEAN + "zone tray grid 2 by 3 at 0, 0, 900, 600"))["verdict"] == "anomalous"
+
+
+def _has_red(image):
+    return any(red > 200 and green < 60 for _, (red, green, _) in image.reduce(8).getcolors(2**24))
+
+
+@pytest.mark.parametrize(
+    ("asks", "used", "context", "verdict"),
+    [
+        (1, 3000, None, "normal"),
+        (1, 4200, None, "error"),
+        (1, 4200, 4096, "error"),
+        (1, 4200, 32768, "normal"),
+        # The photo was dropped, so the server's own count is low.
+        (400, 3500, 4096, "error"),
+        (400, 5000, 32768, "normal"),
+    ],
+)
+def test_what_overflows_ollamas_context_never_passes(check, server, rule_file, asks, used, context, verdict):
+    usage = {"prompt_tokens": used - 500, "completion_tokens": 500}
+    server.script["describe"] = (
+        200,
+        completion(DESCRIPTION)[1] | {"system_fingerprint": "fp_ollama", "usage": usage},
+    )
+    if context:
+        loaded = [
+            {"name": "another", "context_length": 9},
+            {"name": "seer:latest", "context_length": context},
+        ]
+        server.script["/api/ps"] = 200, {"models": loaded}
+    steps = "".join(f'ask "Look closely at the place {number}."\n' for number in range(asks))
+    result = check("--model", "seer", rules=rule_file(CLEAN + steps))
+    assert result["verdict"] == verdict
+    assert verdict == "normal" or "OLLAMA_CONTEXT_LENGTH" in result["reason"]
+
+
+@pytest.mark.slow
 def test_the_detectors_boxes_are_crops_and_never_facts(check, server, rule_file, detector):
-    result = check("--detector", detector, rules=rule_file(CLEAN + 'focus "Fruit"'))
+    result = check("--detector", detector, "--no-one-image", rules=rule_file(CLEAN + 'focus "Fruit"'))
     assert 0 < len(result["regions"]) <= MOST_BOXES
     assert len(server.requests[0].images) == 1 + len(result["regions"])
     assert "fruit" not in server.requests[0].text.lower()
     assert (result["facts"], result["notes"]) == (["clean"], [])
 
 
+@pytest.mark.slow
 def test_the_model_proposes_keywords_on_request(check, server, rule_file, detector, photo):
     server.script["keywords"] = "Here they are:\n1. Fruit\n- paper tray"
     options = "--detector", detector, "--no-format-embedding", "--good-photo", photo
@@ -107,6 +163,7 @@ def test_without_the_default_detector_the_whole_photo_is_used(check, rule_file, 
     assert result["notes"][0].startswith("`focus` gave no crops")
 
 
+@pytest.mark.slow
 def test_a_chosen_detector_that_cannot_load_is_an_error(check, rule_file, tmp_path):
     result = check("--detector", tmp_path, rules=rule_file(CLEAN + 'focus "fruit"'))
     assert "cannot download or load" in result["reason"]

@@ -1,11 +1,13 @@
 """Servers that fail, and servers that differ."""
 
+import inspect
 import json
 import logging
 import socket
 
 import pytest
 
+from logicad_perception.vlm.settings import Settings
 from tests.scripted_server import DESCRIPTION, FACTS, completion, failure
 
 KEY = "sk-test-0123456789abcdef"
@@ -133,3 +135,68 @@ def test_the_key_goes_to_the_server_and_nowhere_else(check, server, monkeypatch,
     written = [json.dumps(check()), caplog.text, *(each.read_text() for each in tmp_path.rglob("*.json"))]
     assert server.requests[0].authorization == f"Bearer {KEY}"
     assert not any(KEY[:14] in text for text in written)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"error": {"code": 429, "message": "slow down"}},
+        {"error": {"code": "503", "message": "slow down"}},
+        {"error": {"code": "rate_limit_exceeded", "message": "slow down"}},
+        {"choices": [{"error": {"code": 429, "message": "slow down"}, "message": {"content": FACTS}}]},
+    ],
+)
+def test_a_failure_inside_a_200_is_tried_again(check, server, body):
+    server.script["formalise"] = [(200, body), (200, body), FACTS]
+    assert "slow down" in check("--retries", "0")["reason"]
+    assert check()["verdict"] == "normal"
+    assert len(server.of("formalise")) == 3
+
+
+@pytest.mark.parametrize("route", ["", "/", "/chat/completions"])
+def test_an_address_keeps_its_query(check, server, monkeypatch, route):
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}{route}?api-version=2025-04-01-preview")
+    assert check()["verdict"] == "normal"
+    assert {each.path for each in server.requests} == {"/v1/chat/completions?api-version=2025-04-01-preview"}
+
+
+def test_the_default_model_is_current():
+    from openai.types.shared import chat_model
+
+    current, _, deprecated = inspect.getsource(chat_model).partition("Deprecated values")
+    assert f'"{Settings.model}"' in current
+    assert f'"{Settings.model}"' not in deprecated
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        failure(404, "The model `gpt-4o` has been deprecated, learn more here"),
+        failure(404, "The model `gpt-4o` does not exist or you do not have access to it."),
+        failure(400, "The model `gpt-4o` has been decommissioned."),
+        failure(410, "Gone."),
+    ],
+)
+def test_a_retired_model_says_what_to_do(check, server, answer):
+    server.script["describe"] = answer
+    reason = check("--model", "gpt-4o")["reason"]
+    assert reason.endswith("`gpt-4o` is retired or not offered there, so name a current one with `--model`")
+
+
+def test_a_model_has_room_to_think(check, server):
+    server.script["formalise"] = lambda request: completion(
+        FACTS, "stop" if request.body["max_tokens"] > 10_000 else "length"
+    )
+    assert check()["verdict"] == "normal"
+
+
+def test_a_limit_beyond_a_small_context_is_left_out(check, server):
+    complaint = (
+        "This model's maximum context length is 8192 tokens (600 in the messages, 16384 in the completion)."
+    )
+    server.script["describe"] = lambda request: (
+        failure(400, complaint)
+        if {"max_tokens", "max_completion_tokens"} & set(request.body)
+        else DESCRIPTION
+    )
+    assert check()["verdict"] == "normal"

@@ -15,7 +15,7 @@ from logicad_rules import LogicadError
 LOCAL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 # How servers say that they have no such route or model, as against being busy or broken.
-_NOT_OFFERED = (200, 400, 401, 403, 404, 405, 422, 501)
+_NOT_OFFERED = (200, 400, 401, 403, 404, 405, 410, 422, 501)
 
 
 class NoEmbeddings(LogicadError):

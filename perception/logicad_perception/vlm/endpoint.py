@@ -4,9 +4,10 @@ import json
 import os
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from threading import Semaphore
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import openai
 
@@ -19,19 +20,24 @@ from logicad_rules import LogicadError
 from logicad_rules.sources import printable
 
 _OPENAI = "https://api.openai.com/v1"
-_SEVERAL_IMAGES = "several images"
-# What a server may refuse, and how its complaint reads. A refused `max_tokens` names its successor too.
+_TOO_MANY_TOKENS = "|in the completion|output tokens|max_new_tokens"
+# The parameters that a server may refuse, and how its complaint reads. A refused `max_tokens` names its
+# successor too.
 _REFUSABLE = {
     "temperature": "temperature",
-    "max_tokens": "max_tokens",
-    "max_completion_tokens": "max_completion_tokens",
-    _SEVERAL_IMAGES: r"\b(?:\d+|one|single|multiple|many|number of) image",
+    "max_tokens": f"max_tokens{_TOO_MANY_TOKENS}",
+    "max_completion_tokens": f"max_completion_tokens|max_tokens{_TOO_MANY_TOKENS}",
 }
-# The models that refuse `max_tokens` reason before they answer, and its successor counts that too.
-_REASONING_TOKENS = 8192
+_NO_SUCH_MODEL = re.compile(
+    r"model_not_found|DeploymentNotFound|\bmodel\b.*(?:deprecated|retired|decommissioned|shut down|no longer"
+    r"|not found|does not exist)",
+    re.I,
+)
+# Ollama's least default context, in tokens. It charges an image at least `_OLLAMA_IMAGE` of them.
+_OLLAMA_CONTEXT = 4096
+_OLLAMA_IMAGE = 768
 # Anything shorter is a stand-in for a server that needs no key, and may well be a word of a reply.
 _SHORTEST_KEY = 12
-_HINTS = {401: "check `OPENAI_API_KEY`", 404: "check `model=`, and that `OPENAI_BASE_URL` ends in `/v1`"}
 
 
 class NoEndpoint(LogicadError):
@@ -62,21 +68,30 @@ class Endpoint:
         self.cache = Cache(enabled=settings.reply_cache)
         self._host = _host(self.url)
         self._settings = settings
+        address = urlsplit(self.url)
+        # Azure's portal gives the whole route, with a query.
+        path = address.path.rstrip("/").removesuffix("/chat/completions")
+        self._root = address._replace(path=path, query="", fragment="").geturl()
         self._client = openai.OpenAI(
             api_key=self._key or "none",
-            base_url=self.url,
+            base_url=self._root,
+            default_query=dict(parse_qsl(address.query)),
             timeout=settings.request_timeout,
             max_retries=settings.retries,
+            http_client=openai.DefaultHttpxClient(event_hooks={"response": [_restore_status]}),
         )
         self._slots = Semaphore(settings.concurrency)
-        self._refused = {_SEVERAL_IMAGES} if settings.one_image else set()
+        is_openai = self._host == _host(_OPENAI)
+        self._refused = {"max_tokens"} if is_openai else set()
+        # Other servers may drop some of a request's images, and give no sign of it.
+        self._one_image = not is_openai if settings.one_image is None else settings.one_image
 
     def chat(
         self, text: str, tokens: Tokens, pictures: Sequence[PromptImage] = (), *, sample: int | None = None
     ) -> Reply:
         """The likeliest answer or, given its number, a sampled one. Only a whole answer is cached."""
         settings = self._settings
-        shown = [picture.sha256 for picture in pictures], settings.one_image and len(pictures) > 1
+        shown = [picture.sha256 for picture in pictures], self._one_image and len(pictures) > 1
         return Reply(
             *self.cache.answer(
                 ["chat", self.url, settings.model, text, shown, sample],
@@ -95,16 +110,14 @@ class Endpoint:
 
     def _chat(self, text: str, tokens: Tokens, pictures: Sequence[PromptImage], temperature: float) -> Reply:
         settings = self._settings
+        if self._one_image and len(pictures) > 1:
+            pictures = [montage(pictures, settings.max_side)]
+        images = [{"type": "image_url", "image_url": {"url": picture.url}} for picture in pictures]
+        content = [*images, {"type": "text", "text": text}] if images else text
         while True:
-            refused = frozenset(self._refused)
-            limit, most = "max_tokens", settings.max_tokens
-            if limit in refused:
-                limit, most = "max_completion_tokens", most + _REASONING_TOKENS
-            wanted = {"temperature": temperature, limit: most}
-            options = {name: value for name, value in wanted.items() if name not in refused}
-            shown = [montage(pictures)] if len(pictures) > 1 and _SEVERAL_IMAGES in refused else pictures
-            images = [{"type": "image_url", "image_url": {"url": picture.url}} for picture in shown]
-            content = [*images, {"type": "text", "text": text}] if images else text
+            limit = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
+            wanted = {"temperature": temperature, limit: settings.max_tokens}
+            options = {name: value for name, value in wanted.items() if name not in self._refused}
             try:
                 body = self._call(
                     self._client.chat.completions.with_raw_response.create,
@@ -114,18 +127,37 @@ class Endpoint:
                     **options,
                 )
             except BadResponse as error:
-                used = [*options, *([_SEVERAL_IMAGES] if len(shown) > 1 else [])]
-                blamed = [name for name in used if re.search(_REFUSABLE[name], str(error), re.I)]
+                blamed = [name for name in options if re.search(_REFUSABLE[name], str(error), re.I)]
                 if not blamed or error.status not in (400, 422, 500):
                     raise
                 self._refused.update(blamed)
                 continue
-            reply = read_completion(body, most)
+            reply = read_completion(body, settings.max_tokens)
             if reply is None:
                 raise BadResponse(f"`{self._host}` sent no chat completion: check `OPENAI_BASE_URL`")
+            if body.get("system_fingerprint") == "fp_ollama":
+                self._require_context(body, text, pictures)
             return reply._replace(text=self._without_key(reply.text))
 
-    def _call(self, create: Callable[..., Any], tokens: Tokens, **request: object) -> object:
+    def _require_context(self, body: object, text: str, pictures: Sequence[PromptImage]) -> None:
+        """When its context is full, Ollama silently drops the start of a request, where the photo is."""
+        # Its own count leaves out what it has dropped, hence the estimate.
+        estimate = len(text.encode()) // 3 + sum(max(_OLLAMA_IMAGE, each.patches) for each in pictures)
+        needed = max(estimate, usage(body, "prompt_tokens") + usage(body, "completion_tokens"))
+        if needed >= _OLLAMA_CONTEXT and needed >= (context := self._ollama_context()):
+            raise LogicadError(
+                f"the request and its answer need about {needed:,} tokens, and Ollama drops what exceeds "
+                f"{context:,}: start it with `OLLAMA_CONTEXT_LENGTH={max(16384, 2 * needed)}`"
+            )
+
+    def _ollama_context(self) -> int:
+        names = self._settings.model, f"{self._settings.model}:latest"
+        with suppress(openai.OpenAIError, LookupError, TypeError, ValueError):
+            loaded: Any = self._client.get(urljoin(self._root, "api/ps"), cast_to=object)
+            return min(int(each["context_length"]) for each in loaded["models"] if each["name"] in names)
+        return _OLLAMA_CONTEXT
+
+    def _call(self, create: Callable[..., Any], tokens: Tokens, **request: object) -> Any:
         # No error keeps its cause, which holds the request and so the key.
         try:
             with self._slots:
@@ -157,13 +189,35 @@ class Endpoint:
             case other:
                 said = str(other or "")
         said = printable(self._without_key(said)[:300]).strip()
-        hint = _HINTS.get(error.status_code)
+        hint = self._hint(error.status_code, f"{error.code} {said}")
         return (
             f"`{self._host}` answered {error.status_code}{said and f' ({said})'}{f': {hint}' if hint else ''}"
         )
 
+    def _hint(self, status: int, said: str) -> str | None:
+        if status == 401:
+            return "check `OPENAI_API_KEY`"
+        if status == 410 or _NO_SUCH_MODEL.search(said):
+            model = self._settings.model
+            return f"`{model}` is retired or not offered there, so name a current one with `model=`"
+        if re.search(r"\b(?:\d+|one|single|multiple|many|number of) image", said, re.I):
+            return "give `one_image=`"
+        return "check `model=`, and that `OPENAI_BASE_URL` ends in `/v1`" if status == 404 else None
+
     def _without_key(self, text: str) -> str:
         return text.replace(self._key, "[key]") if len(self._key) >= _SHORTEST_KEY else text
+
+
+def _restore_status(response: Any) -> None:
+    """Gateways such as OpenRouter send a failure with the status 200. With its own, the client retries it."""
+    with suppress(ValueError, RecursionError):
+        match response.status_code == 200 and json.loads(response.read()):
+            case {"error": error} | {"choices": [{"error": error}, *_]} if error:
+                code = str(error.get("code")) if isinstance(error, dict) else ""
+                limited = re.search(r"rate.?limit", str(error), re.I)
+                response.status_code = (
+                    int(code) if re.fullmatch(r"[45]\d\d", code) else 429 if limited else 400
+                )
 
 
 def _host(url: str) -> str:

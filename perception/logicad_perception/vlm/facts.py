@@ -24,16 +24,16 @@ from logicad_rules.sources import (
 )
 
 _MARKUP = re.compile(r"^(?:[-*+•]|\d{1,3}[.)])\s|`|\*\*")
-_LABEL = re.compile(r"^(?:formulas?|facts?|text|description):", re.I)
+_LABEL = re.compile(r"^(?:formulas?|facts?|text|description|(?:final )?answer):", re.I)
 _BETWEEN_FACTS = re.compile(r"(?<=\)) ?,(?! ?(?:or|and)\b)", re.I)
 _AND = re.compile(r"\band\b", re.I)
 _OPEN_END = re.compile(r"\b(?:or|and|not)$", re.I)
 _OPEN_START = re.compile(r"(?:or|and)\b", re.I)
 # Enough for "Sure, here are the facts:" and for a code block's language, and too few to report a defect with.
 _FILLER = re.compile(
-    r"(?:[\s.,:!'’#*=-]|\b(?:are|based|below|certainly|description|facts?|following|formulas?|from|given|here"
-    r"|into|is|logic|logical|markdown|okay|on|plaintext|prolog|provided|python|s|sure|text|the|these"
-    r"|translated|translation)\b)*+",
+    r"(?:[\s.,:!'’#*=-]|\b(?:answer|are|based|below|certainly|description|facts?|final|following|formulas?"
+    r"|from|given|here|into|is|logic|logical|markdown|okay|on|plaintext|prolog|provided|python|s|sure"
+    r"|text|the|these|translated|translation)\b)*+",
     re.I,
 )
 _HEDGE = re.compile(r"unsure|uncertain|not sure|ambiguous", re.I)

@@ -1,6 +1,7 @@
 """Local models, through `transformers`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
@@ -37,20 +38,26 @@ class LocalModel:
     def _load(self) -> tuple[Any, Any] | LogicadError:
         if not (find_spec("torch") and find_spec("transformers")):
             return MissingExtra(self._feature, "vision")
+        # The cache comes first: offline, each file that is looked for on the hub costs a round of retries.
+        for local_files_only in (True, False):
+            with suppress(OSError, ValueError):
+                return self._from_pretrained(local_files_only=local_files_only)
+        return LogicadError(f"cannot download or load the model `{self.name}`")
+
+    def _from_pretrained(self, **where: Any) -> tuple[Any, Any]:
         from huggingface_hub import hf_hub_download
 
-        try:
-            # This fails in a moment, where importing torch first would take seconds.
-            if not Path(self.name).is_dir():
-                hf_hub_download(self.name, "config.json")
-            import torch
-            import transformers
+        # This fails in a moment, where importing torch first would take seconds.
+        if not Path(self.name).is_dir():
+            hf_hub_download(self.name, "config.json", **where)
+        import torch
+        import transformers
 
-            transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-            processor = transformers.AutoProcessor.from_pretrained(self.name)  # type: ignore[no-untyped-call]
-            model = getattr(transformers, self._auto_class).from_pretrained(self.name, use_safetensors=True)
-        except (OSError, ValueError):
-            return LogicadError(f"cannot download or load the model `{self.name}`")
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        processor = transformers.AutoProcessor.from_pretrained(self.name, **where)  # type: ignore[no-untyped-call]
+        model = getattr(transformers, self._auto_class).from_pretrained(
+            self.name, use_safetensors=True, **where
+        )
         return processor, model.to(
             torch.accelerator.current_accelerator(check_available=True) or "cpu"
         ).eval()

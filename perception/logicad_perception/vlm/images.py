@@ -17,6 +17,8 @@ class PromptImage:
         self.image = image.convert("RGB")
         self.image.thumbnail((side, side))
         self.image.info.clear()
+        # Most open models spend a token on 32 by 32 pixels, or fewer tokens.
+        self.patches = self.image.width * self.image.height // 32**2
         self.sha256 = pixels_sha256(self.image)
 
     @cached_property
@@ -30,8 +32,8 @@ def pixels_sha256(image: Image.Image) -> str:
     return hashlib.sha256(f"{image.size}".encode() + image.tobytes()).hexdigest()
 
 
-def montage(pictures: Sequence[PromptImage]) -> PromptImage:
-    """The photo with its numbered crops below it, for a server that takes one image a request."""
+def montage(pictures: Sequence[PromptImage], side: int) -> PromptImage:
+    """The photo with its numbered crops below it, in no more pixels than a square of `side` has."""
     photo, *crops = (picture.image for picture in pictures)
     columns = max(3, math.ceil(math.sqrt(2 * len(crops))))
     cell = max(photo.width // columns, 96)
@@ -43,4 +45,4 @@ def montage(pictures: Sequence[PromptImage]) -> PromptImage:
         left, top = column * cell + 4, photo.height + row * cell + 4
         page.paste(ImageOps.pad(crop, (cell - 8, cell - 32), color="white"), (left, top + 24))
         ImageDraw.Draw(page).text((left, top), f"crop {index + 1}", fill="black", font_size=18)
-    return PromptImage(page, max(size))
+    return PromptImage(page, int(max(size) * side / math.sqrt(page.width * page.height)))

@@ -9,7 +9,7 @@ LOCAL = "local"
 
 @dataclass(frozen=True)
 class Settings:
-    model: str = "gpt-4o"
+    model: str = "gpt-6.1-terra"
     # The endpoint's embedding model, or `LOCAL`.
     embeddings: str = "text-embedding-3-large"
     detector: str = DETECTOR
@@ -30,7 +30,9 @@ class Settings:
     concurrency: int = 8
     request_timeout: float = 300.0
     retries: int = 2
-    max_tokens: int = 1024
+    # Of one answer, with the model's thinking.
+    max_tokens: int = 16384
     max_side: int = 1536
-    one_image: bool = False
+    # Whether a photo and its crops are joined. By default they are, for any server but OpenAI's.
+    one_image: bool | None = None
     reply_cache: bool = True

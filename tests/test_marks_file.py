@@ -24,12 +24,15 @@ reference "good/Box 1.png"
 @pytest.fixture
 def read(tmp_path):
     (tmp_path / "good").mkdir()
-    Image.new("RGB", (200, 100)).save(tmp_path / "good/Box 1.png")
 
-    def read(document, more=""):
+    def read(document, more="", photo="good/Box 1.png", name="marks.json"):
+        Image.new("RGB", (200, 100)).save(tmp_path / photo)
         content = document if isinstance(document, bytes) else json.dumps(document).encode()
-        (tmp_path / "marks.json").write_bytes(content)
-        file = loads(RULES + more, tmp_path / "rules.logic").file
+        (tmp_path / name).write_bytes(content)
+        file = loads(
+            RULES.replace("good/Box 1.png", photo).replace("marks.json", name) + more,
+            tmp_path / "rules.logic",
+        ).file
         return [(mark.part, mark.kind, *mark.box) for mark in marks_of(file.references[0], file, None)]
 
     return read
@@ -58,6 +61,21 @@ def coco(*names, **annotation):
     return {"images": images, "annotations": boxes, "categories": categories}
 
 
+def voc(name="Box 1.png", size=(200, 100), box=(10, 20, 30, 60), more=""):
+    edges = "".join(
+        f"<{edge}>{at}</{edge}>" for edge, at in zip(("xmin", "ymin", "xmax", "ymax"), box, strict=False)
+    )
+    return (
+        f'<?xml version="1.0" encoding="utf-8"?>\r\n<annotation><filename>{name}</filename>'
+        f"<size><width>{size[0]}</width><height>{size[1]}</height></size>"
+        f"<object><name>long_screw</name><bndbox>{edges}</bndbox>{more}</object></annotation>"
+    ).encode()
+
+
+TURNED = "<attributes><attribute><name>rotation</name><value>90.0</value></attribute></attributes>"
+BOX = [("long_screw", None, 10, 20, 30, 60)]
+
+
 @pytest.mark.parametrize(
     "document",
     [
@@ -72,6 +90,10 @@ def coco(*names, **annotation):
         labelme(shape(points=[(5, 10), (15, 30)]), imageWidth=100, imageHeight=50),
         {"shapes": [{"label": "Long Screws", "points": [[10, 20], [30, 60]]}]},
         b"\xef\xbb\xbf" + json.dumps(labelme(shape()), indent=2).replace("\n", "\r\n").encode(),
+        voc(),
+        b"\xef\xbb\xbf" + voc(size=(0, 0)),
+        voc(size=(100, 50), box=(5, 10, 15.0, 30)),
+        voc(box=(0, 30, 40, 50), more=TURNED),
         coco("Box 2.png", "Box 1.png"),
         coco("bad/Box 1.png", "Box 1.png", "C:\\line\\good\\box 1.PNG"),
         coco("Box 1.jpg", "Box 1.png"),
@@ -85,7 +107,72 @@ def coco(*names, **annotation):
     ],
 )
 def test_every_way_of_saving_one_box_gives_that_box(read, document):
-    assert read(document) == [("long_screw", None, 10, 20, 30, 60)]
+    assert read(document) == BOX
+
+
+@pytest.mark.parametrize(
+    ("photo", "saved_as", "another"),
+    [
+        ("cam_10.15.30.jpg", "cam_10.15.30", "cam_10.15.31"),
+        ("cam_10.15.jpg", "cam_10.15", "cam_10.15.30"),
+        ("cam 10.15.30.jpg", "cam-10_15_30_jpg.rf.0a1b2c.jpg", "cam-10_15_3_jpg.rf.0a1b2c.jpg"),
+        ("IMG_1.JPG", "IMG_1_JPG.rf.0a1b2c.jpg", "IMG_11_JPG.rf.0a1b2c.jpg"),
+        ("IMG (1).jpeg", "IMG-1-_jpeg_jpg.rf.0a1b2c.jpg", "IMG-2-_jpeg.rf.0a1b2c.jpg"),
+        ("a_jpg.rf.0a1b2c.jpg", "a_jpg.rf.0a1b2c.jpg", "a_jpg.rf.ffffff.jpg"),
+        ("pièce.jpg", "images/1a2b3c4d-pi%C3%A8ce.jpg", "piece.jpg"),
+        ("pièce.jpg", "pie%CC%80ce.jpg", "pi%C3%A9ce.jpg"),
+        ("good.png", "1a2b3c4d__good.png", "not__good.png"),
+        ("good.png", "/data/local-files/?d=line%5Cgood.png", "/data/local-files/?d=good%5Cbad.png"),
+        (
+            "good.png",
+            "https://files.example/good.png?signature=a.b",
+            "https://files.example/bad.png?a=good.png",
+        ),
+    ],
+)
+def test_a_photo_is_known_by_the_name_that_a_tool_gave_it(read, photo, saved_as, another):
+    assert read(coco(another, saved_as), photo=photo) == BOX
+    with pytest.raises(LogicadError, match="the marks are for"):
+        read(coco(another), photo=photo)
+
+
+def test_roboflow_keeps_the_original_name(read):
+    document = coco("pi-ce_jpg.rf.0a1b2c.jpg")
+    document["images"][0]["extra"] = {"name": "pièce.jpg"}
+    assert read(document, photo="pièce.jpg") == BOX
+
+
+@pytest.mark.parametrize("line", [b"1 0.1 0.4 0.1 0.4\r\n\r\n", b"1 0.05 0.2 0.15 0.2 0.1 0.6"])
+@pytest.mark.parametrize(
+    ("name", "classes"),
+    [
+        ("good/classes.txt", "rice\nlong_screw\n"),
+        ("data.yaml", "names: [rice, long_screw]"),
+        ("data.yaml", "names:\n  1: long_screw\n  0: rice"),
+    ],
+)
+def test_yolo_labels_take_their_names_from_the_list_of_classes(read, tmp_path, line, name, classes):
+    (tmp_path / name).write_text(classes)
+    assert read(line, name="good/Box 1.txt") == BOX
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "classes", "message"),
+    [
+        (b"0 0.1 0.4 0.1 0.4", "Box 1.txt", None, "put their `classes.txt`"),
+        (b"0 0.1 0.4 0.1 0.4", "Box 1.txt", "names: [", "is not YAML"),
+        (b"0 0.1 0.4 0.1 0.4", "Box 2.txt", "names: [rice]", "the marks are for `Box 2`"),
+        (b"3 0.1 0.4 0.1 0.4", "Box 1.txt", "names: [rice]", "the class `3`"),
+        (b"0 10 20 30 60", "Box 1.txt", "names: [rice]", "line 1 is not a YOLO box"),
+        (b"0 0.1 0.4 0.1 0.4 0.9", "Box 1.txt", "names: [rice]", "line 1 is not a YOLO box"),
+        (b"", "Box 1.txt", "names: [rice]", "nothing is marked"),
+    ],
+)
+def test_unusable_yolo_labels_are_refused_with_the_cause(read, tmp_path, line, name, classes, message):
+    if classes:
+        (tmp_path / "data.yaml").write_text(classes)
+    with pytest.raises(LogicadError, match=message):
+        read(line, name=name)
 
 
 def test_a_circle_gives_the_box_around_it_within_the_photo(read):
@@ -133,9 +220,13 @@ def test_enclosed_and_written_marks_lie_on_top(read):
         (labelme(shape(points=[(10, None), (30, 60)])), "null stands where a number"),
         (labelme(), "nothing is marked"),
         (labelme({"label": "rice"}), "'points' is missing"),
-        (labelme(shape(points=[])), "not a whole LabelMe or COCO file"),
+        (labelme(shape(points=[])), "not a whole file of marks"),
         (coco("a/Box 1.png", "b/Box 1.png"), "could be any of"),
         (coco("Box 1.png", iscrowd=1), "a crowd of `long_screw`"),
+        (voc("Box 2.png"), "the marks are for `Box 2.png`"),
+        (voc(box=(10, 20, 30)), "null stands where a number"),
+        (voc()[:-5], "is not whole XML"),
+        (b"<annotations><image/></annotations>", "export the marks as VOC or COCO"),
         ([1, 2], "neither LabelMe"),
         (b'{"shapes": [', "is not JSON"),
         ("{}".encode("utf-16"), "not UTF-8"),

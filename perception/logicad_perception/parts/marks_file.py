@@ -1,4 +1,4 @@
-"""A reference's boxes, from the LabelMe or COCO file that an annotation tool saved."""
+"""A reference's boxes, from the LabelMe, COCO, Pascal VOC or YOLO file that an annotation tool saved."""
 
 import json
 import math
@@ -6,6 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+import yaml
 
 from logicad_perception.image import load_photo
 from logicad_rules import LogicadError
@@ -25,8 +29,12 @@ from logicad_rules.sources import (
 _MOST_BYTES = 200_000_000
 # LabelMe's own labels for what is no object.
 _NOT_PARTS = ("_background_", "__ignore__")
+_PHOTO_ENDINGS = "jpe?g|jfif|mpo|png|tiff?|bmp|webp|gif|p[bgpn]m|avif|hei[cf]|jp2"
+_ENDING = re.compile(rf"(?<=.)\.(?:{_PHOTO_ENDINGS})$", re.I)
 # What Label Studio puts before a photo's name when it exports, and Roboflow after it.
-_ADDED_TO_NAME = re.compile(r"^[0-9a-f]{8}-|_[a-z]{3,4}\.rf\.\w+$")
+_ADDED_TO_NAME = re.compile(rf"^(?:[0-9a-f]{{8}}(?:-|__))+|(?:_(?:{_PHOTO_ENDINGS}))+\.rf\..*$", re.I)
+# Where YOLO's exports list their classes: beside the labels, or in one of the three folders above.
+_CLASS_FILES = ("classes.txt", "obj.names", "data.yaml", "dataset.yaml")
 
 
 class _Shape(NamedTuple):
@@ -50,10 +58,15 @@ def marks_of(reference: Reference, file: RuleFile, references: Path | None) -> t
     path = marks_path(reference, references)
     if path is None:
         return reference.marks
-    text = decode(read_bytes(path, _MOST_BYTES), path)
+    text = _text(path)
     size = load_photo(reference.path(references)).size
     try:
-        shapes, drawn_on = _shapes(json.loads(text), reference.photo)
+        if text.lstrip().startswith("<"):
+            shapes, drawn_on = _voc(ElementTree.fromstring(text.lstrip()), reference.photo)
+        elif path.suffix.lower() == ".txt" and not text.lstrip().startswith(("{", "[")):
+            shapes, drawn_on = list(_yolo(text, path, reference.photo, size)), size
+        else:
+            shapes, drawn_on = _shapes(json.loads(text), reference.photo)
         if not shapes:
             raise LogicadError(f"nothing is marked on `{reference.photo}`")
         scale = _scale(drawn_on, size, reference.photo)
@@ -61,13 +74,21 @@ def marks_of(reference: Reference, file: RuleFile, references: Path | None) -> t
     except LogicadError as error:
         raise LogicadError(f"in `{path}`, {error}") from None
     except json.JSONDecodeError as error:
-        raise LogicadError(f"`{path}` is not JSON: {error.msg.lower()} on line {error.lineno}") from None
+        raise LogicadError(
+            f"`{path}` is not JSON ({error.msg.lower()} on line {error.lineno}), VOC's XML or YOLO's `.txt`"
+        ) from None
+    except ElementTree.ParseError as error:
+        raise LogicadError(f"`{path}` is not whole XML: {error}") from None
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
         fault = f"{error} is missing" if isinstance(error, KeyError) else str(error)
-        raise LogicadError(f"`{path}` is not a whole LabelMe or COCO file: {fault}") from None
+        raise LogicadError(f"`{path}` is not a whole file of marks: {fault}") from None
     # A later mark lies on top, but people draw in any order, and a part inside another's box must show.
     on_top = sorted(marks, key=lambda mark: sum(_encloses(other.box, mark.box) for other in marks))
     return (*on_top, *reference.marks)
+
+
+def _text(path: Path) -> str:
+    return decode(read_bytes(path, _MOST_BYTES), path)
 
 
 def _shapes(document: object, photo: str) -> tuple[list[_Shape], tuple[Any, Any]]:
@@ -77,7 +98,7 @@ def _shapes(document: object, photo: str) -> tuple[list[_Shape], tuple[Any, Any]
             _picture_of(photo, [str(rest.get("imagePath") or photo)])
             return list(_labelme(shapes)), (rest.get("imageWidth"), rest.get("imageHeight"))
         case {"images": list(images), "annotations": list(annotations), "categories": list(categories)}:
-            image = images[_picture_of(photo, [each["file_name"] for each in images])]
+            image = images[_picture_of(photo, [_name_of(each, photo) for each in images])]
             labels = {str(category["id"]): category["name"] for category in categories}
             own = (each for each in annotations if str(each["image_id"]) == str(image["id"]))
             shapes = [_coco(each, labels[str(each["category_id"])]) for each in own]
@@ -87,17 +108,28 @@ def _shapes(document: object, photo: str) -> tuple[list[_Shape], tuple[Any, Any]
     )
 
 
+def _name_of(image: Any, photo: str) -> str:
+    """Roboflow drops letters from a name, but keeps the original beside it."""
+    original = (image.get("extra") or {}).get("name")
+    return str(original if original and ".rf." not in photo else image["file_name"])
+
+
 def _picture_of(photo: str, names: Sequence[str]) -> int:
     """Which name is the photo's. Folders get moved and formats converted, so the longest common tail wins."""
 
     def steps(name: str) -> list[str]:
-        path = PurePosixPath(portable(name))
-        return [*(normalise(step) for step in (path.stem, *reversed(path.parent.parts))), path.suffix.lower()]
+        # Label Studio gives an address, with the path of a local file in its query.
+        path = PurePosixPath(portable(unquote(re.sub(r".*\?d=|\?.*=.*", "", name))))
+        stem = _ENDING.sub("", path.name)
+        return [stem, *map(normalise, reversed(path.parent.parts)), path.name.removeprefix(stem).lower()]
+
+    def words(stem: str) -> list[str]:
+        return re.findall(r"[^\W_]+", normalise(stem))
 
     def likeness(name: str) -> tuple[int, bool]:
         (stem, *folders, ending), (own_stem, *own_folders, own_ending) = steps(name), steps(photo)
-        if stem != own_stem:
-            return normalise(_ADDED_TO_NAME.sub("", PurePosixPath(portable(name)).stem)) == own_stem, False
+        if normalise(stem) != normalise(own_stem):
+            return words(_ADDED_TO_NAME.sub("", stem)) == words(own_stem) != [], False
         same = [one == other for one, other in zip(folders, own_folders, strict=False)]
         return 2 + [*same, False].index(False), ending == own_ending
 
@@ -134,12 +166,8 @@ def _labelme(shapes: Sequence[Any]) -> Iterator[_Shape]:
 def _coco(annotation: Any, label: str) -> _Shape:
     if annotation.get("bbox"):
         left, top, width, height = map(_number, annotation["bbox"])
-        # CVAT saves a turned box upright, with its angle beside it.
-        angle = math.radians(_number((annotation.get("attributes") or {}).get("rotation") or 0))
-        cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
-        across, down = (abs(width) * cos + abs(height) * sin) / 2, (abs(width) * sin + abs(height) * cos) / 2
-        x, y = left + width / 2, top + height / 2
-        points = [(x - across, y - down), (x + across, y + down)]
+        angle = (annotation.get("attributes") or {}).get("rotation")
+        points = _turned(left, top, left + width, top + height, degrees=angle)
     else:
         points = [
             xy for piece in annotation["segmentation"] for xy in zip(piece[::2], piece[1::2], strict=True)
@@ -147,6 +175,68 @@ def _coco(annotation: Any, label: str) -> _Shape:
     # CVAT, which writes `attributes`, also sets `iscrowd` on one instance that is drawn with a brush.
     crowd = bool(int(annotation.get("iscrowd") or 0)) and "attributes" not in annotation
     return _Shape(label, points, crowd)
+
+
+def _voc(root: ElementTree.Element, photo: str) -> tuple[list[_Shape], tuple[Any, Any]]:
+    if root.tag != "annotation":
+        raise LogicadError("there is no Pascal VOC `<annotation>`; export the marks as VOC or COCO")
+    _picture_of(photo, [(root.findtext("filename") or "").strip() or photo])
+    shapes = []
+    for each in root.iterfind("object"):
+        corners = [_number(each.findtext(f"bndbox/{edge}")) for edge in ("xmin", "ymin", "xmax", "ymax")]
+        angle = each.findtext("attributes/attribute[name='rotation']/value")
+        shapes.append(_Shape((each.findtext("name") or "").strip(), _turned(*corners, degrees=angle)))
+    # LabelImg writes a size of 0 where it cannot tell.
+    return shapes, (_number(root.findtext("size/width") or 0), _number(root.findtext("size/height") or 0))
+
+
+def _yolo(text: str, path: Path, photo: str, size: tuple[int, int]) -> Iterator[_Shape]:
+    """A line is a class's number, then a box's centre and size or a polygon, as shares of the photo."""
+    # Only its own name says which photo the file is for.
+    _picture_of(photo, [path.stem])
+    classes = _yolo_classes(path)
+    for line, (number, *rest) in (
+        (n, each.split()) for n, each in enumerate(text.splitlines(), 1) if each.strip()
+    ):
+        shares = [_number(each) for each in rest]
+        if len(shares) < 4 or len(shares) % 2 or not all(-0.5 < share < 1.5 for share in shares):
+            raise LogicadError(f"line {line} is not a YOLO box or polygon, with numbers from 0 to 1")
+        if number not in classes:
+            raise LogicadError(f"line {line} has the class `{number}`, which the list of classes lacks")
+        if len(shares) == 4:
+            x, y, width, height = shares
+            shares = [x - width / 2, y - height / 2, x + width / 2, y + height / 2]
+        yield _Shape(
+            classes[number],
+            [(x * size[0], y * size[1]) for x, y in zip(shares[::2], shares[1::2], strict=True)],
+        )
+
+
+def _yolo_classes(labels: Path) -> dict[str, str]:
+    places = (folder / name for folder in labels.resolve().parents[:4] for name in _CLASS_FILES)
+    path = next(filter(Path.is_file, places), None)
+    if path is None:
+        raise LogicadError("YOLO's classes have no names: put their `classes.txt` or `data.yaml` beside it")
+    try:
+        names = (
+            yaml.load(_text(path), yaml.BaseLoader)["names"]
+            if path.suffix == ".yaml"
+            else _text(path).splitlines()
+        )
+    except yaml.YAMLError:
+        raise LogicadError(f"the list of classes `{path}` is not YAML") from None
+    return names if isinstance(names, dict) else {str(number): name for number, name in enumerate(names)}
+
+
+def _turned(
+    left: float, top: float, right: float, bottom: float, *, degrees: Any
+) -> list[tuple[float, float]]:
+    """The corners of the box around a turned one, which CVAT saves upright with its angle beside it."""
+    angle, width, height = math.radians(_number(degrees or 0)), abs(right - left), abs(bottom - top)
+    cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
+    across, down = (width * cos + height * sin) / 2, (width * sin + height * cos) / 2
+    x, y = (left + right) / 2, (top + bottom) / 2
+    return [(x - across, y - down), (x + across, y + down)]
 
 
 def _scale(drawn_on: tuple[Any, Any], size: tuple[int, int], photo: str) -> float:

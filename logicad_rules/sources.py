@@ -25,6 +25,7 @@ from logicad_rules.language.includes import portable
 from logicad_rules.language.measures import FOREIGN, MEASURES, SHIFTS
 from logicad_rules.language.numbers import INFINITY
 from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.language.strings import unquoted
 from logicad_rules.language.text import decode, read_bytes
 from logicad_rules.language.words import normalise
 from logicad_rules.saving import save
@@ -70,4 +71,5 @@ __all__ = [
     "save",
     "split_facts",
     "suggest",
+    "unquoted",
 ]

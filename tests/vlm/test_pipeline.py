@@ -52,10 +52,31 @@ def test_prompts_are_the_same_whatever_is_expected():
         return each.describe([], guided=True), each.formalise("", shots=True)
 
     red = asked(colours="red, blue", options="default 0 closed {red}", text="Seven red", rule="red, 7")
-    assert red == asked(colours="blue, red", options="default 9", text="Nine blue", rule="blue, 9")
+    assert red == asked(
+        colours="blue, red", options="default 9 closed {blue}", text="Nine blue", rule="blue, 9"
+    )
     assert all(
         part in red[0] for part in ("1. Count the cups.", "how many cups have the colour", "blue, red")
     )
+
+
+def test_only_a_closed_predicate_is_said_to_take_any_thing():
+    file = loads(
+        "sort piece: hat\npredicate has(piece) default false\npredicate lies(piece) default false closed {}"
+    ).file
+    asked = prompts.Prompts(file, ["has", "lies"])
+    assert "- has(<piece>)\n- lies(<piece>) [any thing]\n" in asked.formalise("", shots=False)
+    assert "any thing]" not in asked.describe([], guided=True)
+
+
+@pytest.mark.parametrize("misnamed", ["has_part(hips, 0)", "broken(hips)", "has_part(crack, 1)"])
+def test_a_defect_under_a_word_of_the_models_own_never_passes(check, server, rule_file, misnamed):
+    rules = rule_file(
+        "sort piece: hat, leg\npredicate has_part(piece, number) functional default 0\n"
+        "predicate broken(piece) default false\nrule whole: has_part(hat, 1) and not broken(leg)"
+    )
+    server.script["formalise"] = f"has_part(hat, 1)\n{misnamed}"
+    assert check(rules=rules)["verdict"] == "unknown"
 
 
 def test_guidance_and_shots_can_be_switched_off(check, server):

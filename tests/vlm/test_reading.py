@@ -32,7 +32,7 @@ def judge(rules, text, description=DESCRIPTION, flaw=None):
         FACTS.replace("\n", ", "),
         FACTS.replace("\n", "  \r\n"),
         FACTS.replace("\n", " AND\n"),
-        FACTS.replace("left(nectarine, 1)", "left(peach,1)\n  OR left(apple,1)  # unsure"),
+        FACTS.replace("left(nectarine, 1)", "left(nectarine,1)\n  OR left(apple,1)  # unsure"),
         FACTS.replace("left(nectarine, 1)", "left(nectarine, 1) # the nectarine is on the left"),
     ],
 )
@@ -69,8 +69,8 @@ def test_prose_that_might_report_a_defect_never_passes(box, extra, layout):
     [
         ("left(nectarine, 1)\nleft(nectarine, 1)", "unknown"),
         ("left(nectarine, 1) AND Left(nectarines,1)", "unknown"),
-        ("left(peach, 1) or left(apple, 1)\n" * 2, "unknown"),
-        ("left(peach, 1)" + "\nleft(apple, 0)\nright(nut, irrel)" * 2, "normal"),
+        ("left(nectarine, 1) or left(apple, 1)\n" * 2, "unknown"),
+        ("left(nectarine, 1)" + "\nleft(apple, 0)\nright(nut, irrel)" * 2, "normal"),
     ],
 )
 def test_a_count_that_is_stated_twice_may_mean_two_things(box, fruit, verdict):
@@ -230,3 +230,10 @@ def test_no_tag_hides_a_defect_or_a_missing_answer(box, content):
 )
 def test_finding_nothing_is_no_refusal(text, refused):
     assert read(text) == (Reply("", "the model refused to answer") if refused else Reply(text))
+
+
+@pytest.mark.parametrize("writing", ["AB-12", "no. #7; (a), b", "A**B", "`A`", "A  B", 'é "x" or y'])
+def test_writing_is_read_exactly(writing):
+    written = json.dumps(writing, ensure_ascii=False)
+    rules = loads('predicate serial(text) functional\nrule any: serial != ""')
+    assert judge(rules, f"- `serial({written})`").facts == (f"serial({written})",)

@@ -4,14 +4,17 @@ Only wrapping that can say nothing of the product is taken off. Any other prose 
 engine cannot read, and so the scene cannot pass.
 """
 
+import json
 import re
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 
 from logicad_perception.vlm.reply import Reply
 from logicad_rules import incomplete
 from logicad_rules.sources import (
     INFINITY,
     NUMBER,
+    TEXT,
     Both,
     Either,
     Literal,
@@ -21,6 +24,7 @@ from logicad_rules.sources import (
     printable,
     read_statement,
     split_facts,
+    unquoted,
 )
 
 _MARKUP = re.compile(r"^(?:[-*+•]|\d{1,3}[.)])\s|`|\*\*")
@@ -36,12 +40,14 @@ _FILLER = re.compile(
     r"|text|the|these|translated|translation)\b)*+",
     re.I,
 )
+_QUOTED_VALUE = re.compile(r'\b((\w+) ?\([^()"\n]*)("(?:\\.|[^"\\\n])*+")')
 _HEDGE = re.compile(r"unsure|uncertain|not sure|ambiguous", re.I)
 
 
 def read_facts(file: RuleFile, reply: Reply, description: str = "") -> list[str]:
     """`description` is what the model was given, which it may echo."""
-    plain = (_MARKUP.sub("", " ".join(printable(line).split())).strip() for line in reply.text.splitlines())
+    text = _QUOTED_VALUE.sub(partial(_escaped, file), reply.text)
+    plain = (_MARKUP.sub("", " ".join(printable(line).split())).strip() for line in text.splitlines())
     lines = [line for each in plain if _says_something(file, line := _LABEL.sub("", each).strip())]
     statements: list[str] = []
     gaps = [incomplete(reply.flaw)] if reply.flaw else []
@@ -60,6 +66,16 @@ def read_facts(file: RuleFile, reply: Reply, description: str = "") -> list[str]
     facts = [fact for piece in pieces if (fact := piece.removesuffix(".").strip())]
     gaps += (incomplete(f"the model stated `{each[:100]}` twice") for each in _repeated_counts(file, facts))
     return [*gaps, *facts] or [incomplete("the model stated no facts")]
+
+
+def _escaped(file: RuleFile, atom: re.Match[str]) -> str:
+    """A value of the sort `text` is exact, so its signs are hidden from all that takes wrapping off."""
+    predicate = file.vocabulary.predicate(atom[2])
+    if not (predicate and predicate.value is TEXT):
+        return atom[0]
+    return atom[1] + re.sub(
+        r"[#*`;()]| (?= )", lambda sign: f"\\u{ord(sign[0]):04x}", json.dumps(unquoted(atom[3]))
+    )
 
 
 def _says_something(file: RuleFile, line: str) -> bool:

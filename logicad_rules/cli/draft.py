@@ -3,13 +3,12 @@
 import argparse
 import os
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from logicad_perception.vlm.tokens import Tokens
 from logicad_rules import LogicadError
 from logicad_rules.cli.model_options import add_endpoint_options, add_number, model_settings
-from logicad_rules.inspection.inspector import needing
+from logicad_rules.errors import needing
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.language.text import decode, read_bytes, tidy
 
@@ -40,21 +39,17 @@ def run(arguments: argparse.Namespace) -> int:
     if output and not output.parent.is_dir():
         raise LogicadError(f"there is no folder `{output.parent}`")
     with needing("drafting rules", "vlm"):
-        from logicad_perception.image import load_photo
         from logicad_rules.learning.drafting import draft
 
     tokens = Tokens()
-    drafted = draft(
+    text = draft(
         specification,
-        arguments.photo and load_photo(arguments.photo),
-        # Whoever runs this again wants another draft.
-        replace(model_settings(arguments), reply_cache=False),
+        arguments.photo,
+        model_settings(arguments),
         attempts=arguments.attempts,
         tokens=tokens,
         note=lambda text: print(printable(text), file=sys.stderr),
     )
-    lines = ["# Drafted by a language model. Read every rule before you rely on it.", *drafted.splitlines()]
-    text = "".join(f"{printable(line)}\n" for line in lines)
     if output:
         with output.open("x", encoding="utf-8") as file:
             file.write(text)

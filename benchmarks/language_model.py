@@ -15,10 +15,10 @@ import numpy as np
 from PIL import Image
 
 from logicad_perception.vlm.settings import Settings
-from logicad_rules import Verdict, load
+from logicad_rules import Verdict
 from logicad_rules.inspection.batch import inspect_all
 from logicad_rules.inspection.inputs import Input
-from logicad_rules.inspection.inspector import Inspector, Options
+from logicad_rules.inspection.inspector import Inspector
 from tests.scripted_server import DESCRIPTION, ScriptedServer
 
 DELAY = 0.5
@@ -37,7 +37,7 @@ def draw(folder, count):
 
 def seconds(inspector, photos):
     start = time.perf_counter()
-    verdicts = {inspection.result.verdict for inspection in inspect_all(inspector, photos)}
+    verdicts = {inspection.verdict for inspection in inspect_all(inspector, photos)}
     assert verdicts == {Verdict.NORMAL}, verdicts
     return time.perf_counter() - start
 
@@ -59,7 +59,7 @@ def main():
         baseline = None
         for name, count, chosen in cases:
             settings = Settings(**{"regions": False, "reply_cache": False, **chosen})
-            inspector = Inspector(load("breakfast_box"), Options(model=settings))
+            inspector = Inspector("breakfast_box", model=settings)
             # This pays for imports, and fills the cache where there is one.
             seconds(inspector, photos[: count if settings.reply_cache else 1])
             before = len(server.requests)

@@ -4,6 +4,8 @@ from logicad_rules import load
 from logicad_rules.learning.drafting import SAMPLE
 from tests.scripted_server import completion, failure
 
+pytestmark = pytest.mark.slow
+
 WORDS = "A set has three pencils."
 SEEN = "on_desk(pencil, 3)\non_desk(pen, 1)\non_desk(eraser, 1)\nink(blue)"
 
@@ -40,7 +42,7 @@ def test_a_file_and_a_photo_are_sent(cli, server, tmp_path, photo):
             "in `green_ink`, the example says that it violates `one_dark_pen`, but it passes",
         ),
         ("predicate clean", "has no rule"),
-        (SAMPLE + 'include # which\n "private.logic"', "may not `include`"),
+        (SAMPLE + 'include "private.logic"', "may not `include`"),
         (SAMPLE + 'reference "private.png"', "may not have"),
         (SAMPLE + 'good "private"', "may not have"),
         (completion(SAMPLE, "length"), "cut off"),

@@ -9,9 +9,11 @@ from PIL import Image
 from logicad_perception.observation import Context
 from logicad_perception.vlm import prompts
 from logicad_perception.vlm.settings import Settings
-from logicad_rules import loads
+from logicad_rules import Inspector, loads
 from logicad_rules.inspection.agreement import AgreedDescriber
 from tests.scripted_server import DESCRIPTION, FACTS
+
+pytestmark = pytest.mark.slow
 
 THREE = DESCRIPTION.replace("Two", "Three")
 STRAY = "My cat sleeps under that sofa."
@@ -359,3 +361,14 @@ class TestCost:
     def test_a_cache_that_cannot_be_written_changes_no_verdict(self, check, photo, monkeypatch):
         monkeypatch.setenv("LOGICAD_CACHE", str(photo))
         assert check()["verdict"] == "normal"
+
+
+def test_only_the_caller_supplies_an_external_predicate(server, photo):
+    rules = loads("predicate clean\npredicate released external\nrule fine: clean and released")
+    inspector = Inspector(rules, model=Settings(reply_cache=False))
+    server.script["formalise"] = "clean\nreleased"
+    assert inspector.check(photo).verdict == "unknown"
+    assert inspector.check(photo, facts="not released").verdict == "anomalous"
+    server.script["formalise"] = "clean"
+    assert inspector.check(photo, facts="released").verdict == "normal"
+    assert not any("released" in request.text for request in server.requests)

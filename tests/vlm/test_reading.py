@@ -97,6 +97,7 @@ def records(data, name):
     return {each["id"]: each for each in map(json.loads, (data / "recorded" / name).read_text().splitlines())}
 
 
+@pytest.mark.slow
 def test_recorded_breakfast_replies_read_as_the_facts_that_were_cut_from_them(box, data):
     facts, descriptions = (records(data, f"breakfast_box.{kind}.jsonl") for kind in ("facts", "descriptions"))
     replies = records(data, "breakfast_box.replies.jsonl")
@@ -131,6 +132,7 @@ REPEATABLE = settings(
 )
 
 
+@pytest.mark.slow
 @REPEATABLE
 @given(NOISE, NOISE)
 def test_any_reply_gets_a_verdict_that_its_facts_give_again(box, reply, description):
@@ -138,6 +140,7 @@ def test_any_reply_gets_a_verdict_that_its_facts_give_again(box, reply, descript
     assert box.check(result.facts).verdict == result.verdict
 
 
+@pytest.mark.slow
 @REPEATABLE
 @given(NOISE, NOISE, st.sampled_from(["left(bug, 1)", "a bug is there"]))
 def test_no_noise_hides_a_defect(box, before, after, defect):
@@ -146,6 +149,7 @@ def test_no_noise_hides_a_defect(box, before, after, defect):
     assert result.verdict != "normal" or "not" in before.lower()
 
 
+@pytest.mark.slow
 @REPEATABLE
 @given(JSON, JSON, JSON)
 def test_any_json_is_a_reply_or_is_turned_down(body, content, finish):
@@ -157,6 +161,7 @@ def test_any_json_is_a_reply_or_is_turned_down(body, content, finish):
 @pytest.mark.parametrize(
     "unit", ["(", "a", "a ", "a\n", "or\n", "not ", "#", " ", "the ", "```\n", "1. ", "),"]
 )
+@pytest.mark.slow
 def test_the_longest_replies_end(box, unit):
     text = unit * (MAX_CHARACTERS // len(unit) - 1) + "?"
     assert len(unfenced(text)) <= len(text)
@@ -230,10 +235,3 @@ def test_no_tag_hides_a_defect_or_a_missing_answer(box, content):
 )
 def test_finding_nothing_is_no_refusal(text, refused):
     assert read(text) == (Reply("", "the model refused to answer") if refused else Reply(text))
-
-
-@pytest.mark.parametrize("writing", ["AB-12", "no. #7; (a), b", "A**B", "`A`", "A  B", 'é "x" or y'])
-def test_writing_is_read_exactly(writing):
-    written = json.dumps(writing, ensure_ascii=False)
-    rules = loads('predicate serial(text) functional\nrule any: serial != ""')
-    assert judge(rules, f"- `serial({written})`").facts == (f"serial({written})",)

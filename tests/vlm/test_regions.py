@@ -11,6 +11,8 @@ from logicad_rules import loads
 from logicad_rules.inspection.agreement import AgreedDescriber
 from tests.scripted_server import DESCRIPTION, completion, failure
 
+pytestmark = pytest.mark.slow
+
 CLEAN = "predicate clean\nrule tidy: clean\n"
 ZONED = CLEAN + "zone tray grid 1 by 2 at 0, 0, 200, 100\n"
 
@@ -137,7 +139,6 @@ def test_what_overflows_ollamas_context_never_passes(check, server, rule_file, a
     assert verdict == "normal" or "OLLAMA_CONTEXT_LENGTH" in result["reason"]
 
 
-@pytest.mark.slow
 def test_the_detectors_boxes_are_crops_and_never_facts(check, server, rule_file, detector):
     result = check("--detector", detector, "--no-one-image", rules=rule_file(CLEAN + 'focus "Fruit"'))
     assert 0 < len(result["regions"]) <= MOST_BOXES
@@ -146,7 +147,6 @@ def test_the_detectors_boxes_are_crops_and_never_facts(check, server, rule_file,
     assert (result["facts"], result["notes"]) == (["clean"], [])
 
 
-@pytest.mark.slow
 def test_the_model_proposes_keywords_on_request(check, server, rule_file, detector, photo):
     server.script["keywords"] = "Here they are:\n1. Fruit\n- paper tray"
     options = "--detector", detector, "--no-format-embedding", "--good-photo", photo
@@ -163,7 +163,6 @@ def test_without_the_default_detector_the_whole_photo_is_used(check, rule_file, 
     assert result["notes"][0].startswith("`focus` gave no crops")
 
 
-@pytest.mark.slow
 def test_a_chosen_detector_that_cannot_load_is_an_error(check, rule_file, tmp_path):
     result = check("--detector", tmp_path, rules=rule_file(CLEAN + 'focus "fruit"'))
     assert "cannot download or load" in result["reason"]

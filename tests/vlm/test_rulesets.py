@@ -1,5 +1,7 @@
 """The bundled rule sets that a model observes."""
 
+import json
+
 import pytest
 
 from logicad_rules import load
@@ -43,3 +45,10 @@ def test_a_label_may_be_shifted_sideways(sideways, verdict):
         f"label_at(text_label, bottom); label_centred(picture_label); {sideways}"
     )
     assert load("juice_bottle").check(bottle).verdict == verdict
+
+
+@pytest.mark.slow
+def test_the_recorded_breakfast_facts(cli, data):
+    recorded = data / "recorded" / "breakfast_box.facts.jsonl"
+    found = json.loads(cli("eval", recorded, "--rules", "breakfast_box", "--format", "json").out)
+    assert [found[name] for name in ("good", "bad", "escapes", "false_rejects")] == [102, 83, 2, 93]

@@ -10,6 +10,8 @@ import pytest
 from logicad_perception.vlm.settings import Settings
 from tests.scripted_server import DESCRIPTION, FACTS, completion, failure
 
+pytestmark = pytest.mark.slow
+
 KEY = "sk-test-0123456789abcdef"
 GOOD = {"describe": DESCRIPTION, "formalise": FACTS}
 

@@ -9,6 +9,8 @@ from logicad_rules.facts.scene import split_facts
 from logicad_rules.facts.statements import Both, Either, Literal, Statement, Unreadable, read_statement
 from logicad_rules.language.declarations import (
     NUMBER,
+    REAL,
+    SIZE,
     TEXT,
     Box,
     GoodPhoto,
@@ -20,9 +22,9 @@ from logicad_rules.language.declarations import (
     Sort,
     Zone,
 )
-from logicad_rules.language.diagnostics import listing, printable, suggest
+from logicad_rules.language.diagnostics import Diagnostic, listing, printable, suggest
 from logicad_rules.language.includes import portable
-from logicad_rules.language.measures import FOREIGN, MEASURES, SHIFTS
+from logicad_rules.language.measures import FOREIGN, MEASURES, SHIFTS, Defined, Measure, Unit, Value
 from logicad_rules.language.numbers import INFINITY
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.strings import unquoted
@@ -38,15 +40,20 @@ __all__ = [
     "INFINITY",
     "MEASURES",
     "NUMBER",
+    "REAL",
     "SHIFTS",
+    "SIZE",
     "TEXT",
     "Both",
     "Box",
+    "Defined",
+    "Diagnostic",
     "Either",
     "Entry",
     "GoodPhoto",
     "Literal",
     "Mark",
+    "Measure",
     "Part",
     "Predicate",
     "Reference",
@@ -54,7 +61,9 @@ __all__ = [
     "Selection",
     "Sort",
     "Statement",
+    "Unit",
     "Unreadable",
+    "Value",
     "Zone",
     "awaited",
     "cache_folder",

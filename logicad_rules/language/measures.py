@@ -1,13 +1,26 @@
-"""The built-in predicates of measured parts: what each takes, and when it is defined."""
+"""Measures, the built-in predicates of a file that has parts.
 
+A measure is a function under `@measure(...)`. Each module of `logicad_perception.measures.builtin` is a
+plug-in that declares some. The engine reads only the declarations, so those modules import NumPy and OpenCV
+inside their functions, if at all.
+"""
+
+import pkgutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+from importlib import import_module
+from typing import NamedTuple, TypeVar
 
-from logicad_rules.language.declarations import NUMBER, REAL, SIZE, TRUTH, Sort
+from logicad_rules.language.declarations import NUMBER, REAL, SIZE, Sort
+from logicad_rules.language.numbers import Bound, Number
 
 FOREIGN = "foreign"
 # How far the unmarked scenery has moved since the first reference.
 SHIFTS = ("shift_x", "shift_y")
+
+Value = bool | int | float | str
+Compute = TypeVar("Compute", bound=Callable[..., Value | None])
 
 
 class Defined(Enum):
@@ -20,53 +33,95 @@ class Defined(Enum):
     IF_UNMIXED = auto()
 
 
-class Measure(NamedTuple):
+class Unit(Enum):
+    NONE = ""
+    LENGTH = "px"
+    AREA = "px²"
+    DEGREES = "°"
+    PERCENT = "%"
+
+    @property
+    def dimension(self) -> int:
+        """The power of `scale` in it."""
+        return {Unit.LENGTH: 1, Unit.AREA: 2}.get(self, 0)
+
+    def symbol(self, millimetres: bool) -> str:
+        return self.value.replace("px", "mm") if millimetres else self.value
+
+
+class Words(NamedTuple):
+    """What a measure is called, and what is wrong when it is under or over its limit.
+
+    `{0}` and `{1}` stand for its arguments, as in "the juice", and `{by}` for an amount, as in "12 mm ".
+    """
+
+    noun: str
+    too_low: str = ""
+    too_high: str = ""
+
+    @classmethod
+    def of(cls, noun: str, low: str, high: str, subject: str = "{0}") -> "Words":
+        return cls(noun, f"{subject} is {{by}}too {low}", f"{subject} is {{by}}too {high}")
+
+
+@dataclass(frozen=True)
+class Measure:
+    compute: Callable[..., Value | None]
     # Each is "part", "zone" or "part or zone".
     arguments: tuple[str, ...]
     # None stands for the part's own sort of kinds.
     value: Sort | None
     defined: Defined
-    # Whether it tells instances apart, which a bulk part does not have.
-    needs_instances: bool = False
+    unit: Unit
+    words: Words
+    # The values that a photo can give, where the sort does not say.
+    scale: tuple[Bound, Bound] | None
+    # Its value on a good photo, from which the room under a one-sided limit is counted.
+    usual: Number
+
+    @property
+    def needs_instances(self) -> bool:
+        """Whether it tells instances apart, which a bulk part does not have."""
+        return self.defined is Defined.IF_SINGLE or self.value is NUMBER
+
+    def need(self, arguments: Sequence[str]) -> Defined:
+        """Between a part and itself, a measure is of two different instances."""
+        return Defined.IF_SEVERAL if len(set(arguments)) < len(arguments) else self.defined
 
 
-_OF_ALL = Measure(("part",), REAL, Defined.IF_PRESENT)
-_OF_ONE = Measure(("part",), REAL, Defined.IF_SINGLE, needs_instances=True)
-_COLOUR = Measure(("part or zone",), REAL, Defined.IF_PRESENT)
-
-MEASURES = {
-    "count": Measure(("part",), NUMBER, Defined.ALWAYS, needs_instances=True),
-    "count_in": Measure(("part", "zone"), NUMBER, Defined.ALWAYS, needs_instances=True),
-    "area": Measure(("part",), SIZE, Defined.ALWAYS),
-    "area_in": Measure(("part", "zone"), SIZE, Defined.ALWAYS),
-    "left_edge": _OF_ALL,
-    "right_edge": _OF_ALL,
-    "top_edge": _OF_ALL,
-    "bottom_edge": _OF_ALL,
-    "kind": Measure(("part",), None, Defined.IF_UNMIXED),
-    # A relation: the instances are of different kinds, which leaves `kind` undefined.
-    "mixed": Measure(("part",), TRUTH, Defined.IF_SEVERAL),
-    "center_x": _OF_ONE,
-    "center_y": _OF_ONE,
-    "width": _OF_ONE._replace(value=SIZE),
-    "height": _OF_ONE._replace(value=SIZE),
-    "length": _OF_ONE._replace(value=SIZE),
-    "breadth": _OF_ONE._replace(value=SIZE),
-    "thinnest": _OF_ONE._replace(value=SIZE),
-    "thickest": _OF_ONE._replace(value=SIZE),
-    "angle": _OF_ONE,
-    "gap": Measure(("part", "part"), SIZE, Defined.IF_PRESENT),
-    # Where along the second part the first one meets it.
-    "contact": Measure(("part", "part"), REAL, Defined.IF_PRESENT),
-    "brightness": _COLOUR,
-    "saturation": _COLOUR,
-    "hue": _COLOUR,
-    **dict.fromkeys(SHIFTS, Measure((), REAL, Defined.ALWAYS)),
-}
-
+MEASURES: dict[str, Measure] = {}
 # What `where` can ask of one instance: the measures of a single part that give a real number.
-INSTANCE_MEASURES = tuple(
-    name
-    for name, measure in MEASURES.items()
-    if len(measure.arguments) == 1 and measure.value in (REAL, SIZE)
-)
+INSTANCE_MEASURES: list[str] = []
+
+
+def measure(
+    *arguments: str,
+    words: Words,
+    value: Sort | None = REAL,
+    defined: Defined = Defined.IF_PRESENT,
+    unit: Unit = Unit.NONE,
+    scale: tuple[Bound, Bound] | None = None,
+    usual: Number = 0,
+) -> Callable[[Compute], Compute]:
+    """Declares the measure that has the function's name.
+
+    The function is called only where the measure is `defined`. It gets the `Reading`, and for each argument
+    a `PlacedZone` or the part's detections; with `IF_SINGLE`, its one detection. It gives lengths and areas
+    in the first reference's pixels, and None to leave the value open.
+    """
+
+    def declare(compute: Compute) -> Compute:
+        MEASURES[compute.__name__] = Measure(compute, arguments, value, defined, unit, words, scale, usual)
+        if arguments in (("part",), ("part or zone",)) and value in (REAL, SIZE):
+            INSTANCE_MEASURES.append(compute.__name__)
+        return compute
+
+    return declare
+
+
+def load_measures(package: str) -> None:
+    for module in pkgutil.iter_modules(import_module(package).__path__):
+        import_module(f"{package}.{module.name}")
+
+
+load_measures("logicad_perception.measures.builtin")

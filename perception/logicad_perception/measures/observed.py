@@ -2,12 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from logicad_perception.observation import Observation
-from logicad_rules.language.declarations import Box
-from logicad_rules.theory.formulas import Entry
+from logicad_rules.sources import Box, Entry, Mark, Reference, Value
 
 Polygon = tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class MarkedPhoto:
+    """A reference as it is on disk, with all its marks."""
+
+    reference: Reference
+    path: Path
+    sha256: str
+    size: tuple[int, int]
+    marks: tuple[Mark, ...]
+
+    @property
+    def name(self) -> str:
+        return self.reference.photo
 
 
 @dataclass(frozen=True)
@@ -31,16 +46,24 @@ class PartsObservation(Observation):
 
     `values` has each measure that was asked for and is defined: an `int` for a count, a `str` for a kind, a
     `bool` for `mixed`, and otherwise a `float` in the rule file's units. `doubtful` are those on which the
-    readings differ. `flaw` says why the photo cannot prove a product good, if it cannot.
+    readings differ. `readings` has the values of each, the likeliest first. `flaw` says why the photo cannot
+    prove a product good, if it cannot.
 
     `instances` has every part, selections and `foreign` included. `zones` has the four corners of each zone
     and cell, clockwise from the top left; a zone that follows a part is left out unless there is exactly one.
-    `unsure` are the outlines of the instances that the doubts are about.
+    `unsure` has, by part, the outlines that the doubts are about, and `places` where a measure is highest.
+    `marked` has the first reference's marks. `unit` is the length of a pixel in the rule file's units.
     """
 
-    values: Mapping[Entry, bool | int | float | str] = field(default_factory=dict)
+    values: Mapping[Entry, Value] = field(default_factory=dict)
     doubtful: frozenset[Entry] = frozenset()
     flaw: str | None = None
     instances: Mapping[str, tuple[Instance, ...]] = field(default_factory=dict)
     zones: Mapping[str, Polygon] = field(default_factory=dict)
-    unsure: tuple[Polygon, ...] = ()
+    unsure: Mapping[str, tuple[Polygon, ...]] = field(default_factory=dict)
+    places: Mapping[Entry, tuple[Polygon, ...]] = field(default_factory=dict)
+    marked: Mapping[str, tuple[Polygon, ...]] = field(default_factory=dict)
+    inspected: tuple[Polygon, ...] = ()
+    ignored: tuple[Polygon, ...] = ()
+    unit: float = 1
+    readings: tuple[Mapping[Entry, Value], ...] = ()

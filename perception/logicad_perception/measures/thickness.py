@@ -51,6 +51,7 @@ def _ends(mask: Mask, step: int) -> list[Mask]:
 
 def _walk(mask: Mask, start: np.intp) -> Floats:
     """The steps to each cell of the mask from the one with that flat index, and -1 outside it."""
+    # The geodesic distance of scikit-image or SciPy takes longer to import than several photos do to check.
     reached, steps = np.zeros(mask.shape, np.uint8), np.where(mask, 0, -1)
     reached.flat[start] = 1
     while (new := mask & (cv2.dilate(reached, np.ones((3, 3), np.uint8)) > reached)).any():

@@ -1,28 +1,29 @@
-"""Where a zone lies on a photo."""
+"""Where a zone lies in a frame."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from logicad_perception.arrays import Floats, Mask
-from logicad_perception.measures.shapes import Shape, axes
-from logicad_rules.language.declarations import Box
+from logicad_perception.measures.frame import Affine
+from logicad_perception.measures.shapes import Shape
+from logicad_rules.sources import Box
 
 
-@dataclass(frozen=True)
-class Pose:
-    """The center and angle of an instance. The angle repeats after `period`; with 0 it is void."""
+class Pose(NamedTuple):
+    """An instance's center and clockwise angle. The angle repeats after `period`; with 0 it is void."""
 
     x: float
     y: float
     angle: float
     period: int
 
-    @classmethod
-    def of(cls, shape: Shape, period: int) -> "Pose":
-        x, y = shape.center.tolist()
-        return cls(x, y, shape.angle, period)
+    def motion_from(self, before: "Pose") -> Affine:
+        turn = wrap(self.angle - before.angle, self.period) if self.period else 0
+        return Affine.of(shift=(-before.x, -before.y)).then(Affine.of(1, turn, (self.x, self.y)))
 
 
 def wrap(angle: float, period: int, around: float = 0) -> float:
@@ -30,46 +31,36 @@ def wrap(angle: float, period: int, around: float = 0) -> float:
     return (angle - around + period / 2) % period - period / 2 + around
 
 
+def corners(box: Box) -> Floats:
+    """Clockwise from the top left."""
+    return np.array(box, float)[[[0, 1], [2, 1], [2, 3], [0, 3]]]
+
+
+def contains(box: Box, x: Floats, y: Floats) -> Mask:
+    """A point on the line between two cells belongs to the later one only."""
+    return np.asarray(((box.left <= x) & (x < box.right)) & ((box.top <= y) & (y < box.bottom)))
+
+
 @dataclass(frozen=True)
-class Placed:
-    """A `box` on the canvas, turned clockwise about the origin by `turn` and then moved by `shift`."""
+class PlacedZone:
+    """A `box` on the first reference, and the map that takes it to where it lies in the frame."""
 
-    box: Floats
-    turn: float = 0
-    shift: Floats | float = 0
+    box: Box
+    to_frame: Affine
 
-    @classmethod
-    def at(cls, box: Box, scale: float) -> "Placed":
-        return cls(np.array(box, float) * scale)
-
-    def following(self, before: Pose, now: Pose) -> "Placed":
-        turn = wrap(now.angle - before.angle, now.period) if now.period else 0
-        return Placed(self.box, turn, np.subtract((now.x, now.y), (before.x, before.y) @ axes(turn)))
-
-    @property
+    @cached_property
     def corners(self) -> Floats:
-        """Clockwise from the top left."""
-        corners: Floats = self.box[[[0, 1], [2, 1], [2, 3], [0, 3]]] @ axes(self.turn) + self.shift
-        return corners
+        return self.to_frame(corners(self.box))
 
     @cached_property
     def window(self) -> tuple[slice, slice]:
-        """The pixels of the box around it, without those left of the canvas or above it."""
+        """The pixels of the box around it, without those left of the frame or above it."""
         left, top = np.floor(self.corners.min(0)).clip(0, 1e9).astype(int).tolist()
         right, bottom = np.ceil(self.corners.max(0)).clip(0, 1e9).astype(int).tolist()
         return np.s_[top:bottom, left:right]
 
-    def is_within(self, size: tuple[int, int]) -> bool:
-        """Whether its middle lies on a photo of this width and height."""
-        middle = self.corners.mean(0)
-        return bool(np.all((middle >= 0) & (middle <= size)))
-
-    def holds(self, points: Floats) -> Mask:
-        """A point on the line between two cells belongs to the later one only."""
-        upright = (points - self.shift) @ axes(self.turn).T
-        x, y = upright[..., 0], upright[..., 1]
-        left, top, right, bottom = self.box
-        return np.asarray((left <= x) & (x < right) & (top <= y) & (y < bottom))
+    def holds(self, points: ArrayLike) -> Mask:
+        return contains(self.box, *self.to_frame.inverse(np.reshape(points, (-1, 2))).T)
 
     def pixels_of(self, shape: Shape) -> int:
         """How many of the shape's pixels it holds."""
@@ -78,11 +69,13 @@ class Placed:
             return 0
         if not (columns.start < shape.right and shape.left < columns.stop):
             return 0
-        return int(self.holds(np.argwhere(shape.mask)[:, ::-1] + (shape.left + 0.5, shape.top + 0.5)).sum())
+        return self._cut(shape).area
 
-    def shape(self, inspected: Mask) -> Shape:
-        """Its pixels, as far as they are inspected."""
+    def shape(self, in_view: Mask) -> Shape:
+        """Its pixels, as far as they are in view."""
         rows, columns = self.window
-        box = Shape(inspected[rows, columns], columns.start, rows.start)
-        points = np.stack(np.meshgrid(np.arange(box.left, box.right), np.arange(box.top, box.bottom)), -1)
-        return Shape(self.holds(points + 0.5) & box.mask, box.left, box.top)
+        return self._cut(Shape(in_view[rows, columns], columns.start, rows.start))
+
+    def _cut(self, shape: Shape) -> Shape:
+        inside = contains(self.box, *self.to_frame.inverse.grid(*shape.window))
+        return Shape(shape.mask & inside, shape.left, shape.top)

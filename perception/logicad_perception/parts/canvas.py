@@ -1,7 +1,6 @@
 """The one scale at which a product's photos are looked at."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -10,16 +9,10 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from logicad_perception.arrays import Mask, Pixels
+from logicad_perception.measures.frame import Affine, Frame
+from logicad_perception.measures.view import View
+from logicad_perception.parts.settings import PATCH, SETTINGS
 from logicad_rules import LogicadError
-from logicad_rules.language.declarations import Box
-
-# The side of a patch on the canvas. The backbone sees the canvas at half that size.
-PATCH = 28
-
-_FEWEST_PATCHES = 400
-_MOST_PATCHES = 2000
-# Scaling a photo rounds its sides, which changes its shape a little.
-_SHAPE_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -34,7 +27,9 @@ class Canvas:
     def resolving(cls, width: int, height: int, thickness: float) -> "Canvas":
         """The canvas on which a part `thickness` pixels thick is one patch thick."""
         area = width * height
-        patch = np.clip(thickness, math.sqrt(area / _MOST_PATCHES), math.sqrt(area / _FEWEST_PATCHES))
+        patch = np.clip(
+            thickness, math.sqrt(area / SETTINGS.most_patches), math.sqrt(area / SETTINGS.fewest_patches)
+        )
         longest = max(width, height)
         return cls(width, height, round(longest / patch) * PATCH / longest)
 
@@ -55,7 +50,8 @@ class Canvas:
         return rows * PATCH, columns * PATCH
 
     def draw(self, photo: Image.Image) -> Pixels:
-        require_shape(photo, self.width, self.height, "the photo")
+        if fault := shape_fault(photo.size, (self.width, self.height)):
+            raise LogicadError(f"the photo {fault}")
         factor = photo.width // self.size[0]
         if factor > 1:
             photo = photo.reduce(factor)
@@ -67,21 +63,15 @@ class Canvas:
         scaled = cv2.resize(picture, (width, height))  # type: ignore[arg-type]
         return cv2.copyMakeBorder(scaled, 0, rows - height, 0, columns - width, cv2.BORDER_REPLICATE)
 
-    def inspected(self, inspect: Iterable[Box], ignore: Iterable[Box]) -> Mask:
-        """What `inspect` and `ignore` leave of the photo."""
-        mask = np.zeros(self.shape, bool)
-        for boxes, value in ((tuple(inspect) or [Box(0, 0, self.width, self.height)], True), (ignore, False)):
-            for box in boxes:
-                left, top, right, bottom = (max(0, round(float(side) * self.scale)) for side in box)
-                mask[top:bottom, left:right] = value
-        width, height = self.size
-        mask[height:] = mask[:, width:] = False
-        return mask
+    def frame(self, photo_size: tuple[int, int]) -> Frame:
+        return Frame(self.shape, Affine.of(np.divide(photo_size, self.size)), Affine.of(1 / self.scale))
+
+    def inspected(self, view: View) -> Mask:
+        size = self.width, self.height
+        return view.mask(self.frame(size), size)
 
 
-def require_shape(photo: Image.Image, width: int, height: int, name: str) -> None:
-    if abs(math.log(photo.width * height / (photo.height * width))) > _SHAPE_TOLERANCE:
-        raise LogicadError(
-            f"{name} is {photo.width} × {photo.height} pixels, "
-            f"which is not the shape of the first reference, {width} × {height}"
-        )
+def shape_fault(size: tuple[int, int], first: tuple[int, int]) -> str | None:
+    if abs(math.log(size[0] * first[1] / (size[1] * first[0]))) <= SETTINGS.aspect_tolerance:
+        return None
+    return "is {} × {} pixels, which is not the shape of the first reference, {} × {}".format(*size, *first)

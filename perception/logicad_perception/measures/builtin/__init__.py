@@ -1,0 +1,1 @@
+"""The measures. Every module here is loaded with the engine, so none imports NumPy or OpenCV at its top."""

@@ -1,0 +1,1 @@
+"""From a photo and a part model to detections."""

@@ -1,0 +1,74 @@
+"""Foreign objects: what resembles nothing on the references.
+
+Two signs are read together: a patch's distance from the memory bank, and the head's probability of an
+anomaly. Either can be wrong alone, on a good part's natural variety or on a trick of the light.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from logicad_perception.arrays import Floats, Mask
+from logicad_perception.measures.shapes import Shape, regions
+from logicad_perception.parts.predict.head import cells_of
+from logicad_perception.parts.settings import CELLS, PATCH, SETTINGS
+
+
+@dataclass(frozen=True)
+class MemoryBank:
+    """A greedy coreset of the patch features of the references, in any light."""
+
+    features: Floats
+
+    @classmethod
+    def of(cls, samples: Sequence[Floats]) -> "MemoryBank":
+        kept = samples[0][:: 1 + len(samples[0]) * 4 // SETTINGS.coreset]
+        share = (SETTINGS.coreset - len(kept)) // (len(samples) - 1)
+        for features in samples[1:]:
+            kept = np.concatenate([kept, features[np.argsort(-cls(kept).distances(features))[:share]]])
+        return cls(kept)
+
+    def distances(self, features: Floats) -> Floats:
+        nearest: Floats = (features @ self.features.T).max(1)
+        return 1 - nearest
+
+
+def is_other_product(distances: Floats, judged: Mask) -> bool:
+    return _usual(distances, judged) > SETTINGS.other_product
+
+
+def find_foreign(
+    distances: Floats, judged: Mask, anomalous: Floats, impostors: Sequence[Shape], inner: Mask
+) -> list[Shape]:
+    """`distances` count for the patches that are `judged`. `anomalous` is the head's verdict on each cell.
+
+    The `inner` cells are those clear of the edge of what is inspected. What that edge cuts may be scenery
+    that the references just miss, so only its distance can make it foreign.
+    """
+    excess = np.where(judged, distances - _usual(distances, judged), 0)
+    found = np.zeros(anomalous.shape, bool)
+    for region in regions(excess > SETTINGS.sure_excess, 2):
+        cells = _enlarged(region, CELLS)
+        found[cells.window] |= cells.mask
+    excess = excess.repeat(CELLS, 0).repeat(CELLS, 1)
+    suspect = anomalous > SETTINGS.foreign_probability
+    for impostor in impostors:
+        suspect[cells_of(impostor)] = True
+    for region in regions(suspect & (excess != 0), SETTINGS.fewest_foreign_cells):
+        if (
+            excess[region.window][region.mask].max() > SETTINGS.odd_excess
+            and inner[region.window][region.mask].all()
+        ):
+            found[region.window] |= region.mask
+    joined = cv2.morphologyEx(found.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    return [_enlarged(region, PATCH // CELLS) for region in regions(joined)]
+
+
+def _usual(distances: Floats, judged: Mask) -> float:
+    return max(SETTINGS.least_usual, float(np.median(distances[judged])) if judged.any() else 0)
+
+
+def _enlarged(shape: Shape, factor: int) -> Shape:
+    return Shape(shape.mask.repeat(factor, 0).repeat(factor, 1), shape.left * factor, shape.top * factor)

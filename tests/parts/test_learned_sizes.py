@@ -7,6 +7,8 @@ from logicad_rules import loads
 from logicad_rules.cli.learn import learn_text
 from tests.parts.bench import RULES, draw
 
+pytestmark = pytest.mark.slow
+
 MARKS = "\n".join(
     line for line in RULES.splitlines() if not line.startswith(("rule", "zone")) and "=" not in line
 )

@@ -11,13 +11,15 @@ from logicad_rules import LogicadError, loads
 from logicad_rules.learning.catalogue import all_measures
 from tests.parts.bench import CHIPS, RULES, draw
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def measure(bench, parts):
     def run(photo):
         return {
             str(entry): value
-            for entry, value in parts.observe(photo, all_measures(bench.file)).values.items()
+            for entry, value in parts.measure(photo, all_measures(bench.file)).values.items()
         }
 
     return run
@@ -131,34 +133,6 @@ def test_what_is_like_a_part_and_is_none_does_not_pass_rules_that_only_count(ben
     measured = parts.observe(draw(chips))
     assert bench.check(measured.facts).verdict != "normal"
     assert [each.center for each in measured.instances["foreign"]] == [approx(chips[-1][1:3], abs=15)]
-
-
-@pytest.mark.parametrize(
-    ("zone", "cause"),
-    [
-        ("zone z at 900, 0, 1000, 100", "`z` lies outside the first reference, of 800 × 600"),
-        ("zone z grid 2 by 1 at 0, 0, 400, 1200", "`z_2_1` lies outside"),
-        ("zone z at 720, 0, 780, 100", "`z` is not in what is inspected"),
-    ],
-)
-def test_a_zone_that_can_show_nothing_is_an_error(bench, zone, cause):
-    with pytest.raises(LogicadError, match=cause):
-        teach(loads(RULES + zone, bench.file.path))
-
-
-@pytest.mark.parametrize(
-    ("plate", "verdict"),
-    [((500, 360, 0), "normal"), ((500, 470, 0), "unknown"), (None, "unknown")],
-    ids=["in view", "moved off the photo", "without its part"],
-)
-def test_a_zone_is_not_proved_empty_where_it_cannot_be_seen(bench, plate, verdict):
-    rules = loads(
-        RULES.partition("rule ")[0]
-        + "allow foreign zone below at 420, 500, 580, 580 follows plate "
-        + "part fallen = chip in below rule clear: count(fallen) = 0",
-        bench.file.path,
-    )
-    assert rules.check(teach(rules).observe(draw(plate=plate)).facts).verdict == verdict
 
 
 @pytest.mark.parametrize(

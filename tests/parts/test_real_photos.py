@@ -7,6 +7,8 @@ import pytest
 from benchmarks.accuracy import defects, fits, labelled, results
 from benchmarks.products import folder_of
 
+pytestmark = pytest.mark.slow
+
 
 def test_every_screw_photo_is_right_and_its_empty_corners_are_named(cli, data):
     folder = data / "screws_block"

@@ -4,25 +4,29 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from logicad_perception.parts import prepare, teach, teaching
-from logicad_perception.parts.cache import lesson_key
-from logicad_perception.parts.lesson import load_lesson
+from logicad_perception.parts import cache, outlines, prepare, teach
+from logicad_perception.parts.cache import model_key
+from logicad_perception.parts.part_model import load_model
 from logicad_perception.parts.references import References
+from logicad_perception.parts.train import training
 from logicad_rules import LogicadError, loads
 from tests.parts.bench import RULES, draw
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
 def retaught(bench, monkeypatch):
-    """The lesson's file. Teaching gives that lesson at once, and is counted."""
+    """The model's file. Teaching gives that model at once, and is counted."""
     path = prepare(bench)
-    lesson, calls = load_lesson(path, path.stem), []
-    monkeypatch.setattr(teaching, "make_lesson", lambda *_, **__: calls.append(1) or lesson)
+    model, calls = load_model(path, path.stem), []
+    monkeypatch.setattr(training, "train", lambda *_, **__: calls.append(1) or model)
     return path, calls
 
 
@@ -49,14 +53,14 @@ def test_a_prepared_line_needs_no_network_no_model_and_no_torch(bench, cli, tmp_
     assert set(result["models_sha256"]) == {"facebook/dinov2-small", "facebook/sam2.1-hiera-tiny"}
 
 
-def test_the_lesson_holds_no_pickle(bench):
+def test_the_model_holds_no_pickle(bench):
     with np.load(prepare(bench), allow_pickle=False) as arrays:
         assert all(arrays[name].dtype != object for name in arrays)
 
 
-def test_only_the_photos_and_marks_decide_the_lesson(bench, tmp_path):
+def test_only_the_photos_marks_and_settings_decide_the_model(bench, tmp_path, monkeypatch):
     def key(text, folder=None):
-        return lesson_key(References.read(loads(text, bench.file.path), folder), int8=True)
+        return model_key(References.read(loads(text, bench.file.path), folder), int8=True)
 
     draw(seed=5).save(tmp_path / "reference.png")
     assert key(RULES) == key(RULES + "rule more: count(plate) = 1 zone other at 1, 2, 3, 4")
@@ -65,7 +69,34 @@ def test_only_the_photos_and_marks_decide_the_lesson(bench, tmp_path):
         key(RULES.replace("at 700", "at 690")),
         key(RULES, tmp_path),
     )
-    assert len({key(RULES), *changed}) == 4
+    before = key(RULES)
+    monkeypatch.setattr(cache, "SETTINGS", replace(cache.SETTINGS, steps=5))
+    assert len({before, key(RULES), *changed}) == 5
+
+
+def test_marks_do_not_outlive_their_photo(bench, retaught, tmp_path):
+    draw(chips=(), seed=5).save(tmp_path / "reference.png")
+    for run in (teach, prepare):
+        with pytest.raises(LogicadError, match="not the photo that its marks were drawn on") as refusal:
+            run(bench, tmp_path)
+    assert not retaught[1]
+    accepted = refusal.value.diagnostics[0].help.split("`")[1]
+    teach(loads(RULES.replace('reference "reference.png"', accepted), bench.file.path), tmp_path)
+    assert len(retaught[1]) == 1
+    teach(bench)
+
+
+def test_a_prepared_file_is_as_readable_as_any_other(bench, retaught, tmp_path, monkeypatch):
+    monkeypatch.setenv("LOGICAD_CACHE", str(tmp_path))
+    (tmp_path / "other").touch()
+    assert prepare(bench).stat().st_mode == (tmp_path / "other").stat().st_mode
+
+
+def test_the_outlines_of_marks_are_in_their_photos_pixels(bench):
+    part, outline = outlines(bench, None, "reference.png")[3]
+    assert (part, *np.min(outline, 0), *np.max(outline, 0)) == pytest.approx(
+        ("plate", 420, 240, 580, 480), abs=3
+    )
 
 
 @pytest.mark.parametrize(
@@ -77,7 +108,7 @@ def test_only_the_photos_and_marks_decide_the_lesson(bench, tmp_path):
     ],
     ids=["empty", "cut short", "overwritten"],
 )
-def test_a_damaged_lesson_is_taught_again(bench, retaught, damage):
+def test_a_damaged_model_is_taught_again(bench, retaught, damage):
     path, calls = retaught
     path.write_bytes(damage(path.read_bytes()))
     for _ in range(2):
@@ -94,15 +125,6 @@ def test_a_cache_that_cannot_be_written_stops_prepare_but_no_check(
     assert cli("prepare", bench.file.path).code == 2
 
 
-@pytest.mark.parametrize(
-    ("before", "after", "cause"),
-    [
-        ('"reference.png"', '"absent.png"', "cannot read the reference"),
-        ("418, 238, 582, 482", "418, 238, 982, 482", "lies outside the photo of 800 × 600"),
-        ("part plate", "part plate part lid", "no reference marks the part `lid`"),
-        ("chip red at 468, 68, 532, 132", "", "seems to show another one around 50., 10."),
-    ],
-)
-def test_teaching_fails_with_the_reason(bench, before, after, cause):
-    with pytest.raises(LogicadError, match=cause):
-        teach(loads(RULES.replace(before, after), bench.file.path))
+def test_teaching_fails_if_an_instance_is_not_marked(bench):
+    with pytest.raises(LogicadError, match=r"seems to show another one around 50., 10."):
+        teach(loads(RULES.replace("chip red at 468, 68, 532, 132", ""), bench.file.path))

@@ -7,11 +7,12 @@ from pytest import approx
 
 from logicad_perception.augmentation import lit, moved
 from logicad_perception.parts import teach
-from logicad_perception.parts.scenery import Scenery
+from logicad_perception.parts.predict.registration import EdgeMap
 from logicad_rules import loads
 from logicad_rules.report.inspection import Inspection
 from tests.parts.bench import RULES, draw
 
+MARKS = RULES.partition("rule ")[0].replace("reference.png", "framed.png")
 PLACED = "rule placed: center_x(plate) - shift_x in 495 .. 505 and center_y(plate) - shift_y in 355 .. 365"
 
 
@@ -24,16 +25,17 @@ def framed(**how):
 @pytest.fixture(scope="module")
 def inspect(tmp_path_factory, isolated):
     folder = tmp_path_factory.mktemp("framed")
-    framed(seed=0).save(folder / "reference.png")
+    framed(seed=0).save(folder / "framed.png")
 
     def run(photo, text=PLACED):
-        rules = loads(f"{RULES.partition('rule ')[0]} allow foreign {text}", folder / "framed.logic")
+        rules = loads(f"{MARKS} allow foreign {text}", folder / "framed.logic")
         measured = teach(rules).observe(photo)
         return measured, rules.check(measured.facts)
 
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shift", [0, 0.011, -0.03])
 def test_a_place_holds_when_the_whole_photo_moves(inspect, shift):
     measured, result = inspect(lit(moved(framed(), shift=shift), 0.8))
@@ -42,15 +44,18 @@ def test_a_place_holds_when_the_whole_photo_moves(inspect, shift):
     assert result.verdict == "normal"
 
 
+@pytest.mark.slow
 def test_a_misplaced_part_does_not_take_the_scenery_along(inspect):
     assert inspect(framed(plate=(520, 380, 0)))[1].verdict == "anomalous"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("photo", [draw(), moved(framed(), shift=0.12)], ids=["bare", "moved too far"])
 def test_scenery_that_is_not_found_proves_nothing(inspect, photo):
     assert inspect(photo, "rule steady: shift_x in -999 .. 999")[1].verdict == "unknown"
 
 
+@pytest.mark.slow
 def test_a_limit_on_the_shift_itself_is_explained_and_drawn(inspect):
     photo = moved(framed(), shift=0.03)
     measured, result = inspect(photo, "rule steady: shift_x in -5 .. 5")
@@ -72,7 +77,7 @@ def sketch(pattern, x):
     pixels[dark[pattern]] = 40
     labels[150:450, x - 150 : x + 150] = 1
     pixels[labels > 0] = 250
-    return Scenery.of(pixels, labels, np.ones(labels.shape, bool))
+    return EdgeMap.of(pixels, labels, np.ones(labels.shape, bool))
 
 
 @pytest.mark.parametrize("pattern", ["shadow", "pegboard", "rails"])

@@ -70,7 +70,7 @@ def test_a_scale_gives_millimetres_and_leaves_angles_alone():
 
 def test_measures_are_on_the_reference_and_outlines_on_the_photo():
     # A frame at half size that lies on its side, around a product that has moved in the photo.
-    frame = Frame((400, 300), Affine.of(2, 90, (810, 20)), Affine.of(2, 90, (800, 0)))
+    frame = Frame((400, 300), Affine.of(2, 90, (805, 5)), Affine.of(2, 90, (800, 0)))
     drawn = {"frame": frame, "plate": [box(120, 110, 240, 190)], "wire": [box(144, 190, 156, 340)]}
     values = Product(BOARD).values(**drawn)
     for term in [each for each in EXPECTED if "chip" not in each and "_in(" not in each][:-3]:
@@ -78,8 +78,8 @@ def test_measures_are_on_the_reference_and_outlines_on_the_photo():
     assert values["contact(wire, plate)"] == approx(0.25, abs=0.01)
     assert values["area_in(wire, left_half)"] == 280 * 24
     observed = Product(BOARD).observe(**drawn)
-    assert observed.instances["plate"][0].box == approx((430, 260, 590, 500))
-    assert observed.zones["left_half"] == ((10, 20), (410, 20), (410, 620), (10, 620))
+    assert observed.instances["plate"][0].box == approx((425, 245, 585, 485))
+    assert observed.zones["left_half"] == ((5, 5), (405, 5), (405, 605), (5, 605))
 
 
 @pytest.mark.parametrize("colour", [(0, 0, 0), (128, 128, 128), (255, 255, 255), (130, 122, 120), (9, 2, 2)])

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import cv2
@@ -19,6 +18,7 @@ from logicad_perception.parts.train.annotations import UNLABELLED, AnnotatedPhot
 from logicad_perception.parts.train.copy_paste import augment
 from logicad_perception.parts.train.fit_head import surroundings
 from logicad_perception.parts.train.sample import EMPTY_SEAT, FOREIGN_OBJECT, Sample
+from logicad_rules.sources import in_order
 
 
 @dataclass(frozen=True)
@@ -81,5 +81,4 @@ def training_set(
         SETTINGS.copies * len(photos),
         SETTINGS.fewest_samples,
     )
-    with ThreadPoolExecutor(2) as pool:
-        return list(pool.map(encode, range(count)))
+    return list(in_order(encode, range(count), 2))

@@ -63,7 +63,7 @@ class Reading:
     def place(self, name: str) -> PlacedZone | None:
         """Where a zone lies, in view or not. None, if it follows a part of which there is not exactly one."""
         zone, to_frame = self.file.zones[name], self.frame.to_reference.inverse
-        if zone.follows not in self.poses:
+        if not zone.follows or zone.follows not in self.poses:
             return PlacedZone(zone.box, to_frame)
         match self.instances(zone.follows):
             case [leader]:
@@ -105,7 +105,7 @@ class Reading:
             mask[shape.window] |= shape.mask
         return mask
 
-    def colour(self, subject: Subject) -> tuple[float, ...] | None:
+    def colour(self, subject: Subject) -> tuple[float, float, float] | None:
         """Its mean red, green and blue, from 0 to 1."""
         shapes, pixels = self.visible(subject), self.detections.pixels
         means = [cv2.mean(pixels[each.window], each.mask.view(np.uint8))[:3] for each in shapes]

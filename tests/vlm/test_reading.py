@@ -235,3 +235,10 @@ def test_no_tag_hides_a_defect_or_a_missing_answer(box, content):
 )
 def test_finding_nothing_is_no_refusal(text, refused):
     assert read(text) == (Reply("", "the model refused to answer") if refused else Reply(text))
+
+
+@pytest.mark.parametrize("writing", ["AB-12", "no. #7; (a), b", "A**B", "`A`", "A  B", 'é "x" or y'])
+def test_writing_is_read_exactly(writing):
+    written = json.dumps(writing, ensure_ascii=False)
+    rules = loads('predicate serial(text) functional\nrule any: serial != ""')
+    assert judge(rules, f"- `serial({written})`").facts == (f"serial({written})",)

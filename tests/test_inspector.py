@@ -112,7 +112,7 @@ def test_a_source_that_says_nothing_at_all_proves_no_default():
 def test_a_source_speaks_only_of_its_own_predicates():
     with pytest.raises(LogicadError, match="`Says` stated `ordered`"):
         lamp("ordered(green)").check(GREEN)
-    with pytest.raises(LogicadError, match="`shine_s2`, which is no declared predicate"):
+    with pytest.raises(LogicadError, match="`shine_s2`, which is not declared"):
         Inspector(loads(LAMP), sources=[Says("", ["shine_s2"])])
     with pytest.raises(LogicadError, match="two of the `sources=` supply `shines`"):
         Inspector(loads(LAMP), sources=[Lamp(), Lamp()])

@@ -179,7 +179,7 @@ class Inspector:
         if not sources:
             return self._engine_sha256
         fingerprints = [getattr(each, "fingerprint", type(each).__qualname__) for each in sources]
-        return _sha256([self._engine_sha256, *map(str, fingerprints)])
+        return _sha256([self._engine_sha256, self.perception.bits, *map(str, fingerprints)])
 
 
 def _sha256(value: object) -> str:

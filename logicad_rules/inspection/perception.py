@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
@@ -60,6 +61,7 @@ class Perception:
         self._has_defaults = any(each.default is not None for each in declared.values())
         # The predicates that the language model is asked about.
         self.described = frozenset(left if needed else ())
+        self._extra = "vlm" if self.described and not rules.measures else "vision"
 
     @property
     def parts(self) -> "MeasuredParts":
@@ -79,6 +81,13 @@ class Perception:
 
         return self._once("asking a language model", "vlm", connect)
 
+    @cached_property
+    def bits(self) -> int | None:
+        """How many bits the camera fills in 16-bit files."""
+        with needing("reading photos", self._extra):
+            from logicad_perception.image import bit_depth
+        return bit_depth(self._rules.file, self._references)
+
     def sources(self) -> tuple[FactSource, ...]:
         """In the order in which they are asked. Each may use what the earlier ones saw."""
         return (
@@ -89,9 +98,9 @@ class Perception:
 
     def observe(self, given: "Photo", external: str, detections: object) -> Perceived:
         self._require_external(external)
-        with needing("reading photos", "vlm" if self.described and not self._rules.measures else "vision"):
+        with needing("reading photos", self._extra):
             from logicad_perception.image import load_photo
-        photo, sources = load_photo(given), self.sources()
+        photo, sources = load_photo(given, self.bits), self.sources()
         seen: tuple[Observation, ...] = ()
         for source in sources:
             observation = source.observe(photo, Context(seen, _scene(seen, external), detections))
@@ -126,7 +135,7 @@ class Perception:
         own = [self._rules.file.vocabulary.predicate(each) for each in source.predicates]
         if others := self._predicates(facts) - {_NOTHING, *(each.name for each in own if each)}:
             raise LogicadError(
-                f"the source `{name}` stated {listing(sorted(others))}, which is not in its `predicates`"
+                f"the source `{name}` stated {listing(sorted(others))}, not one of its `predicates`"
             )
         if not split_facts(facts) and any(each and each.default is not None for each in own):
             return Observation(incomplete(f"the source `{name}` stated no facts"), observation.details)
@@ -169,9 +178,7 @@ def _supplied(rules: Rules, sources: Sequence[FactSource]) -> set[str]:
         predicate = rules.file.vocabulary.predicate(word)
         if predicate is None or predicate.name not in declared:
             hint = suggest(word, declared, "for parts and their measures, give a `detector=`")
-            raise LogicadError(
-                f"one of the `sources=` supplies `{word}`, which is no declared predicate; {hint}"
-            )
+            raise LogicadError(f"one of the `sources=` supplies `{word}`, which is not declared; {hint}")
         if predicate.name in found:
             raise LogicadError(f"two of the `sources=` supply `{predicate.name}`")
         found.add(predicate.name)

@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -49,7 +50,7 @@ def test_a_batch_exits_with_its_worst_result(check, names, code):
 
 def test_text(check):
     run = check("anomalous.facts", "unknown.facts", "normal.facts")
-    assert run.out == (
+    assert re.sub(r"    setup    [0-9a-f]{12}\n", "", run.out, count=1) == (
         'anomalous.facts  ANOMALOUS  left(apple, 0) (not seen) breaks "One apple lies on the left"\n'
         "  one_apple: One apple lies on the left      box.logic:3\n"
         "    because  left(apple, 0) (not seen)\n"

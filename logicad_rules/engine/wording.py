@@ -1,10 +1,8 @@
 """Parts, zones and measures in an operator's words."""
 
 from decimal import ROUND_UP, Context, Decimal
-from types import SimpleNamespace
-from typing import Any
 
-from logicad_rules.language.measures import FOREIGN, MEASURES
+from logicad_rules.language.measures import FOREIGN, MEASURES, Unit
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.theory.entries import is_measure
 from logicad_rules.theory.formulas import Entry
@@ -28,30 +26,23 @@ def noun(file: RuleFile, entry: Entry) -> str:
     """Such as `the top of the juice`."""
     if not is_measure(file, entry):
         return str(entry)
-    return _declared(entry.predicate)[0].noun.format(*(called(file, name) for name in entry.arguments))
+    return MEASURES[entry.predicate].words.noun.format(*(called(file, name) for name in entry.arguments))
 
 
 def amount(file: RuleFile, entry: Entry, value: float) -> str:
     """The size of a change, with its unit. It is rounded up, so that changing by as much is enough."""
     size = Decimal(f"{abs(value):.10g}")
     size = Context(prec=max(2, size.adjusted() + 1), rounding=ROUND_UP).plus(size)
-    unit = _declared(entry.predicate)[1](bool(file.millimetres_per_pixel)) if is_measure(file, entry) else ""
-    return f"{size:f}{' ' * unit[:1].isalpha()}{unit}"
-
-
-def _declared(name: str) -> Any:
-    measure: Any = MEASURES[name]
-    if hasattr(measure, "words"):
-        return measure.words, measure.unit.symbol
-    noun = f"the {bare(name)}" + " of {0}" * bool(measure.arguments)
-    return SimpleNamespace(noun=noun, too_low="", too_high=""), lambda _: ""
+    unit = MEASURES[entry.predicate].unit if is_measure(file, entry) else Unit.NONE
+    symbol = unit.symbol(bool(file.millimetres_per_pixel))
+    return f"{size:f}{' ' * (unit not in (Unit.NONE, Unit.DEGREES))}{symbol}"
 
 
 def deviation(file: RuleFile, entry: Entry, change: float) -> str:
     """What is wrong with an entry that must change by so much: `the label is 4 mm too far left`."""
     by = f"{amount(file, entry, change)} "
     if is_measure(file, entry):
-        words = _declared(entry.predicate)[0]
+        words = MEASURES[entry.predicate].words
         if template := words.too_low if change > 0 else words.too_high:
             return template.format(*(called(file, name) for name in entry.arguments), by=by)
     return f"{noun(file, entry)} is {by}too {'low' if change > 0 else 'high'}"

@@ -5,8 +5,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self
 
 from logicad_rules.engine.result import Result, Verdict
 from logicad_rules.engine.rules import Rules
@@ -56,10 +55,6 @@ class Inspection(Result):
         observation: "PartsObservation | None" = None,
         proof: str | None = None,
     ) -> Self:
-        if observation and not hasattr(observation, "places"):
-            later = {"places": {}, "marked": {}, "inspected": (), "ignored": (), "unit": 1}
-            later["unsure"] = dict.fromkeys(observation.instances, observation.unsure)
-            observation = cast(Any, SimpleNamespace(**vars(observation) | later))
         layout = Layout(rules.file, observation, photo.size) if observation and photo else None
         notes = details and details.get("notes")
         return cls(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from logicad_rules.engine.result import Measurement
@@ -63,9 +63,11 @@ class Layout:
             marks.append(self.mark("allowed", tuple((x + right, y + down) for x, y in outline)))
         return list(dict.fromkeys(marks))
 
-    def marks_around(self, entries: Iterable[Entry]) -> list[Mark]:
-        outlines = dict.fromkeys(outline for entry in entries for outline in self.subjects(entry))
-        return [self.mark("found", outline) for outline in outlines]
+    def marks_around(self, entries: Sequence[Entry], instances: Sequence[str] = ()) -> list[Mark]:
+        """The instances, or else what the entries are about. A count beside other entries is a condition."""
+        telling = [entry for entry in entries if entry.predicate != "count"] or entries
+        subjects = map(self._found, instances) if instances else map(self.subjects, telling)
+        return [self.mark("found", outline) for outline in dict.fromkeys(chain.from_iterable(subjects))]
 
     def mark(self, kind: Literal["found", "missing", "allowed"], outline: Polygon) -> Mark:
         width, height = self._size
@@ -73,20 +75,18 @@ class Layout:
 
     def subjects(self, entry: Entry) -> list[Polygon]:
         """What a measure is about: the place where it is highest, or else its zone and the parts in that."""
-        seen = self.observation
-        if places := seen.places.get(entry):
+        if places := self.observation.places.get(entry):
             return list(places)
-        zones = [seen.zones[name] for name in entry.arguments if name in seen.zones]
-        found = [each.outline for name in entry.arguments for each in seen.instances.get(name, ())]
-        return zones + _within(zones, found)
+        zones = self._zones(entry.arguments)
+        found = [outline for name in entry.arguments for outline in self._found(name)]
+        # A measure of one instance is about it wherever it lies.
+        return zones + (found if any(map(self._file.instance, entry.arguments)) else _within(zones, found))
 
     def unsure(self, open_entries: Sequence[Entry]) -> dict[Polygon, list[Entry]]:
         """Each region that perception is unsure of, with the open entries that depend on it."""
         regions: dict[Polygon, list[Entry]] = {}
         for entry in open_entries:
-            zones = [
-                self.observation.zones[name] for name in entry.arguments if name in self.observation.zones
-            ]
+            zones = self._zones(entry.arguments)
             for part in self._marked_parts(entry.arguments):
                 outlines = self.observation.unsure.get(part, ())
                 for outline in _within(zones, outlines) or outlines:
@@ -95,30 +95,28 @@ class Layout:
 
     def vacancies(self, part: str) -> list[Polygon]:
         """Where the first reference has this part and this photo has none."""
-        found = [each.outline for each in self.observation.instances.get(part, ())]
-        return _unmatched(self._expected.get(part, ()), found)
+        return _unmatched(self._expected.get(part, ()), self._found(part))
 
     def surplus(self, part: str) -> list[Polygon]:
         """The instances that the first reference does not account for, or all if that cannot be told."""
-        found = [each.outline for each in self.observation.instances.get(part, ())]
+        found = self._found(part)
         return _unmatched(found, self._expected.get(part, ())) or found
 
-    def whereabouts(self, outline: Polygon, of: str | None = None) -> str:
-        """Such as `near the top left of the label`. The landmark is `of`, or else the nearest other part."""
-        seen, middle = self.observation, _middle(outline)
-        landmarks = [
-            (name, each.outline)
-            for name, found in seen.instances.items()
-            for each in found
-            if (name == of if of else name in self._file.parts and each.outline != outline)
-        ] + [(name, zone) for name, zone in seen.zones.items() if name == of]
+    def whereabouts(self, outline: Polygon, owner: str | None = None) -> str:
+        """Such as `near the top left of the label`, or `near its top left` on the `owner` part or zone."""
+        middle = _middle(outline)
+        if owner and len(own := self._zones([owner]) or self._found(owner)) == 1:
+            return _region(middle, bounds(own[0])).replace("the", "its")
+        # A landmark is the only one of its part, and clearly larger than what it locates.
+        landmarks = {
+            name: found[0].box
+            for name, found in self.observation.instances.items()
+            if len(found) == 1 and name != FOREIGN and _area(found[0].box) > 1.5 * _area(bounds(outline))
+        }
         if not landmarks:
             return f"{_region(middle, Box(0, 0, *self._size))} of the photo"
-        name, nearest = min(landmarks, key=lambda each: _remoteness(middle, bounds(each[1])))
-        box, landmark = bounds(nearest), called(self._file, name)
-        if name != of and len(seen.instances[name]) > 1:
-            # One of several alike does not say where.
-            return f"{_region(middle, Box(0, 0, *self._size))} of the photo"
+        name = min(landmarks, key=lambda each: _remoteness(middle, landmarks[each]))
+        box, landmark = landmarks[name], called(self._file, name)
         beyond = {
             "left of": box.left - middle.real,
             "right of": middle.real - box.right,
@@ -128,25 +126,25 @@ class Layout:
         side = max(beyond, key=beyond.__getitem__)
         return f"{side} {landmark}" if beyond[side] > 0 else f"{_region(middle, box)} of {landmark}"
 
+    def _found(self, name: str) -> list[Polygon]:
+        """The outlines of a part's instances, or of the one that a name such as `pin_3` stands for."""
+        if instance := self._file.instance(name):
+            return self._found(instance.part)[instance.number - 1 : instance.number]
+        return [each.outline for each in self.observation.instances.get(name, ())]
+
+    def _zones(self, names: Iterable[str | None]) -> list[Polygon]:
+        return [self.observation.zones[name] for name in names if name in self.observation.zones]
+
     def _miscounted(self, entry: Entry, *, too_few: bool) -> list[Mark]:
-        name, seen = entry.arguments[0], self.observation
+        name = entry.arguments[0]
         selection = part.selection if (part := self._file.parts.get(name)) else None
-        zones = [
-            seen.zones[each]
-            for each in (*entry.arguments, selection and selection.zone)
-            if each in seen.zones
-        ]
+        zones = self._zones([*entry.arguments, selection.zone if selection else None])
         if not too_few:
-            found = _within(zones, [each.outline for each in seen.instances.get(name, ())])
-            return [self.mark("found", each) for each in (zones + found if zones else self.surplus(name))]
-        if selection:
-            # What is there but was not selected, such as a pill that is too small, is itself the fault.
-            chosen = {each.outline for each in seen.instances.get(name, ())}
-            others = [
-                each.outline for each in seen.instances.get(selection.of, ()) if each.outline not in chosen
-            ]
-            if others := _within(zones, others):
-                return [self.mark("found", each) for each in others]
+            outlines = zones + _within(zones, self._found(name)) if zones else self.surplus(name)
+            return [self.mark("found", each) for each in outlines]
+        # What is there but was not selected, such as a pill that is too small, is itself the fault.
+        if selection and (others := _within(zones, set(self._found(selection.of)) - set(self._found(name)))):
+            return [self.mark("found", each) for each in sorted(others)]
         vacancies = _within(zones, self.vacancies(selection.of if selection else name))
         return [self.mark("missing", each) for each in vacancies or zones]
 
@@ -173,7 +171,7 @@ class Layout:
 
     def _marked_parts(self, names: Iterable[str | None]) -> Iterator[str]:
         """The marked parts that these parts and zones are found through."""
-        for name in filter(None, names):
+        for name in map(self._file.part_of, filter(None, names)):
             if zone := self._file.zones.get(name):
                 yield from self._marked_parts([zone.follows])
             elif (part := self._file.parts.get(name)) and part.selection:
@@ -185,11 +183,7 @@ class Layout:
     def _expected(self) -> dict[str, list[Polygon]]:
         """The first reference's marks, moved onto the parts that were found. Empty if they lie otherwise."""
         marked = self.observation.marked
-        found = {
-            name: [each.outline for each in self.observation.instances.get(name, ())]
-            for name in sorted(marked, key=lambda name: len(marked[name]))
-            if name != FOREIGN
-        }
+        found = {name: self._found(name) for name in sorted(marked, key=lambda name: len(marked[name]))}
         turn, shift = _rigid_motion(
             [
                 (_middle(outline), [_middle(each) for each in marked[name]])
@@ -284,7 +278,11 @@ def _remoteness(point: complex, box: Box) -> tuple[float, float]:
     """Of the boxes that hold the point, the smallest is the nearest."""
     x, y = point.real, point.imag
     distance = math.hypot(max(box.left - x, 0, x - box.right), max(box.top - y, 0, y - box.bottom))
-    return distance, (box.right - box.left) * (box.bottom - box.top)
+    return distance, _area(box)
+
+
+def _area(box: Box) -> float:
+    return (box.right - box.left) * (box.bottom - box.top)
 
 
 def _region(point: complex, box: Box) -> str:

@@ -24,6 +24,8 @@ _PARTS = ((64, 200, 255), (190, 150, 255), (70, 235, 225), (110, 140, 255), (245
 _SIZE = (1000, 900)
 # An outline smaller than this would hide what it marks, so it is ringed instead.
 _SMALLEST = 24
+# Between a fault and the middle of the line around it.
+_CLEARANCE = 4
 _DASH = 9
 
 
@@ -42,9 +44,15 @@ def draw_marks(
         for name, colour in part_colours(observation).items():
             for instance in observation.instances[name]:
                 _line(pen, _scaled(instance.outline, scale, scale), colour, 1)
-    marks = [(mark, colour_of(finding)) for finding in findings for mark in finding.marks]
-    for mark, colour in sorted(marks, key=lambda each: each[0].kind != "allowed"):
-        _draw(pen, mark, outline_on(picture, mark), colour)
+    for finding in findings:
+        _draw_allowed(picture, finding.marks)
+    for finding in findings:
+        for mark in finding.marks:
+            if mark.kind == "found":
+                _line(pen, outline := outline_on(picture, mark), (*DARK, 160), 5)
+                _line(pen, outline, colour_of(finding), 3)
+            elif mark.kind == "missing":
+                _dashed(pen, outline_on(picture, mark), colour_of(finding))
     return picture
 
 
@@ -60,11 +68,14 @@ def outline_on(picture: Image.Image, mark: Mark) -> Polygon:
     """The line that is drawn for a mark, in the picture's pixels."""
     outline = _scaled(mark.outline, *picture.size)
     left, top, right, bottom = bounds(outline)
-    if mark.kind == "allowed" or max(right - left, bottom - top) >= _SMALLEST:
+    x, y, width, height = (left + right) / 2, (top + bottom) / 2, right - left, bottom - top
+    if mark.kind != "found" or bool(width) != bool(height):
         return outline
-    angles = (math.tau * step / 24 for step in range(24))
-    x, y = (left + right) / 2, (top + bottom) / 2
-    return tuple((x + _SMALLEST * math.cos(angle), y + _SMALLEST * math.sin(angle)) for angle in angles)
+    if max(width, height) < _SMALLEST:
+        angles = (math.tau * step / 24 for step in range(24))
+        return tuple((x + _SMALLEST * math.cos(angle), y + _SMALLEST * math.sin(angle)) for angle in angles)
+    across, down = 2 * _CLEARANCE / width, 2 * _CLEARANCE / height
+    return tuple((each[0] + (each[0] - x) * across, each[1] + (each[1] - y) * down) for each in outline)
 
 
 def _dim_uninspected(picture: Image.Image, observation: "PartsObservation", scale: float) -> None:
@@ -80,14 +91,24 @@ def _dim_uninspected(picture: Image.Image, observation: "PartsObservation", scal
                 ImageDraw.Draw(picture).line(dash, INK)
 
 
-def _draw(pen: ImageDraw.ImageDraw, mark: Mark, outline: Polygon, colour: Colour) -> None:
-    if mark.kind == "found":
-        _line(pen, outline, (*DARK, 160), 5)
-        _line(pen, outline, colour, 3)
-        return
-    for dash in _dashes(outline):
-        pen.line(dash, (*DARK, 160), 5)
-        pen.line(dash, GREEN if mark.kind == "allowed" else colour, 3)
+def _draw_allowed(picture: Image.Image, marks: Sequence[Mark]) -> None:
+    """Where a part should be is drawn as if behind the part."""
+    if allowed := [mark for mark in marks if mark.kind == "allowed"]:
+        layer = Image.new("RGBA", picture.size)
+        pen = ImageDraw.Draw(layer)
+        for mark in allowed:
+            _dashed(pen, outline_on(picture, mark), GREEN)
+        for mark in marks:
+            if mark.kind == "found":
+                pen.polygon(outline_on(picture, mark), (0, 0, 0, 0))
+        picture.paste(layer, mask=layer)
+
+
+def _dashed(pen: ImageDraw.ImageDraw, outline: Polygon, colour: Colour) -> None:
+    dashes = list(_dashes(outline))
+    for ink, width in (((*DARK, 160), 5), (colour, 3)):
+        for dash in dashes:
+            pen.line(dash, ink, width)
 
 
 def _line(pen: ImageDraw.ImageDraw, outline: Polygon, colour: tuple[int, ...], width: int) -> None:

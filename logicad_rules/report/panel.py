@@ -23,7 +23,6 @@ from logicad_rules.report.overlay import (
     outline_on,
     part_colours,
 )
-from logicad_rules.report.text import stamp
 from logicad_rules.report.view import Finding
 from logicad_rules.report.wording import beside_limit
 
@@ -93,7 +92,7 @@ def _badge(pen: ImageDraw.ImageDraw, x: float, y: float, number: int, colour: Co
 
 def _rows(result: Inspection, findings: Sequence[Finding]) -> Iterator[_Row]:
     yield _Row(result.verdict.upper(), _VERDICTS[result.verdict], 30, 0)
-    yield _Row(stamp(result), _DIM, 13)
+    yield _Row(f"{result.checked_at:%Y-%m-%d %H:%M:%S %z}, setup {result.setup_sha256[:12]}", _DIM, 13)
     for number, finding in enumerate(findings, 1):
         yield _Row(finding.text, colour_of(finding), 19, 18, number)
         for name, text, _ in finding.rules:

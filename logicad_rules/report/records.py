@@ -75,12 +75,11 @@ def csv_row(cells: Iterable[object]) -> str:
 
 
 def _inert(text: str) -> str:
-    text = printable(text)
-    # Where the list separator is `;`, a spreadsheet starts a new cell after each one.
-    return _FORMULA_START.sub(r"\1'", text)
+    # Where the list separator is `;`, a spreadsheet starts a new cell after each one, as at the start.
+    return _FORMULA_START.sub(lambda start: f"{start[0]}'", f";{printable(text)}")[1:]
 
 
-_FORMULA_START = re.compile(r"""((?:^|;)\s*)(?=["\s]*[=+\-@])""")
+_FORMULA_START = re.compile(r""";\s*(?=["\s]*[=+\-@])""")
 
 _CELLS: Mapping[str, Callable[["Inspection"], object]] = {
     "input": lambda result: result.input,

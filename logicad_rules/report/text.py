@@ -20,10 +20,11 @@ def wants_colour(stream: TextIO) -> bool:
 
 
 class TextReport:
-    """The lines of one result after another."""
+    """The lines of one result after another. The setup is named once, and again if it changes."""
 
     def __init__(self, *, colour: bool) -> None:
         self._colour = colour
+        self._setup = ""
 
     def lines(self, result: Inspection) -> str:
         verdict = self._styled(result.verdict.upper(), _VERDICT_STYLES[result.verdict])
@@ -38,6 +39,9 @@ class TextReport:
             lines += [self._labelled(label, text) for label, text in finding.details]
         if result.overlay_file:
             lines.append(self._labelled("overlay", result.overlay_file))
+        if result.setup_sha256 != self._setup and result.verdict is not Verdict.ERROR:
+            self._setup = result.setup_sha256
+            lines.append(self._labelled("setup", self._setup[:12]))
         return "\n".join(lines) + "\n"
 
     def _labelled(self, label: str, text: str) -> str:
@@ -49,8 +53,3 @@ class TextReport:
         from rich.style import Style
 
         return Style.parse(style).render(text)
-
-
-def stamp(result: Inspection) -> str:
-    """When and by what a product was judged."""
-    return f"checked {result.checked_at:%Y-%m-%d %H:%M:%S %z} by setup {result.setup_sha256[:12]}"

@@ -1,12 +1,12 @@
 """The one view of a result, which every format renders: what is wrong, where, and why."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import Any, Literal, NamedTuple
 
-from logicad_rules.engine.result import Measurement, Result, Verdict, Violation
+from logicad_rules.engine.result import Result, Verdict, Violation
 from logicad_rules.engine.rules import Rules
 from logicad_rules.language.diagnostics import Span
 from logicad_rules.report import wording
@@ -44,7 +44,7 @@ class Finding(NamedTuple):
         return {
             "kind": self.kind,
             "text": self.text,
-            "rules": [rule._asdict() for rule in self.rules],
+            "rules": [{"name": name, "text": text, "source": source} for name, text, source in self.rules],
             "details": self.details,
             "boxes": [
                 [round(min(max(side, 0), 1), 4) for side in bounds(mark.outline)]
@@ -87,34 +87,26 @@ def _faults(rules: Rules, result: Result, layout: Layout | None) -> Iterator[Fin
             missed_by_rule[each.rule].append(each)
 
     for (names, violations), fix in zip(groups, fixes, strict=True):
-        cited = [_cite(rules, name) for name in names]
+        cited = [
+            _cite(rule.name, rule.text, rule.span) for rule in map(rules.theory.rules.__getitem__, names)
+        ]
         because = [_because(each) for each in violations]
         missed = [each for name in names for each in missed_by_rule.get(name, ())]
+        claims = [wording.missed_limit(rules.file, each, layout) for each in missed]
+        marks = layout.marks_of(missed) if layout else []
+        # A measure that misses its limit points at the fault more closely than all the facts together do.
+        measured = {entry for each in missed for entry in each.entries}
+        for violation, facts in zip(violations, because, strict=True):
+            if measured.isdisjoint(violation.entries):
+                broken = " and ".join([f'"{rule.text}"' if rule.text else rule.name for rule in cited])
+                claims.append(wording.wrong_kinds(rules.file, violation) or f"{facts} breaks {broken}")
+                marks += layout.marks_around(violation.entries, violation.instances) if layout else ()
         details = _labelled("because", because)
         if missed:
             details += _labelled("measured", [wording.beside_limit(each) for each in missed])
-        broken = " and ".join([f'"{rule.text}"' if rule.text else rule.name for rule in cited])
-        claims = _claims(rules, violations, missed, layout) or [f"{each} breaks {broken}" for each in because]
-        details += _labelled("fix", [each for each in fix if each not in claims])
-        yield Finding("fault", claims, cited, details, _marks(violations, missed, layout) if layout else ())
-
-
-def _claims(
-    rules: Rules, violations: Sequence[Violation], missed: Sequence[Measurement], layout: Layout | None
-) -> list[str]:
-    if missed:
-        return [wording.missed_limit(rules.file, each, layout) for each in missed]
-    if not rules.measures:
-        return []
-    claims = [wording.wrong_kinds(rules.file, each) for each in violations]
-    return claims if all(claims) else []
-
-
-def _marks(violations: Sequence[Violation], missed: Sequence[Measurement], layout: Layout) -> list[Mark]:
-    """A measure that misses its limit points at the fault more closely than all the facts together do."""
-    if missed:
-        return layout.marks_of(missed)
-    return layout.marks_around(entry for each in violations for entry in each.entries)
+        if fix:
+            details += _labelled("fix", [each for each in fix if each not in claims])
+        yield Finding("fault", claims, cited, details, marks)
 
 
 def _doubts(rules: Rules, result: Result, layout: Layout | None) -> Iterator[Finding]:
@@ -139,14 +131,9 @@ def _doubts(rules: Rules, result: Result, layout: Layout | None) -> Iterator[Fin
     yield Finding("doubt", claims, (), details, layout.marks_around(open_entries) if layout else ())
 
 
-def _cite(rules: Rules, name: str) -> Cited:
-    rule = rules.theory.rules[name]
-    return Cited(name, rule.text, _source(rule.span))
-
-
 @lru_cache(4096)
-def _source(span: Span) -> str:
-    return f"{span.source.path.name}:{span.line}"
+def _cite(name: str, text: str, span: Span) -> Cited:
+    return Cited(name, text, f"{span.source.path.name}:{span.line}")
 
 
 def _because(violation: Violation) -> str:
@@ -163,7 +150,7 @@ def _because(violation: Violation) -> str:
 
 
 def _labelled(label: str, lines: Sequence[str]) -> list[tuple[str, str]]:
-    return [("" if index else label, line) for index, line in enumerate(_some(lines))]
+    return list(zip_longest([label], _some(lines), fillvalue="")) if lines else []
 
 
 def _some(items: Sequence[str]) -> Sequence[str]:
@@ -172,7 +159,9 @@ def _some(items: Sequence[str]) -> Sequence[str]:
     return [*items[:_MOST_SHOWN], f"{len(items) - _MOST_SHOWN} more"]
 
 
-def _sum_up(claims: Iterable[str]) -> str:
+def _sum_up(claims: Sequence[str]) -> str:
+    if len(claims) == 1:
+        return claims[0]
     distinct = list(dict.fromkeys(claims))
     more = len(distinct) - _MOST_SUMMED_UP
     return "; ".join(distinct[:_MOST_SUMMED_UP]) + (f"; and {more} more" if more > 0 else "")

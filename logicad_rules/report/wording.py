@@ -28,15 +28,16 @@ def missed_limit(file: RuleFile, measurement: Measurement, layout: Layout | None
         return _miscount(file, entry, round(change), measurement, layout)
     claim = deviation(file, entry, change)
     if layout and (places := layout.observation.places.get(entry)):
-        return f"{claim} {layout.whereabouts(places[0], *entry.arguments[:1])}"
+        return f"{claim}, {layout.whereabouts(places[0], *entry.arguments[:1])}"
     return claim
 
 
 def wrong_kinds(file: RuleFile, violation: Violation) -> str:
     """Such as `the icon is cherry, but the juice is orange`. Empty if the facts are about more than kinds."""
+    for entry in violation.entries:
+        if entry.predicate not in ("kind", "mixed", *COUNTS) or not is_measure(file, entry):
+            return ""
     kinds = [match for fact in violation.facts if (match := _KIND.fullmatch(fact))]
-    if not all(is_measure(file, each) and each.predicate in ("kind", *COUNTS) for each in violation.entries):
-        return ""
     if len(kinds) == 1:
         return f"{called(file, kinds[0][1])} is of the wrong kind, {bare(kinds[0][2])}"
     joint = " and " if len({each[2] for each in kinds}) == 1 else ", but "
@@ -68,7 +69,7 @@ def _miscount(file: RuleFile, entry: Entry, change: int, missed: Measurement, la
         return f"{called(file, part)} is missing"
     number, verb = abs(change), "is" if abs(change) == 1 else "are"
     things = f"1 {bare(part)}" if number == 1 else f"{number} {_plural(part)}"
-    outlines = [] if not layout else layout.vacancies(part) if change > 0 else layout.surplus(part)
+    outlines = (layout.vacancies(part) if change > 0 else layout.surplus(part)) if layout and not zone else []
     if zone:
         where = f" {'from' if change > 0 else 'in'} {called(file, zone[0])}"
     elif layout and len(outlines) == number:

@@ -133,7 +133,7 @@ class Layout:
         return [each.outline for each in self.observation.instances.get(name, ())]
 
     def _zones(self, names: Iterable[str | None]) -> list[Polygon]:
-        return [self.observation.zones[name] for name in names if name in self.observation.zones]
+        return [self.observation.zones[name] for name in names if name and name in self.observation.zones]
 
     def _miscounted(self, entry: Entry, *, too_few: bool) -> list[Mark]:
         name = entry.arguments[0]

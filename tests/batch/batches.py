@@ -15,5 +15,6 @@ def write_scenes(path, count):
 
 
 def timeless(text):
-    """Results without their `seconds`, in any format."""
-    return re.sub(r'(?m)"seconds": [-\d.e]+|,[-\d.e]+$', "", text).splitlines()
+    """Results without their times, in any format, and without the text's line that names the setup."""
+    text = re.sub(r"\d{4}-\d\d-\d\dT[\d:.+-]+|    setup    \w+\n", "", text)
+    return re.sub(r'(?m)"seconds": [-\d.e]+|(?<=[0-9a-f]{64}),[-\d.e]+', "", text).splitlines()

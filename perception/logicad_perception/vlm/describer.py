@@ -12,7 +12,7 @@ from logicad_perception.observation import Context
 from logicad_perception.vlm.background import start
 from logicad_perception.vlm.cache import digest
 from logicad_perception.vlm.embeddings import Embeddings, NoEmbeddings
-from logicad_perception.vlm.endpoint import Endpoint, NoEndpoint
+from logicad_perception.vlm.endpoint import Endpoint
 from logicad_perception.vlm.facts import read_facts, restricted
 from logicad_perception.vlm.format_embedding import FormatEmbedding
 from logicad_perception.vlm.images import pixels_sha256
@@ -20,7 +20,7 @@ from logicad_perception.vlm.outliers import FEWEST, outlier
 from logicad_perception.vlm.prompts import Prompts
 from logicad_perception.vlm.reply import MAX_CHARACTERS, Reply
 from logicad_perception.vlm.settings import Settings
-from logicad_perception.vlm.synonyms import Decision, Synonyms
+from logicad_perception.vlm.synonyms import Synonyms, declarations
 from logicad_perception.vlm.text_extraction import Extracted, TextExtractor
 from logicad_perception.vlm.tokens import Tokens
 from logicad_rules import LogicadError, Rules, incomplete
@@ -47,10 +47,7 @@ class Describer:
     def __init__(
         self, rules: Rules, settings: Settings, references: Path | None, predicates: Collection[str]
     ) -> None:
-        try:
-            self._endpoint = endpoint = Endpoint(settings)
-        except NoEndpoint as error:
-            raise LogicadError(f"{error}; measured parts need neither: see `logicad-rules demo`") from None
+        self._endpoint = endpoint = Endpoint(settings)
         self._file = rules.file
         self._settings = settings
         self._predicates = predicates
@@ -59,11 +56,7 @@ class Describer:
         self._embeddings = Embeddings(endpoint, settings)
         self._synonyms = Synonyms(rules, predicates, endpoint)
         good_photo = extractor.good_photo
-        self._format = (
-            FormatEmbedding(prompts, endpoint, self._embeddings, extractor, good_photo)
-            if good_photo and settings.format_embedding
-            else None
-        )
+        self._format = FormatEmbedding(prompts, endpoint, self._embeddings, extractor)
         shaping = replace(
             settings, good_photo=None, concurrency=0, request_timeout=0, retries=0, reply_cache=False
         )
@@ -85,33 +78,29 @@ class Describer:
 
     def _described(self, extract: Callable[[Tokens], Extracted]) -> Described:
         tokens = Tokens()
-        good_summary = self._format and self._format.good_summary(tokens)
+        good_summary = self._settings.format_embedding and self._format.good_summary(tokens)
         replies, regions, notes = extract(tokens)
         # Formalising starts while the outlier is being looked for, which saves a round trip.
         formalising = cache(lambda reply: start(self._formalised, reply, tokens))
         for reply in replies if self._settings.agreement else replies[:1]:
             formalising(reply)
-        summary = self._format and start(self._format.summary, replies[0], tokens)
+        summary = good_summary and start(self._format.summary, replies[0], tokens)
 
         odd = self._outlier(replies, tokens, notes)
         # The samples are alike in all but chance, so the first is as random as the paper's choice.
         first = int(odd == 0)
         read = [
-            awaited(formalising(reply)) if self._settings.agreement or index == first else ([], [])
+            awaited(formalising(reply)) if self._settings.agreement or index == first else ([], {})
             for index, reply in enumerate(replies)
         ]
-        synonyms = dict(decision for _, decisions in read for decision in decisions)
-        notes += (
-            f"to keep the model's reading, add: {Decision(word, constant).declaration}"
-            for word, constant in synonyms.items()
-            if constant
-        )
+        synonyms = {word: constant for _, chosen in read for word, constant in chosen.items()}
+        notes += (f"to keep the model's reading, add: {each}" for each in declarations(synonyms))
         details: dict[str, object] = {
             "model": self._settings.model,
             "regions": [{"label": label, "box": [round(edge) for edge in box]} for label, box in regions],
             "synonyms": synonyms,
         }
-        if self._format and summary and good_summary:
+        if summary and good_summary:
             own = self._format.summary(replies[first], tokens) if first else awaited(summary)
             try:
                 details["embedding_score"] = self._format.score(own, awaited(good_summary), tokens)
@@ -132,11 +121,11 @@ class Describer:
             notes.append(f"no outlier was looked for: {error}")
             return None
 
-    def _formalised(self, description: Reply, tokens: Tokens) -> tuple[list[str], list[Decision]]:
+    def _formalised(self, description: Reply, tokens: Tokens) -> tuple[list[str], dict[str, str | None]]:
         facts = [incomplete(description.flaw)] if description.flaw else []
         if description.text:
             prompt = self._prompts.formalise(description.text, shots=self._settings.shots)
             facts += read_facts(self._file, self._endpoint.chat(prompt, tokens), description.text)
-        facts, decisions = self._synonyms.resolve(facts, tokens) if self._settings.synonyms else (facts, [])
+        facts, synonyms = self._synonyms.resolve(facts, tokens) if self._settings.synonyms else (facts, {})
         # This comes last, since a synonym can make a line readable.
-        return [restricted(self._file, self._predicates, fact) for fact in facts], decisions
+        return [restricted(self._file, self._predicates, fact) for fact in facts], synonyms

@@ -40,10 +40,6 @@ _OLLAMA_IMAGE = 768
 _SHORTEST_KEY = 12
 
 
-class NoEndpoint(LogicadError):
-    """Neither a key nor an address is set."""
-
-
 class BadResponse(LogicadError):
     """The server answered, but not with what was asked for. `status` is 200 if it only made no sense."""
 
@@ -58,9 +54,9 @@ class Endpoint:
     def __init__(self, settings: Settings) -> None:
         self._key, url = (os.environ.get(f"OPENAI_{name}", "").strip() for name in ("API_KEY", "BASE_URL"))
         if not self._key and not url:
-            raise NoEndpoint(
+            raise LogicadError(
                 "no language model is set: set `OPENAI_API_KEY`, or `OPENAI_BASE_URL` and `model=` "
-                "for a server of your own"
+                "for a server of your own; measured parts need neither: see `logicad-rules demo`"
             )
         if not (self._key.isascii() and self._key.isprintable()):
             raise LogicadError("`OPENAI_API_KEY` holds characters that no key has: paste it again")

@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import Future
+from dataclasses import dataclass, field
 from threading import Lock
 
 from PIL import Image
@@ -16,32 +17,24 @@ from logicad_perception.vlm.text_extraction import TextExtractor
 from logicad_perception.vlm.tokens import Tokens
 
 
+@dataclass
 class FormatEmbedding:
     """It only ranks, and has no say in the verdict."""
 
-    def __init__(
-        self,
-        prompts: Prompts,
-        endpoint: Endpoint,
-        embeddings: Embeddings,
-        extractor: TextExtractor,
-        good_photo: Image.Image,
-    ) -> None:
-        self._prompts = prompts
-        self._endpoint = endpoint
-        self._embeddings = embeddings
-        self._extractor = extractor
-        self._good_photo = good_photo
-        self._good: Future[str | None] | None = None
-        self._lock = Lock()
+    _prompts: Prompts
+    _endpoint: Endpoint
+    _embeddings: Embeddings
+    _extractor: TextExtractor
+    _good: Future[str | None] | None = None
+    _lock: Lock = field(default_factory=Lock)
 
-    def good_summary(self, tokens: Tokens) -> Future[str | None]:
-        """Asked for once, or again after a failure, at the cost of the result that comes first."""
+    def good_summary(self, tokens: Tokens) -> Future[str | None] | None:
+        """None with no good photo. It is asked for once, or again after a failure."""
         with self._lock:
-            good = self._good
-            if good is None or (good.done() and (good.exception() or not good.result())):
-                good = self._good = start(self._summarise_good_photo, tokens)
-            return good
+            good, photo = self._good, self._extractor.good_photo
+            if photo and (good is None or (good.done() and (good.exception() or not good.result()))):
+                self._good = start(self._summarise, photo, tokens)
+            return self._good
 
     def summary(self, description: Reply, tokens: Tokens) -> str | None:
         """JSON in one fixed form, or None if the model gives none."""
@@ -61,6 +54,6 @@ class FormatEmbedding:
             return None
         return self._embeddings.distances([good_summary, summary], tokens)[0][1]
 
-    def _summarise_good_photo(self, tokens: Tokens) -> str | None:
-        (description,) = self._extractor.extract(self._good_photo, Context(), 1, tokens).descriptions
+    def _summarise(self, photo: Image.Image, tokens: Tokens) -> str | None:
+        (description,) = self._extractor.extract(photo, Context(), 1, tokens).descriptions
         return self.summary(description, tokens)

@@ -57,8 +57,6 @@ def crop(photo: Image.Image, box: Box) -> PromptImage | None:
     across, down = _MARGIN * (box.right - box.left), _MARGIN * (box.bottom - box.top)
     left, top = max(0, round(box.left - across)), max(0, round(box.top - down))
     right, bottom = min(photo.width, round(box.right + across)), min(photo.height, round(box.bottom + down))
-    return (
-        PromptImage(photo.crop((left, top, right, bottom)), _CROP_SIDE)
-        if min(right - left, bottom - top) >= 8
-        else None
-    )
+    if min(right - left, bottom - top) < 8:
+        return None
+    return PromptImage(photo.crop((left, top, right, bottom)), _CROP_SIDE)

@@ -24,6 +24,7 @@ from logicad_rules.sources import RuleFile, awaited
 
 _KEYWORD = re.compile(r"^[-*•\d.) ]*([^\W\d][\w -]{1,40})\.?$", re.M)
 _MOST_KEYWORDS = 5
+_NO_KEYWORDS = "the model proposed no keywords"
 
 
 class Extracted(NamedTuple):
@@ -73,11 +74,7 @@ class TextExtractor:
         if self._proposes:
             phrases = self._keywords(tokens)
             quoted = ", ".join(f'"{phrase}"' for phrase in phrases)
-            notes.append(
-                f"to keep the model's keywords, add: focus {quoted}"
-                if phrases
-                else "the model proposed no keywords"
-            )
+            notes.append(f"to keep the model's keywords, add: focus {quoted}" if phrases else _NO_KEYWORDS)
         try:
             boxes = self._detector.boxes(photo, phrases) if phrases else []
         except LogicadError as error:

@@ -166,3 +166,14 @@ def test_without_the_default_detector_the_whole_photo_is_used(check, rule_file, 
 def test_a_chosen_detector_that_cannot_load_is_an_error(check, rule_file, tmp_path):
     result = check("--detector", tmp_path, rules=rule_file(CLEAN + 'focus "fruit"'))
     assert "cannot download or load" in result["reason"]
+
+
+def test_a_12_bit_photo_and_its_reference_reach_the_model_at_their_brightness(
+    check, server, rule_file, tmp_path
+):
+    Image.linear_gradient("L").convert("I").point(lambda value: 16 * value + 7).convert("I;16").save(
+        tmp_path / "a.png"
+    )
+    rules = rule_file(ZONED + 'reference "a.png"')
+    assert check(rules=rules, path=tmp_path / "a.png")["verdict"] == "normal"
+    assert all(each.images[0].getpixel((128, 250))[0] > 240 for each in server.of("describe"))

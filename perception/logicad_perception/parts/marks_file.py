@@ -59,7 +59,8 @@ def marks_of(reference: Reference, file: RuleFile, references: Path | None) -> t
     if path is None:
         return reference.marks
     text = _text(path)
-    size = load_photo(reference.path(references)).size
+    # The bit depth does not change the size.
+    size = load_photo(reference.path(references), 16).size
     try:
         if text.lstrip().startswith("<"):
             shapes, drawn_on = _voc(ElementTree.fromstring(text.lstrip()), reference.photo)

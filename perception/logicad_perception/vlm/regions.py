@@ -36,7 +36,8 @@ class Zones:
         self._zones = zones
         # Measured parts place the zones themselves. With no reference, a zone is in the photo's own pixels.
         unplaced = zones and file.references and not file.parts
-        self._size = load_photo(file.references[0].path(references)).size if unplaced else None
+        # The bit depth does not change the size.
+        self._size = load_photo(file.references[0].path(references), 16).size if unplaced else None
 
     def on(self, photo: Image.Image, context: Context) -> Iterator[RegionOfInterest]:
         placed = ChainMap(*(getattr(each, "zones", {}) for each in context.observations))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from logicad_perception.image import load_photo
+from logicad_perception.image import bit_depth, load_photo
 from logicad_perception.observation import Context
 from logicad_perception.vlm.background import start
 from logicad_perception.vlm.endpoint import Endpoint
@@ -54,7 +54,8 @@ class TextExtractor:
 
         unmarked = (each.path(references) for each in file.references if not (each.marks or each.marks_file))
         path = settings.good_photo or next(unmarked, None)
-        self.good_photo = load_photo(path) if path and (self._proposes or settings.format_embedding) else None
+        wanted = self._proposes or settings.format_embedding
+        self.good_photo = load_photo(path, bit_depth(file, references)) if path and wanted else None
         if self._proposes and self.good_photo is None:
             raise LogicadError(
                 "`propose_focus=` needs a good photo: give `good_photo=`, or a `reference` with no marks"

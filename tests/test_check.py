@@ -137,6 +137,7 @@ def test_a_bad_rule_file_gets_one_line(cli, folder, content):
     assert "bad.logic" in run.err
 
 
+@pytest.mark.slow
 def test_a_photo_without_an_endpoint_says_what_to_set(check, folder):
     Image.new("RGB", (8, 8)).save(folder / "box.png")
     run = check("box.png")
@@ -144,9 +145,9 @@ def test_a_photo_without_an_endpoint_says_what_to_set(check, folder):
 
 
 def test_folders_as_people_have_them(folder):
-    wanted = ["IMG 1.JPG", "pièce/b.heic", "pièce/b.tiff"]
+    wanted = ["IMG 1.JPG", "no ending", "pièce/b.heic", "pièce/b.nef", "pièce/b.pnm", "z.zip"]
     litter = ["Thumbs.db", ".DS_Store", "._IMG 1.JPG", "notes.txt", "ground_truth/a.png", "out/a.jpg"]
-    for name in wanted + litter:
+    for name in [*wanted, *litter, "$RECYCLE.BIN/a.jpg", "System Volume Information/a"]:
         (path := folder / "photos" / name).parent.mkdir(parents=True, exist_ok=True)
         path.touch()
     (folder / "photos/loop").symlink_to(folder / "photos")
@@ -156,12 +157,37 @@ def test_folders_as_people_have_them(folder):
     assert len(notes) == 1 and "ground_truth" in notes[0]
 
 
-@pytest.mark.parametrize("name", ["b.facts.txt", "b.JSONL.txt"])
-def test_a_file_that_notepad_named_is_checked(check, folder, name):
+@pytest.mark.parametrize(
+    ("name", "content", "code"),
+    [
+        *((name, "nothing", 1) for name in ("b.facts.txt", "b.fact", "b.txt")),
+        ("b.txt", "# Box 7\r\nleft(apple, 2)\r\n", 1),
+        *((name, '{"facts": "nothing"}', 1) for name in ("b.JSONL.txt", "b.ndjson", "b.json")),
+        *((name, "", 2) for name in ("b.jsonl", "b.mp4", "b.cr3", "b")),
+    ],
+)
+def test_no_product_in_a_folder_is_passed_over(check, folder, name, content, code):
     (folder / "line").mkdir()
     (folder / "line/a.facts").write_text(SCENES["normal"])
-    (folder / "line" / name).write_text("nothing" if "facts" in name else '{"facts": "nothing"}')
-    assert check("line").code == 1
+    (folder / "line" / name).write_text(content)
+    assert check("line").code == code
+
+
+def test_what_is_passed_over_is_counted(check, folder):
+    for name in ("a.txt", "b.TXT", ".hidden"):
+        (folder / name).write_text("Copyright(c) and notes")
+    assert check(".").err.endswith("; 4 passed over: 2 `.txt`, 1 hidden, 1 `.logic`\n")
+
+
+def test_wildcards_that_the_shell_left(check, cli, folder):
+    (folder / "line [1]").mkdir()
+    (folder / "line [1]/a.facts").write_text("nothing")
+    assert [each["input"] for each in records(check("*n*al.fact?", "line [1]/*", "--format", "jsonl"))] == [
+        "normal.facts",
+        "line [1]/a.facts",
+    ]
+    assert "*.png  ERROR" in check("*.png").out
+    assert cli("lint", "*.logic").code != 2
 
 
 def test_a_link_to_a_folder_that_is_gone_is_an_error(check, folder):
@@ -182,6 +208,7 @@ def test_results_are_never_read_as_inputs(check, folder):
     assert "both an input" in check("more.jsonl", "-o", "more.jsonl").err
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere /dev/stdout is no link to the file")
 def test_results_that_the_shell_redirects_are_never_read_as_inputs(folder):
     with (folder / "results.facts").open("w") as results:
@@ -221,6 +248,7 @@ def test_checking_facts_imports_nothing_heavy():
     assert {"torch", "openai", "numpy", "PIL", "z3"}.isdisjoint(done.stdout.split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", ["cut short", "a file in its place"])
 def test_a_damaged_cache_changes_nothing(folder, damage):
     cache = folder / "cache"
@@ -250,21 +278,40 @@ def long_batch(folder):
         yield process
 
 
+@pytest.mark.slow
 def test_a_closed_pipe(long_batch):
     long_batch.stdout.close()
     assert (long_batch.wait(30), long_batch.stderr.read()) == (141, b"")
 
 
+@pytest.mark.slow
 def test_ctrl_c(long_batch):
     long_batch.send_signal(signal.SIGINT)
     assert (long_batch.communicate(timeout=30)[1], long_batch.returncode) == (b"interrupted\n", 130)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_a_full_disk():
     with open("/dev/full", "w") as full:  # noqa: PTH123
         done = subprocess.run([*COMMAND, "normal.facts"], stdout=full, stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (2, b"error: No space left on device\n")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="needs a shell that closes streams")
+def test_closed_streams(folder):
+    def run(closing, *arguments):
+        command = ["sh", "-c", f'exec "$@" {closing}', "sh", *COMMAND, *arguments]
+        done = subprocess.run(command, capture_output=True, text=True)
+        return done.returncode, done.stdout + done.stderr
+
+    assert run(">&-", "normal.facts") == (
+        2,
+        "error: standard output is closed, so the results would be lost\n",
+    )
+    assert run(">&- 2>&-", "normal.facts", "normal.facts", "-o", "out.txt") == (0, "")
+    assert (folder / "out.txt").read_text().count("NORMAL") == 2
 
 
 def test_a_fault_of_the_program_is_no_verdict(check, monkeypatch):
@@ -273,6 +320,7 @@ def test_a_fault_of_the_program_is_no_verdict(check, monkeypatch):
     assert run.code == 2 and "a fault in logicad-rules" in run.out
 
 
+@pytest.mark.slow
 def test_a_report_of_a_language_model_needs_no_vision_extra(check, folder, monkeypatch):
     Image.new("RGB", (64, 64)).save("box.png")
     monkeypatch.setitem(sys.modules, "cv2", None)

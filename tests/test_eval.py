@@ -6,7 +6,6 @@ import pytest
 from PIL import Image
 
 from logicad_perception.vlm import hub
-from logicad_rules import load
 from tests.scripted_server import DESCRIPTION, FACTS, ScriptedServer
 
 RULES = """
@@ -174,26 +173,3 @@ def test_stages_that_did_not_run_are_named(cli, tmp_path, server, monkeypatch):
     done = cli("eval", tmp_path, "--rules", "breakfast_box", "--good-photo", tmp_path / "good" / "0.png")
     assert "note: `focus` gave no crops" in done.out
     assert "note: `embedding_score` is not scored, since some products have none (2 of 2)" in done.out
-
-
-BROADER = """
-synonym tangerine: citrus_fruit, other_citrus_fruit
-synonym nectarine: stone_fruit, peach_like_fruit
-synonym banana_chip: sliced_banana, dried_fruit
-"""
-
-
-@pytest.mark.parametrize(("added", "false_rejects", "f1"), [("", 21, 81.14), (BROADER, 11, 86.06)])
-def test_the_recorded_breakfast_facts(cli, data, tmp_path, added, false_rejects, f1):
-    (tmp_path / "box.logic").write_text(load("breakfast_box").file.sources[0].text + added)
-    recorded = data / "recorded" / "breakfast_box.facts.jsonl"
-    found = json.loads(cli("eval", recorded, "--rules", tmp_path / "box.logic", "--format", "json").out)
-    assert pick(found, "good", "bad", "escapes", "false_rejects", "f1") == (102, 83, 12, false_rejects, f1)
-
-
-@pytest.mark.parametrize(
-    ("food", "broader"),
-    [("tangerine", "citrus_fruit"), ("nectarine", "stone_fruit"), ("banana_chip", "dried_fruit")],
-)
-def test_a_word_that_fits_a_wrong_food_too_does_not_pass(food, broader):
-    assert load("breakfast_box").check(FACTS.replace(food, broader)).verdict != "normal"

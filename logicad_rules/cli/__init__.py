@@ -1,6 +1,8 @@
 """The command line. Each verb is a module with `add_arguments(parser)` and `run(arguments) -> exit code`."""
 
 import argparse
+import errno
+import glob
 import io
 import os
 import sys
@@ -40,11 +42,13 @@ def script() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit codes 0 and 1 are verdicts, so no failure of the program may end with either."""
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
     try:
+        _replace_closed_streams(has_results=arguments[:1] != ["serve"])
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-        code = _run(sys.argv[1:] if arguments is None else list(arguments))
+        code = _run(arguments)
         sys.stdout.flush()
         return code
     except KeyboardInterrupt:
@@ -56,6 +60,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except LogicadError as error:
         return _stop(f"error: {printable(reason_of(error))}", _FAILED)
     except OSError as error:
+        if error.errno == errno.EBADF and not error.filename:
+            return _stop("error: standard output is closed, so the results would be lost", _FAILED)
         place = f"`{error.filename}`: " if error.filename else ""
         return _stop(printable(f"error: {place}{error.strerror or error}"), _FAILED)
     except Exception as error:
@@ -71,6 +77,7 @@ def _run(arguments: list[str]) -> int:
     )
     parser.add_argument("--version", action="store_true", help="show the version")
     verbs = parser.add_subparsers(dest="verb", metavar="VERB")
+    lists: list[str] = []
     for name, summary in VERBS.items():
         verb = verbs.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         # Only the verb in use is imported, which keeps the start quick.
@@ -78,6 +85,7 @@ def _run(arguments: list[str]) -> int:
             module = import_module(f"{__name__}.{name}")
             module.add_arguments(verb)
             verb.set_defaults(run=module.run)
+            lists = [action.dest for action in verb._actions if action.nargs in ("+", "*")]
     try:
         parsed = parser.parse_args(arguments)
     except SystemExit as stop:
@@ -90,7 +98,27 @@ def _run(arguments: list[str]) -> int:
     if "run" not in parsed:
         parser.print_help(sys.stderr)
         return _FAILED
+    for name in lists:
+        if paths := getattr(parsed, name):
+            setattr(parsed, name, [each for path in paths for each in _expanded(path)])
     return int(parsed.run(parsed))
+
+
+def _expanded(path: str | os.PathLike[str]) -> Sequence[object]:
+    """Windows' shells leave `*` and `?` to the program. Brackets match only themselves."""
+    text = os.fspath(path)
+    if os.path.lexists(text) or {"*", "?"}.isdisjoint(text):
+        return [path]
+    matches = glob.glob(text.replace("[", "[[]"))  # noqa: PTH207
+    return [type(path)(each) for each in sorted(matches)] or [path]  # type: ignore[call-arg]
+
+
+def _replace_closed_streams(*, has_results: bool) -> None:
+    """Messages may go nowhere. Writing a result must fail, as it does on a file opened for reading."""
+    if sys.stdout is None:
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY if has_results else os.O_WRONLY), "w")
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
 
 
 def _stop(message: str, code: int) -> int:

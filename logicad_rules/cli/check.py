@@ -21,9 +21,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "error (2), unknown (3), anomalous (1), normal (0)."
     )
     parser.add_argument(
-        "paths", nargs="+", metavar="PATH", help="a photo, a folder, a .facts or a .jsonl file"
+        "paths", nargs="+", metavar="PATH", help="a photo, a video, a folder, a .facts or a .jsonl file"
     )
     add_rule_options(parser)
+    parser.add_argument(
+        "--facts",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="external facts that hold of every product; those of `a.jpg` alone go in `a.facts`",
+    )
     parser.add_argument(
         "--format", choices=("text", "jsonl", "csv"), help="default: by the ending of --output, or else text"
     )
@@ -51,6 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
     format = arguments.format or _FORMATS.get(arguments.output and arguments.output.suffix.lower(), "text")
     job = Run(
         arguments.paths,
+        facts="\n".join(arguments.facts),
         format=format,
         repair=format == "text" if arguments.fix is None else arguments.fix,
         output=arguments.output,

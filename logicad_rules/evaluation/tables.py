@@ -37,6 +37,7 @@ def _summary(figures: Figures) -> Iterator[str]:
     if figures["tokens"]:
         cost = "{prompt} prompt, {completion} completion, in {calls} calls; {cached} answers were cached"
         rows.append(("tokens", cost.format_map(figures["tokens"])))
+    rows.append(("setup", figures["setup_sha256"][:12]))
     return (f"{name:<16} {value}" for name, value in rows)
 
 

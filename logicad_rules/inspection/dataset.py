@@ -11,13 +11,13 @@ from logicad_rules.evaluation.labels import Label, for_testing, label_of
 from logicad_rules.evaluation.scores import Figures, Trial, figures, perception_notes
 from logicad_rules.inspection.batch import inspect_all, with_progress
 from logicad_rules.inspection.fingerprint import reference_files
-from logicad_rules.inspection.inputs import Input, find_inputs
+from logicad_rules.inspection.inputs import Input, Inputs
 from logicad_rules.inspection.inspector import Inspector
 
 
 def evaluate(inspector: Inspector, dataset: Path, good: Collection[str]) -> Figures:
     """`good` are the names of the folders that hold good products."""
-    labelled, notes = _labelled(dataset, good)
+    labelled, notes = _labelled(dataset, good, paired=bool(inspector.perception.external))
     labels, inputs = zip(*labelled, strict=True)
     classes = {label.good for label in labels if label}
     if len(classes) == 2:
@@ -41,10 +41,12 @@ def evaluate(inspector: Inspector, dataset: Path, good: Collection[str]) -> Figu
     }
 
 
-def _labelled(dataset: Path, good: Collection[str]) -> tuple[list[tuple[Label | None, Input]], list[str]]:
+def _labelled(
+    dataset: Path, good: Collection[str], *, paired: bool
+) -> tuple[list[tuple[Label | None, Input]], list[str]]:
     if not dataset.exists():
         raise LogicadError(f"there is no data set at `{dataset}`")
-    found = [(label_of(each.name, dataset, good), each) for each in find_inputs([dataset])]
+    found = [(label_of(each.name, dataset, good), each) for each in Inputs([dataset], paired=paired)]
     for label, each in found:
         if label is None and each.error is None:
             raise LogicadError(

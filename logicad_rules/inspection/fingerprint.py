@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from logicad_rules.inspection.inputs import find_inputs
+from logicad_rules.inspection.files import Walk
 from logicad_rules.inspection.inspector import Inspector
 from logicad_rules.language.declarations import GoodPhoto
 from logicad_rules.language.rule_file import RuleFile
@@ -25,7 +25,8 @@ def reference_files(file: RuleFile, references: Path | None) -> Iterator[tuple[G
     for good in file.good:
         yield good, (path := good.path(references))
         if path.is_dir():
-            yield from ((good, each.photo) for each in find_inputs([path]) if isinstance(each.photo, Path))
+            for names in Walk().files(str(path)):
+                yield from ((good, Path(name)) for name in names if isinstance(names, list))
 
 
 def basis_of(inspector: Inspector) -> dict[str, str]:

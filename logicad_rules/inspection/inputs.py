@@ -1,40 +1,22 @@
 """The paths on a command line, to a stream of things to check."""
 
 import json
-import os
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from logicad_rules import limits
-from logicad_rules.errors import LogicadError
+from logicad_rules.errors import LogicadError, needing
+from logicad_rules.inspection.files import FACTS_ENDINGS, PHOTO_ENDINGS, Kind, Walk, kind_of
 from logicad_rules.language.text import decode, read_bytes
 
 if TYPE_CHECKING:
     from logicad_perception.image import Photo
 
-PHOTO_ENDINGS = (".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".tif", ".tiff", ".bmp", ".webp")
-# These cannot be read. Each gets an error, as passing over it would leave a product unchecked.
-_OTHER_PICTURES = (
-    ".heic",
-    ".heif",
-    ".avif",
-    ".gif",
-    ".jp2",
-    ".jxl",
-    ".pgm",
-    ".ppm",
-    ".dng",
-    ".cr2",
-    ".nef",
-    ".raw",
-)
-# Notepad adds `.txt` to a name, and Windows then hides it.
-_FACTS = (".facts", ".facts.txt")
-_LINES = (".jsonl", ".jsonl.txt")
-_MASK_FOLDERS = ("ground_truth", "groundtruth", "mask", "masks")
+__all__ = ["PHOTO_ENDINGS", "Input", "Inputs", "find_inputs", "read_facts", "read_json"]
+
 _SCENE_BYTES = 4 * limits.SCENE_CHARACTERS
 
 
@@ -47,6 +29,80 @@ class Input(NamedTuple):
     description: str | None = None
     error: str | None = None
     detections: object = None
+    # The file that it was read from. Several products may share one, and names may repeat.
+    file: str | None = None
+
+
+class Inputs:
+    """The products at some paths, in a fixed order.
+
+    With `paired`, `a.facts` or `a.jpg.facts` holds the external facts of `a.jpg`, and is no product itself.
+    """
+
+    def __init__(
+        self, paths: Iterable[str | Path], walk: Walk | None = None, *, paired: bool = False
+    ) -> None:
+        self._paths = list(map(str, paths))
+        self._walk = walk or Walk()
+        self._paired = paired
+
+    def __iter__(self) -> Iterator[Input]:
+        for each in self._files():
+            yield from [each] if isinstance(each, Input) else self._read(each)
+
+    def count(self) -> int | None:
+        """None if finding out would use up a pipe, or decode a video."""
+        total = 0
+        for each in self._files():
+            if isinstance(each, str) and (kind_of(each) is Kind.VIDEO or Path(each).is_fifo()):
+                return None
+            total += 1 if isinstance(each, Input) else sum(1 for _ in self._read(each))
+        return total
+
+    def _files(self) -> Iterator[str | Input]:
+        """An `Input` is an error."""
+        for name in self._unpaired(self._paths):
+            if not (name and Path(name).is_dir()):
+                yield name
+                continue
+            is_empty = True
+            for found in self._walk.files(name):
+                is_empty &= not found
+                if isinstance(found, list):
+                    yield from self._unpaired(found)
+                else:
+                    yield Input(found[0], error=found[1], file=found[0])
+            if is_empty:
+                yield Input(name, error="the folder holds no photos, `.facts` or `.jsonl` files", file=name)
+
+    def _unpaired(self, names: Sequence[str]) -> Iterable[str]:
+        if not self._paired:
+            return names
+        photos = (name for name in names if kind_of(name) in (Kind.PHOTO, Kind.VIDEO))
+        taken = {path for name in photos for path in _facts_beside(name)}
+        return (name for name in names if Path(name) not in taken)
+
+    def _read(self, name: str) -> Iterator[Input]:
+        try:
+            for product in self._products(name):
+                yield product._replace(file=name)
+        except LogicadError as error:
+            yield Input(name, error=str(error), file=name)
+        except OSError as error:
+            yield Input(name, error=f"cannot read `{name}`: {error.strerror}", file=name)
+
+    def _products(self, name: str) -> Iterable[Input]:
+        path, kind = Path(name), kind_of(name)
+        if kind is Kind.LINES:
+            return _lines(path)
+        if kind is Kind.FACTS:
+            return [Input(name, read_facts(path))]
+        facts = "\n".join(map(read_facts, _facts_beside(name))) or None if self._paired else None
+        if kind is Kind.PHOTO:
+            return [Input(name, facts, path)]
+        with needing("reading videos", "video"):
+            from logicad_perception.video import frames
+        return (Input(f"{name}:{number}", facts, frame) for number, frame in enumerate(frames(path), start=1))
 
 
 def find_inputs(
@@ -55,68 +111,13 @@ def find_inputs(
     skip: Collection[Path] = (),
     note: Callable[[str], object] = lambda _: None,
 ) -> Iterator[Input]:
-    """In a fixed order. In folders, `skip` is left out, and `note` hears of what else is passed over."""
-    for name in map(str, paths):
-        if not (name and Path(name).is_dir()):
-            yield from _file(name)
-            continue
-        found = False
-        for each in _folder(name, {os.path.realpath(path) for path in skip}, note):
-            found = True
-            yield each
-        if not found:
-            yield Input(name, error="the folder holds no photos, `.facts` or `.jsonl` files")
+    """In folders, `skip` is left out, and `note` hears of what else is passed over."""
+    return iter(Inputs(paths, Walk(skip, note)))
 
 
-def _folder(folder: str, seen: set[str], note: Callable[[str], object]) -> Iterator[Input]:
-    seen.add(real := os.path.realpath(folder))
-    try:
-        with os.scandir(folder) as listing:
-            children = sorted((child.name, child.path, child.is_dir()) for child in listing)
-    except OSError as error:
-        yield Input(folder, error=f"cannot read the folder: {error.strerror}")
-        return
-    for name, path, is_folder in children:
-        lower = name.lower()
-        if name.startswith(".") or lower in ("__macosx", "@eadir"):
-            continue
-        if is_folder and lower in _MASK_FOLDERS:
-            note(f"skipped the mask folder `{path}`; name it to have it checked")
-        elif is_folder:
-            if os.path.realpath(path) not in seen:
-                yield from _folder(path, seen, note)
-        elif not lower.endswith((*PHOTO_ENDINGS, *_OTHER_PICTURES, *_FACTS, *_LINES)):
-            # It may stand for a folder of products, on a drive that is not mounted.
-            if os.path.lexists(path) and not os.access(path, os.F_OK):
-                yield Input(path, error=f"the link leads to `{os.path.realpath(path)}`, which is not there")
-        elif lower.endswith(_LINES) and _holds_results(Path(path)):
-            note(f"skipped `{path}`, which is empty or holds results; name it to have it checked")
-        elif f"{real}{os.sep}{name}" not in seen:
-            yield from _file(path)
-
-
-def _holds_results(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            first = file.readline(_SCENE_BYTES)
-    except OSError:
-        return False
-    return not first or b'"rules_sha256"' in first
-
-
-def _file(name: str) -> Iterator[Input]:
-    path = Path(name)
-    try:
-        if name.lower().endswith(_LINES):
-            yield from _lines(path)
-        elif name.lower().endswith(_FACTS):
-            yield Input(name, read_facts(path))
-        else:
-            yield Input(name, photo=path)
-    except LogicadError as error:
-        yield Input(name, error=str(error))
-    except OSError as error:
-        yield Input(name, error=f"cannot read `{name}`: {error.strerror}")
+def _facts_beside(photo: str) -> list[Path]:
+    stems = dict.fromkeys((photo.removesuffix(Path(photo).suffix), photo))
+    return [path for stem in stems for ending in FACTS_ENDINGS if (path := Path(stem + ending)).exists()]
 
 
 def read_facts(path: Path) -> str:
@@ -134,7 +135,7 @@ def _lines(path: Path) -> Iterator[Input]:
                 raise LogicadError(f"line {number} is over the limit of {_SCENE_BYTES:,} characters")
             if line.strip("\ufeff \t\n"):
                 found = True
-                yield _line(line, f"{path}:{number}")
+                yield _line(line, f"{path}:{number}", path.parent)
     if not found:
         raise LogicadError(f"`{path}` is empty")
 
@@ -151,7 +152,7 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
 read_json = json.JSONDecoder(object_pairs_hook=_without_repeats).decode
 
 
-def _line(line: str, place: str) -> Input:
+def _line(line: str, place: str, folder: Path) -> Input:
     try:
         record = read_json(line if line.isascii() else decode(line.encode(errors="surrogateescape"), place))
     except LogicadError as error:
@@ -163,13 +164,15 @@ def _line(line: str, place: str) -> Input:
     if not isinstance(record, dict):
         return Input(place, error='expected an object such as {"id": "box 1", "facts": "left(apple, 1)"}')
     # A line of results has an `input` and a list of facts, and can be checked again as it is.
-    given = record.get("id", record.get("input"))
+    given = record.get("id", record.get("input", record.get("photo")))
     name = place if given is None else str(given)
-    match record:
-        case {"facts": str(facts)}:
+    if isinstance(facts := record.get("facts"), list) and all(isinstance(fact, str) for fact in facts):
+        facts = "\n".join(facts)
+    match facts, record.get("photo"), record.get("description"):
+        case str() | None, str(photo), _:
+            return Input(name, facts, folder / photo)
+        case str(), None, _:
             return Input(name, facts)
-        case {"facts": list(facts)} if all(isinstance(fact, str) for fact in facts):
-            return Input(name, "\n".join(facts))
-        case {"description": str(description)} if "facts" not in record:
+        case None, None, str(description) if "facts" not in record:
             return Input(name, description=description)
-    return Input(name, error=f"{place} needs `facts` or a `description`, as text")
+    return Input(name, error=f"{place} needs `facts`, a `photo` or a `description`, as text")

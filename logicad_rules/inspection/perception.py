@@ -1,7 +1,7 @@
 """Which source supplies which predicate, and their facts about one photo."""
 
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
@@ -91,13 +91,13 @@ class Perception:
     def sources(self) -> tuple[FactSource, ...]:
         """In the order in which they are asked. Each may use what the earlier ones saw."""
         return (
-            *([_Old(self.parts, self._rules.file.vocabulary.measures)] if self._rules.measures else []),
+            *([self.parts] if self._rules.measures else []),
             *self._given,
             *([self.describer] if self.described else []),
         )
 
     def observe(self, given: "Photo", external: str, detections: object) -> Perceived:
-        self._require_external(external)
+        self.require_external(external)
         with needing("reading photos", self._extra):
             from logicad_perception.image import load_photo
         photo, sources = load_photo(given, self.bits), self.sources()
@@ -110,7 +110,7 @@ class Perception:
         )
 
     def formalise(self, description: str, external: str) -> Perceived:
-        self._require_external(external)
+        self.require_external(external)
         seen = (self.describer.formalise(description, external),)
         return Perceived(_scene(seen, external), (self.describer,), seen)
 
@@ -120,7 +120,7 @@ class Perception:
             facts += f"\n{incomplete('there are only external facts, and no photo')}"
         return Perceived(facts)
 
-    def _require_external(self, facts: str) -> None:
+    def require_external(self, facts: str) -> None:
         if not facts:
             return
         if others := sorted(self._predicates(facts) - self.external):
@@ -162,14 +162,6 @@ class Perception:
         return cast(T, made)
 
 
-class _Old:
-    def __init__(self, source: Any, predicates: Collection[str]) -> None:
-        self._source, self.predicates = source, predicates
-
-    def observe(self, photo: "Image", context: Context) -> Observation:
-        return cast(Observation, self._source.observe(photo))
-
-
 def _supplied(rules: Rules, sources: Sequence[FactSource]) -> set[str]:
     """The declared spelling of each predicate that these sources supply."""
     declared = rules.file.vocabulary.predicates
@@ -186,8 +178,7 @@ def _supplied(rules: Rules, sources: Sequence[FactSource]) -> set[str]:
 
 
 def _scene(observations: Sequence[Observation], external: str) -> str:
-    """One source's `nothing` is about its own predicates, but in a scene it would deny what the others saw."""
+    """A source's `nothing` is about its own predicates. In a scene it would deny what the others saw."""
     said = [each.facts for each in observations if each.facts]
-    return "\n".join(
-        [*([each for each in said if each.strip().lower() != _NOTHING] or said[:1]), external]
-    ).strip()
+    things = [each for each in said if each.strip().lower() != _NOTHING]
+    return "\n".join([*(things or said[:1]), external]).strip()

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, TextIO
 from logicad_rules import LogicadError, Verdict
 from logicad_rules.errors import needing
 from logicad_rules.inspection.batch import Extras, inspect_all, with_progress
-from logicad_rules.inspection.inputs import Input, find_inputs
+from logicad_rules.inspection.files import Walk
+from logicad_rules.inspection.inputs import Input, Inputs, find_inputs
 from logicad_rules.inspection.inspector import Inspector
 from logicad_rules.report.attachments import attach, is_attachment
 from logicad_rules.report.inspection import Inspection
@@ -20,7 +21,7 @@ from logicad_rules.report.records import CSV_HEADER, csv_line, json_line
 from logicad_rules.report.text import TextReport, wants_colour
 
 if TYPE_CHECKING:
-    from logicad_rules.inspection.journal import Journal
+    from logicad_rules.inspection.journal import Journal, Reported
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Run:
     """The fields are the options of the command."""
 
     paths: Sequence[str]
+    # External facts that hold of every product.
+    facts: str = ""
     format: str = "text"
     repair: bool = False
     output: Path | None = None
@@ -40,6 +43,9 @@ class Run:
     def check(self, inspector: Inspector, stream: TextIO, note: Callable[[str], object]) -> Counter[Verdict]:
         """Results go to `output`, or else to `stream`. The counts include those of earlier runs."""
         self._require_sound()
+        inspector.perception.require_external(self.facts)
+        for gap in inspector.rules.scene(self.facts).gaps if self.facts else ():
+            raise LogicadError(f"`--facts` takes the facts themselves: {gap.reason}")
         if not self.cluster and (self.proofs or inspector.reasoning.prover == "prover9"):
             from logicad_rules.provers.prover9.prover import find_program
 
@@ -52,22 +58,27 @@ class Run:
 
             report = HtmlReport(inspector.rules, self.report)
         verdicts: Counter[Verdict] = Counter()
-        inputs = find_inputs(self.paths, skip=self._own_files, note=note)
+
+        def count(verdict: Verdict, reported: "Reported | None") -> None:
+            verdicts[verdict] += 1
+            if report and reported:
+                report.add(*reported)
+
+        walk = Walk(self._own_files, note)
+        inputs: Iterable[Input] = map(self._with_facts, self._inputs(inspector, walk))
         with ExitStack() as stack:
             inspect = self._inspecting(inspector, stack, note)
             journal = self.output and stack.enter_context(closing(self._journal(self.output, inspector)))
             if journal:
                 for verdict, reported in journal.earlier():
-                    verdicts[verdict] += 1
-                    if report and reported:
-                        report.add(*reported)
+                    count(verdict, reported)
                 if verdicts:
                     note(f"going on after the {verdicts.total()} results in `{self.output}`")
                 inputs = journal.remaining(inputs)
             elif self.format == "csv":
                 stream.write(CSV_HEADER)
-            render = self._renderer(colour=not journal and wants_colour(stream))
-            inspections = with_progress(inspect(inputs), partial(self._count, verdicts.total()))
+            render = self._renderer(journal, stream)
+            inspections = with_progress(inspect(inputs), partial(self._left, inspector, verdicts.total()))
             for inspection in map(self._attached, stack.enter_context(closing(inspections))):
                 verdicts[inspection.verdict] += 1
                 reported = report.take(inspection) if report else None
@@ -76,15 +87,14 @@ class Run:
                 else:
                     stream.write(render(inspection))
                     stream.flush()
-            if journal:
-                journal.finish()
+            for reported in journal.finish() if journal else ():
+                count(Verdict.ERROR, reported)
             if report:
                 report.save()
             if journal and not self.resume:
                 journal.discard()
-        if verdicts.total() > 1:
-            counts = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in Verdict if verdicts[verdict])
-            note(f"{verdicts.total()} checked: {counts}")
+        if verdicts.total() > 1 or walk.passed_over:
+            note(_summary(verdicts, walk.passed_over))
         return verdicts
 
     @property
@@ -131,9 +141,10 @@ class Run:
         return stack.enter_context(closing(Cluster(self.cluster, inspector, note, extras))).inspect_all
 
     def _journal(self, output: Path, inspector: Inspector) -> "Journal":
-        from logicad_rules.inspection.journal import Journal, settings_of
+        from logicad_rules.inspection.journal import Journal, model_settings_of, settings_of
 
         settings = settings_of(inspector) | {
+            "`--facts`": self.facts,
             "`--format`": self.format,
             "the option `repair`": str(self.repair),
             "`--overlay`": str(self.overlay),
@@ -142,16 +153,27 @@ class Run:
             # Under another spelling of a path, its photos would have other names and be checked twice.
             "the list of paths": ascii([path.rstrip("/") for path in self.paths]),
         }
-        return Journal(output, settings, CSV_HEADER if self.format == "csv" else "", resume=self.resume)
+        header = CSV_HEADER if self.format == "csv" else ""
+        return Journal(output, settings, model_settings_of(inspector), header, resume=self.resume)
 
-    def _renderer(self, *, colour: bool) -> Callable[[Inspection], str]:
-        return {"text": TextReport(colour=colour).lines, "jsonl": json_line, "csv": csv_line}[self.format]
+    def _inputs(self, inspector: Inspector, walk: Walk) -> Inputs:
+        return Inputs(self.paths, walk, paired=bool(inspector.perception.external))
 
-    def _count(self, done: int) -> int | None:
-        # A pipe can be read only once.
-        if all(Path(path).is_file() or Path(path).is_dir() for path in self.paths):
-            return max(0, sum(1 for _ in find_inputs(self.paths, skip=self._own_files)) - done)
-        return None
+    def _with_facts(self, product: Input) -> Input:
+        return product._replace(facts=f"{product.facts or ''}\n{self.facts}") if self.facts else product
+
+    def _left(self, inspector: Inspector, done: int) -> int | None:
+        total = self._inputs(inspector, Walk(self._own_files)).count()
+        return total and max(0, total - done)
+
+    def _renderer(self, journal: "Journal | None", stream: TextIO) -> Callable[[Inspection], str]:
+        if self.format == "csv":
+            return partial(csv_line, columns=(journal.header if journal else CSV_HEADER).strip().split(","))
+        return (
+            json_line
+            if self.format == "jsonl"
+            else TextReport(colour=not journal and wants_colour(stream)).lines
+        )
 
     def _attached(self, inspection: Inspection) -> Inspection:
         if self.proofs and inspection.proof:
@@ -160,3 +182,11 @@ class Run:
             path = attach(self.overlay, inspection.input, ".jpg", inspection.jpeg)
             return replace(inspection, overlay_file=str(path))
         return inspection
+
+
+def _summary(verdicts: Counter[Verdict], passed_over: Counter[str]) -> str:
+    counts = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in Verdict if verdicts[verdict])
+    others = ", ".join(f"{count} {kind}" for kind, count in passed_over.most_common())
+    return f"{verdicts.total()} checked: {counts}" + f"; {passed_over.total()} passed over: {others}" * bool(
+        others
+    )

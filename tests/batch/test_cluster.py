@@ -14,6 +14,8 @@ from logicad_rules.inspection.inspector import Inspector
 from tests.batch.batches import timeless, write_scenes
 from tests.service import COMMAND, GOOD, KIT, PATIENCE
 
+pytestmark = pytest.mark.slow
+
 
 def local_cluster(workers):
     return LocalCluster(
@@ -83,7 +85,7 @@ def test_an_input_that_kills_every_worker_is_an_error_and_spoils_no_other(addres
 
     cluster = Cluster(address, Inspector(load(kit)), print)
     results = cluster.inspect_all([Input("a", GOOD), Input("b", Deadly())])
-    assert [(each.input, each.result.verdict) for each in results] == [("a", "normal"), ("b", "error")]
+    assert [(each.input, each.verdict) for each in results] == [("a", "normal"), ("b", "error")]
     cluster.close()
 
 

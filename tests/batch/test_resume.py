@@ -1,6 +1,12 @@
+import csv
+import json
 import os
+import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from itertools import count, islice
+from pathlib import Path
 
 import pytest
 
@@ -20,6 +26,7 @@ def scenes(tmp_path):
     return write_scenes(tmp_path / "scenes.jsonl", 200)
 
 
+@pytest.mark.slow
 @needs_pipes
 @pytest.mark.parametrize("format", ["jsonl", "csv"])
 def test_a_batch_that_is_killed_again_and_again_loses_and_doubles_nothing(cli, kit, tmp_path, format):
@@ -58,7 +65,7 @@ def test_a_batch_that_is_killed_again_and_again_loses_and_doubles_nothing(cli, k
     ],
 )
 def test_a_file_that_ends_anywhere_is_completed(cli, kit, scenes, tmp_path, format, damage, monkeypatch):
-    monkeypatch.setattr(Journal, "finish", lambda _: None)
+    monkeypatch.setattr(Journal, "finish", lambda _: [])
     output = tmp_path / "out"
     arguments = ("check", scenes, "--rules", kit, "--format", format, "-o", output, "--resume")
     first = cli(*arguments)
@@ -80,7 +87,7 @@ def test_what_the_user_put_in_the_file_is_not_cut_off(
     cli, kit, scenes, tmp_path, monkeypatch, finished, edit
 ):
     if not finished:
-        monkeypatch.setattr(Journal, "finish", lambda _: None)
+        monkeypatch.setattr(Journal, "finish", lambda _: [])
     output = tmp_path / "out.csv"
     arguments = ("check", scenes, "--rules", kit, "-o", output, "--resume")
     cli(*arguments)
@@ -96,7 +103,7 @@ def test_nothing_is_written_over_the_results_or_among_the_photos(cli, kit, scene
     assert not output.exists()
 
 
-@pytest.mark.parametrize(("name", "code"), [("part-0123abcd.jpg", 0), ("notes.txt", 0), ("part.facts", 2)])
+@pytest.mark.parametrize(("name", "code"), [("part-0123abcd.jpg", 0), ("notes.md", 0), ("part.facts", 2)])
 def test_a_folder_of_overlays_hides_no_product(cli, kit, name, code):
     folder = kit.with_name("monday")
     folder.mkdir()
@@ -116,6 +123,82 @@ def test_only_new_inputs_are_checked_and_earlier_rejects_still_count(cli, kit, t
     assert output.read_text().startswith(first) and len(output.read_text().splitlines()) == 2
 
 
+@pytest.fixture
+def again(cli, kit, tmp_path, monkeypatch):
+    """Resumes the check of a folder. Gives the exit code, and the rows that are new."""
+    (tmp_path / "plant/line").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "plant")
+    rows = []
+
+    def run():
+        code = cli("check", "line", "--rules", kit, "-o", "out.jsonl", "--resume").code
+        new = [json.loads(line) for line in Path("out.jsonl").read_text().splitlines()[len(rows) :]]
+        rows.extend(new)
+        return code, [(Path(each["input"]).name, each["verdict"]) for each in new]
+
+    return run
+
+
+def scene_line(name, facts):
+    return json.dumps({"id": name, "facts": facts}) + "\n"
+
+
+def test_an_error_is_checked_again_until_it_is_gone(again):
+    assert again() == (2, [("line", "error")])
+    Path("line/a.jsonl").write_text(scene_line("one", GOOD) + scene_line("two", GOOD)[:20])
+    assert again() == (2, [("one", "normal"), ("a.jsonl:2", "error")])
+    assert again() == (2, [])
+    Path("line/a.jsonl").write_text(scene_line("one", GOOD) + scene_line("two", GOOD))
+    Path("line/b.facts").write_text(GOOD)
+    assert again() == (0, [("two", "normal"), ("b.facts", "normal")])
+    assert again() == (0, [])
+
+
+def test_an_error_of_the_moment_is_checked_again_though_its_input_is_the_same(again, monkeypatch):
+    Path("line/a.facts").write_text(GOOD)
+    with monkeypatch.context() as patch:
+        patch.setattr("logicad_rules.Rules.check", lambda *_, **__: 1 / 0)
+        assert again() == (2, [("a.facts", "error")])
+    assert again() == (0, [("a.facts", "normal")])
+    assert again() == (0, [])
+
+
+def test_a_product_that_went_away_unchecked_stays_an_error(again):
+    Path("line/a.facts").write_text(GOOD)
+    Path("line/b.png").write_bytes(b"half")
+    again()
+    Path("line/b.png").unlink()
+    assert again() == again() == (2, [])
+
+
+def test_each_change_of_a_file_is_another_product_and_a_reject_still_counts(again):
+    for facts, verdict, code in [(GOOD, "normal", 0), (BAD, "anomalous", 1), (GOOD, "normal", 1)]:
+        Path("line/latest.facts").write_text(facts)
+        assert again() == (code, [("latest.facts", verdict)])
+
+
+def test_a_later_file_that_repeats_an_id_and_its_facts_gets_its_row(again):
+    Path("line/monday.jsonl").write_text(scene_line("1", GOOD))
+    again()
+    Path("line/monday.jsonl").rename("line/tuesday.jsonl")
+    assert again() == (0, [("1", "normal")])
+
+
+def test_a_table_that_the_first_release_began_goes_on_with_its_columns(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("logicad_rules.inspection.fingerprint.VERSION", "0.1.0")
+    monkeypatch.chdir(shutil.copytree(Path(__file__).with_name("first_release"), tmp_path / "old"))
+    with closing(sqlite3.connect("out.csv.journal")) as journal:
+        journal.executescript(Path("journal.sql").read_text())
+    before = Path("out.csv").read_text()
+    with Path("scenes.jsonl").open("a") as scenes:
+        scenes.write(scene_line("new", GOOD))
+    run = cli("check", "scenes.jsonl", "--rules", "kit.logic", "-o", "out.csv", "--resume")
+    assert run.err.endswith("4 checked: 2 normal, 1 anomalous, 1 error\n")
+    assert Path("out.csv").read_text().startswith(before)
+    header, *rows = csv.reader(Path("out.csv").read_text().splitlines())
+    assert [(row[0], len(row)) for row in rows[3:]] == [("new", len(header))]
+
+
 def test_results_that_would_not_belong_together_are_refused(cli, kit, scenes, tmp_path):
     output, photo = tmp_path / "out.csv", tmp_path / "a.png"
     photo.write_bytes(b"one")
@@ -131,15 +214,12 @@ def test_results_that_would_not_belong_together_are_refused(cli, kit, scenes, tm
     assert "add `--resume`" in refusal(*arguments)
     assert "`--format` has changed" in refusal(*arguments, "--resume", "--format", "jsonl")
     assert "`explanations` has changed" in refusal(*arguments, "--resume", "--explanations", 2)
+    assert "`model` has changed" in refusal(*arguments, "--resume", "--model", "other")
     assert "list of paths has changed" in refusal("check", *arguments[2:], "--resume")
     assert "needs `--output" in refusal(*arguments[:-2], "--resume")
     kit.write_text(f"{KIT}# note")
     assert "the rule file has changed" in refusal(*arguments, "--resume")
     kit.write_text(KIT)
-    scenes.write_text(scenes.read_text().replace(GOOD, BAD, 1))
-    assert "has changed since it was checked" in refusal(*arguments, "--resume")
-    photo.write_bytes(b"other")
-    assert "a.png` has changed since it was checked" in refusal(*arguments, "--resume")
     output.write_text(output.read_text().replace("anomalous", "normal", 1))
     assert "was changed after it was written" in refusal(*arguments, "--resume")
     output.with_name("out.csv.journal").write_text("not a journal" * 99)
@@ -153,6 +233,7 @@ def test_a_plain_run_leaves_only_its_results_and_never_replaces_a_file(cli, kit,
     assert "exists" in cli(*arguments).err and "exists" in cli(*arguments, "--resume").err
 
 
+@pytest.mark.slow
 @needs_pipes
 def test_two_runs_cannot_write_one_file(cli, kit, tmp_path):
     os.mkfifo(pipe := tmp_path / "scenes.jsonl")

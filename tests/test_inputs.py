@@ -1,0 +1,119 @@
+"""External facts beside photos, and videos, on the command line."""
+
+import json
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+
+from logicad_perception.observation import Observation
+from logicad_perception.video import frames
+from logicad_rules import LogicadError
+from logicad_rules.inspection.perception import Perception
+
+RULES = """\
+predicate lit
+predicate lot(text) functional external
+rule is_lit: lit
+rule known_lot: lot matches "L[0-9]{4}"
+"""
+LIT = np.random.default_rng(0).integers(150, 255, (48, 64, 3), np.uint8)
+
+
+class Light:
+    predicates = ("lit",)
+
+    def observe(self, photo, context):
+        return Observation("lit" if np.mean(photo) > 128 else "not lit")
+
+
+@pytest.fixture
+def check(cli, tmp_path, monkeypatch):
+    """Gives the exit code, and each input's verdict or the cause of its error."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Perception, "describer", Light())
+    Path("lamp.logic").write_text(RULES)
+    Path("line").mkdir()
+
+    def run(*arguments):
+        done = cli("check", *arguments, "--rules", "lamp.logic", "--format", "jsonl")
+        rows = map(json.loads, done.out.splitlines())
+        found = {each["input"]: each["reason" if each["verdict"] == "error" else "verdict"] for each in rows}
+        return done.code, found or done.err
+
+    return run
+
+
+def photos(*names):
+    for name in names:
+        Image.fromarray(LIT).save(f"line/{name}")
+
+
+def test_a_facts_file_beside_a_photo_holds_its_external_facts(check):
+    photos("a.png", "b.png", "c.png")
+    Path("line/a.facts").write_text('lot("L2027")')
+    Path("line/b.png.facts").write_text('lot("l2027")')
+    Path("line/no_photo.facts").write_text('lot("L2027")')
+    verdicts = {"a.png": "normal", "b.png": "anomalous", "c.png": "unknown", "no_photo.facts": "unknown"}
+    expected = 3, {f"line/{name}": verdict for name, verdict in verdicts.items()}
+    assert check("line") == check(*Path("line").iterdir()) == expected
+
+
+def test_facts_for_a_whole_run_and_for_each_line(check):
+    photos("a.png")
+    assert check("line", "--facts", 'lot("L2027")') == (0, {"line/a.png": "normal"})
+    lines = [{"id": 7, "photo": "a.png", "facts": 'lot("L2027")'}, {"photo": "a.png", "facts": ['lot("x")']}]
+    Path("line/order.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    assert check("line/order.jsonl") == (1, {"7": "normal", "a.png": "anomalous"})
+
+
+def test_facts_beside_a_photo_never_speak_for_it(check):
+    Image.fromarray(LIT // 9).save("line/dark.png")
+    assert "only what is external, not `lit`" in check("line", "--facts", "lit")[1]
+    assert "takes the facts themselves" in check("line", "--facts", "order.facts")[1]
+    Path("line/dark.facts").write_text('lit; lot("L2027")')
+    assert "only what is external, not `lit`" in check("line")[1]["line/dark.png"]
+
+
+def film(path, pictures, codec="mpeg4", **options):
+    with av.open(str(path), "w", options=options) as container:
+        stream = container.add_stream(codec, rate=25, width=64, height=48)
+        stream.codec_context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        for frame in [*(av.VideoFrame.from_ndarray(each, "rgb24") for each in pictures), None]:
+            container.mux(stream.encode(frame))
+    return Path(path)
+
+
+def test_a_video_gets_a_result_a_frame_also_when_it_is_resumed(check, cli):
+    film("line/belt.mp4", [LIT, LIT // 9, LIT])
+    Path("line/belt.facts").write_text('lot("L2027")')
+    verdicts = {"line/belt.mp4:1": "normal", "line/belt.mp4:2": "anomalous", "line/belt.mp4:3": "normal"}
+    assert check("line/belt.mp4") == check("line") == (1, verdicts)
+    for _ in range(2):
+        cli("check", "line", "--rules", "lamp.logic", "-o", "out.jsonl", "--resume", "--overlay", "overlays")
+    assert len(Path("out.jsonl").read_text().splitlines()) == len(list(Path("overlays").iterdir())) == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "options"),
+    [
+        ("a.mp4", "libx264", {"movflags": "faststart"}),
+        ("a.mov", "mpeg4", {}),
+        ("a.mkv", "libx264", {}),
+        ("a.avi", "mjpeg", {}),
+        ("a.avi", "libx264", {}),
+    ],
+)
+def test_a_video_that_is_cut_short_is_an_error(tmp_path, name, codec, options):
+    pictures = np.random.default_rng(0).integers(0, 255, (20, 48, 64, 3), np.uint8)
+    path = film(tmp_path / name, pictures, codec, **options)
+    assert len(list(frames(path))) == 20
+    whole = path.read_bytes()
+    with av.open(str(path)) as container:
+        between_frames = [packet.pos for packet in container.demux()][12]
+    for size in (len(whole) * 7 // 10, between_frames):
+        path.write_bytes(whole[:size])
+        with pytest.raises(LogicadError, match="cannot read the video"):
+            list(frames(path))

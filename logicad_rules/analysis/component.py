@@ -7,9 +7,9 @@ from functools import cached_property
 
 from logicad_rules.analysis.optimum import Values, solution
 from logicad_rules.analysis.proving import decided, prover_for
-from logicad_rules.analysis.rewriting import without_ratios
 from logicad_rules.language.numbers import Number, exact
 from logicad_rules.provers import Prover
+from logicad_rules.provers.rewriting import linearised
 from logicad_rules.theory.claims import Claim
 from logicad_rules.theory.evaluate import Range, Ranges, range_of, simplify
 from logicad_rules.theory.formulas import Entry, Formula, equals, within
@@ -38,7 +38,7 @@ class Knot(Claim):
     @cached_property
     def linear(self) -> Formula:
         """As far as it can be made so."""
-        return without_ratios(self.formula)
+        return linearised(self.formula)
 
     def prover(self, deadline: float) -> Prover:
         limits = (Claim(within(entry, *range_of(entry, self.known))) for entry in self.entries)

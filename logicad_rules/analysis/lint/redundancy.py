@@ -7,7 +7,6 @@ from functools import cached_property
 
 from logicad_rules.analysis.lint.findings import Check, Finding
 from logicad_rules.analysis.proving import Undecided, decided, prover_for
-from logicad_rules.analysis.rewriting import renamed, without_ratios
 from logicad_rules.analysis.subformulas import conditions
 from logicad_rules.engine.explain import minimal
 from logicad_rules.language.declarations import NUMBER, TRUTH, Rule
@@ -15,6 +14,7 @@ from logicad_rules.language.diagnostics import Span, listing
 from logicad_rules.language.numbers import INFINITY
 from logicad_rules.language.scope import Scope
 from logicad_rules.provers import Prover
+from logicad_rules.provers.rewriting import linearised, renamed
 from logicad_rules.provers.z3.prover import Z3Prover
 from logicad_rules.theory.claims import Claim, Links
 from logicad_rules.theory.entries import default_of, is_measure
@@ -31,7 +31,7 @@ class Proofs:
         self._file = theory.file
         self._deadline = deadline
         self._nothing = Z3Prover(deadline)
-        self._clauses = [replace(each, formula=without_ratios(each.formula)) for each in theory.clauses]
+        self._clauses = [replace(each, formula=linearised(each.formula)) for each in theory.clauses]
         self._rules = by_rule(self._clauses)
         self._links = Links(self._clauses)
         self._mentions: dict[Entry, list[Clause]] = defaultdict(list)
@@ -103,7 +103,7 @@ class Proofs:
         instances: dict[Span, list[Formula]] = defaultdict(list)
         grounder = Grounder(self._file, Scope(self._file.vocabulary, []))
         for node, formula in conditions(grounder, rule.formula, {}):
-            instances[node.span].append(without_ratios(formula))
+            instances[node.span].append(linearised(formula))
         for span, formulas in instances.items():
             if not any(map(self._can_pass_with, formulas)):
                 message = f"this condition of `{rule.name}` holds in no scene that passes"

@@ -6,6 +6,7 @@ from typing import Any
 
 from logicad_rules.language.numbers import INFINITY
 from logicad_rules.theory.formulas import (
+    Abs,
     Entry,
     Formula,
     Product,
@@ -26,15 +27,19 @@ def renamed(formula: Formula, names: Mapping[Entry, Entry]) -> Formula:
     return _rewritten(formula, lambda node: names.get(node) if isinstance(node, Entry) else None)
 
 
-def without_ratios(formula: Formula) -> Formula:
-    """Limits on a ratio are multiplied out, which makes them linear and so quick to decide."""
-    if not any(isinstance(node, Reciprocal) for node in walk(formula)):
+def linearised(formula: Formula) -> Formula:
+    """Limits on a ratio are multiplied out, and those on an absolute value split by its sign."""
+    if not any(isinstance(node, Reciprocal | Abs) for node in walk(formula)):
         return formula
-    return _rewritten(formula, _multiplied_out)
+    return _rewritten(formula, _linear_atom)
 
 
-def _multiplied_out(node: Formula | Term) -> Formula | None:
+def _linear_atom(node: Formula | Term) -> Formula | None:
     match node:
+        case Within(Abs(inner), low, high):
+            if low <= 0:
+                return linearised(within(inner, -high, high))
+            return linearised(any_of([within(inner, -high, -low), within(inner, low, high)]))
         case Within(Product(above, Reciprocal(below)), low, high):
             cases = []
             for sign in (1, -1):

@@ -1,61 +1,233 @@
-"""How far a scene is from the rules' limits: its score, and each measure beside its limit."""
+"""How far a scene is from the rules' limits: its score, and each value beside the limits that apply."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from logicad_rules.engine.result import Measurement, Verdict
-from logicad_rules.language.declarations import TRUTH
+from logicad_rules.language.declarations import NUMBER, TRUTH
+from logicad_rules.language.measures import MEASURES
 from logicad_rules.language.numbers import INFINITY, Bound, show
+from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.provers.rewriting import linearised
 from logicad_rules.theory.entries import is_measure
-from logicad_rules.theory.evaluate import Ranges, range_of
-from logicad_rules.theory.formulas import And, AtLeast, Entry, Formula, Not, Or, Within, entries_of
+from logicad_rules.theory.evaluate import Ranges, range_of, simplify
+from logicad_rules.theory.formulas import And, AtLeast, Entry, Formula, Not, Or, Sum, Within, entries_of, walk
 from logicad_rules.theory.printing import show_range, show_term
-from logicad_rules.theory.theory import Clause, Theory
+from logicad_rules.theory.theory import Clause
 
 
-def score(verdict: Verdict, clauses: Sequence[Clause], known: Ranges) -> float:
-    margins = [_margin(clause.formula, known) for clause in clauses]
+class State(IntEnum):
+    """From worst to best. A mismatch is of a kind, a relation or a count, and a miss is by degree."""
+
+    MISMATCHED = 0
+    MISSED = 1
+    OPEN = 2
+    KEPT = 3
+
+
+class Standing(NamedTuple):
+    """How a formula fares. `margin` is the least of the limits that apply, and infinite if none has one."""
+
+    state: State
+    margin: float
+    measurements: Sequence[Measurement] = ()
+
+
+_KEPT = Standing(State.KEPT, INFINITY)
+_OPEN = Standing(State.OPEN, INFINITY)
+_MISMATCHED = Standing(State.MISMATCHED, -1)
+
+
+def assess(
+    file: RuleFile, verdict: Verdict, clauses: Sequence[Clause], unproved: Sequence[Clause], known: Ranges
+) -> tuple[float, tuple[Measurement, ...]]:
+    """The score, which goes by the least margin alone, and the measurements."""
+    if verdict is Verdict.ANOMALOUS and not _has_measurements(file):
+        clauses = unproved
+    standings = [standing(file, clause, known) for clause in clauses]
+    least = min([each.margin for each in standings], default=INFINITY)
     if verdict is Verdict.ANOMALOUS:
-        return round(3 - 1 / (1 - sum(margin for margin in margins if margin < 0)), 6)
-    nearness = 0.99 / (1 + max(0, min(margins, default=1)))
-    return round(nearness + (verdict is Verdict.UNKNOWN), 6)
+        # Where only the prover sees the fault, as in every reading of a doubt, it counts as a mismatch.
+        is_plain = any(each.state < State.OPEN for each in standings)
+        score = 3 - 1 / (1 - (least if is_plain else _MISMATCHED.margin))
+    else:
+        score = 0.99 / (1 + max(0, least)) + (verdict is Verdict.UNKNOWN)
+    found = {(one.rule, one.term, one.limit): one for each in standings for one in each.measurements}
+    return round(score, 6), tuple(found.values())
 
 
-def _margin(formula: Formula, known: Ranges) -> float:
-    """How safely the formula holds or, below zero, how far it fails, relative to the size of the limit."""
+def standing(file: RuleFile, clause: Clause, known: Ranges) -> Standing:
+    gauge = _GAUGES.get(clause)
+    if gauge is None:
+        gauge = _GAUGES[clause] = _gauge(file, clause, clause.formula, True)
+    return gauge.read(known)
+
+
+def _has_measurements(file: RuleFile) -> bool:
+    return bool(file.parts) or not all(each.value.whole for each in file.vocabulary.predicates.values())
+
+
+class _Group(NamedTuple):
+    """Holds if one of the `exemptions` does, or else if `needed` of the `operands` do."""
+
+    exemptions: Sequence["_Gauge"]
+    needed: int
+    operands: Sequence["_Gauge"]
+
+    def read(self, known: Ranges) -> Standing:
+        exempt = max([each.read(known).state for each in self.exemptions], default=State.MISSED)
+        if exempt is State.KEPT or self.needed == 0:
+            return _KEPT
+        if self.needed > len(self.operands):
+            return _MISMATCHED
+        standings = applying = [each.read(known) for each in self.operands]
+        if has_choice := self.needed < len(standings):
+            applying = sorted(standings, key=lambda each: each[:2], reverse=True)[: self.needed]
+        state = min([each.state for each in applying])
+        if exempt is State.OPEN and state is not State.KEPT:
+            return _OPEN
+        if self.needed > 1:
+            # Of many like things, each that is kept is shown, and each that is not where too few are.
+            shown = [each for each in standings if each.state is State.KEPT or state < State.OPEN]
+        else:
+            shown = applying
+        measurements = [one for each in (shown if has_choice else standings) for one in each.measurements]
+        if has_choice and state is State.MISMATCHED:
+            # No alternative is for such a product, so the limits that they set on its sizes do not apply.
+            measurements = [each for each in measurements if each.entries[0].sort.whole]
+        return Standing(state, min([each.margin for each in applying]), measurements)
+
+
+class _Limit:
+    """That a term lies `inside` a range, or outside it."""
+
+    def __init__(self, file: RuleFile, clause: Clause, atom: Within, inside: bool) -> None:
+        self._rule, self._atom, self._inside = clause.rule.name, atom, inside
+        self._entries = entries = entries_of(atom)
+        measured = [entry for entry in entries if is_measure(file, entry)]
+        # In `top_edge(juice) - top_edge(mouth)`, the first is the subject and the others are its datum.
+        self._subject = next((entry for entry in measured if entry.arguments), entries[0])
+        self._whole = all(entry.sort.whole for entry in entries)
+        self._is_count = len(measured) == len(entries) and self._whole
+        self._is_amount = any(map(_is_amount, entries))
+
+        # An end that no value can pass, as in `gap(a, b) in 0 .. 6`, is no limit.
+        low, high = atom.low, atom.high
+        scales = {entry: scale for entry in measured if (scale := MEASURES[entry.predicate].scale)}
+        if low < high or not inside:
+            least, most = range_of(atom.term, scales)
+            if low <= least and high < most:
+                low = -INFINITY
+            elif least < low and most <= high:
+                high = INFINITY
+        self._ends = low, high
+        self._low, self._high = _float(low), _float(high)
+        if self._is_count:
+            self._size = 1.0
+        elif low == -INFINITY or high == INFINITY:
+            usual = MEASURES[self._subject.predicate].usual if atom.term in measured else 0
+            self._size = abs((self._high if low == -INFINITY else self._low) - usual)
+        else:
+            self._size = self._high / 2 - self._low / 2 or abs(self._low)
+
+        # A count or an exact value that holds cannot drift, and one that fails picks another alternative.
+        self._is_discrete = self._is_count or (self._whole and low == high)
+        self._drifts = not self._is_count and atom.low < atom.high
+        self._shown = all(map(_is_amount, entries)) and (bool(measured) or not self._whole)
+        # Beside other measures, a count only says that those are defined.
+        is_presence = self._is_count and not all(entry.sort is NUMBER for entry in clause.entries)
+        self._shown_if_kept = self._shown and not is_presence and (inside or atom.low < atom.high)
+
+    def read(self, known: Ranges) -> Standing:
+        atom = self._atom
+        least, most = range_of(atom.term, known)
+        is_within = atom.low <= least and most <= atom.high
+        if not (is_within or most < atom.low or atom.high < least):
+            return Standing(State.OPEN, 0) if self._drifts and most < INFINITY else _OPEN
+        ok = is_within == self._inside
+        if not self._is_amount or (ok and not self._drifts and not self._shown_if_kept):
+            return _KEPT if ok else _MISMATCHED
+        value = _float(least)
+        margin = self._margin(value, _float(most), ok, known)
+        state = State.KEPT if ok else State.MISMATCHED if self._is_discrete else State.MISSED
+        if least != most or not (self._shown_if_kept if ok else self._shown):
+            return Standing(state, margin)
+        term, limit, low, high = self._words
+        fault = (None, None) if ok else (self._subject, self._change(known))
+        shown = Measurement(self._rule, term, value, limit, low, high, ok, self._entries, margin, *fault)
+        return Standing(state, margin, (shown,))
+
+    def _margin(self, least: float, most: float, ok: bool, known: Ranges) -> float:
+        """The distance to the nearer end as a share of the limit's size, below zero if it is missed."""
+        if ok and not self._drifts:
+            return INFINITY
+        ends = [end for end in (self._low, self._high) if abs(end) < INFINITY]
+        distance = min([abs(value - end) for end in ends for value in (least, most)])
+        # A whole number on an end of the range is still a step from the other side.
+        distance += self._whole and ok == self._inside
+        return (distance if ok else -distance) / (self._size or self._other_side(known) or 1)
+
+    def _other_side(self, known: Ranges) -> float:
+        """The size of a limit such as `a >= 0.8 * b`, which has no number of its own."""
+        terms = self._atom.term.terms if isinstance(self._atom.term, Sum) else ()
+        other = Sum(tuple((k, term) for k, term in terms if (k > 0) != (terms[0][0] > 0)), 0)
+        return min(abs(_float(end)) for end in range_of(other, known))
+
+    def _change(self, known: Ranges) -> float | None:
+        """What brings the subject alone to the nearest end."""
+        subject = self._subject
+        value, most = range_of(subject, known)
+        others = {entry: range_of(entry, known) for entry in self._entries if entry != subject}
+        changes = [
+            _float(end - value)
+            for node in walk(simplify(linearised(self._atom), others))
+            if isinstance(node, Within) and node.term == subject and value == most
+            for end in (node.low, node.high)
+            if not isinstance(end, float) and end != value
+        ]
+        return min(changes, key=abs, default=None)
+
+    @cached_property
+    def _words(self) -> tuple[str, str, float | None, float | None]:
+        low, high = self._ends
+        ends = [None if isinstance(end, float) else _float(end) for end in self._ends]
+        if self._inside:
+            limit = show_range(low, high)
+        elif None in ends:
+            limit = f"> {show(high)}" if ends[0] is None else f"< {show(low)}"
+            ends.reverse()
+        else:
+            limit = f"!= {show(low)}" if low == high else f"not {show_range(low, high)}"
+            ends = [None, None]
+        return show_term(self._atom.term), limit, ends[0], ends[1]
+
+
+_Gauge = _Group | _Limit
+_GAUGES: WeakKeyDictionary[Clause, _Gauge] = WeakKeyDictionary()
+
+
+def _gauge(file: RuleFile, clause: Clause, formula: Formula, positive: bool) -> _Gauge:
+    """The formula or its negation, in negation normal form, with all that no scene changes worked out."""
     match formula:
         case Within():
-            term, low, high = formula.term, formula.low, formula.high
-            least, most = range_of(term, known)
-            if isinstance(term, Entry) and term.sort.constants:
-                return 0 if least != most else 1 if least == low else -1
-            least, most, low, high = _float(least), _float(most), _float(low), _float(high)
-            if low == -INFINITY or high == INFINITY:
-                size = abs(high if low == -INFINITY else low)
-            else:
-                size = (high - low) / 2 or abs(low)
-            if most < low or high < least:
-                return -max(low - most, least - high) / (size or 1)
-            if least < low or high < most:
-                return 0
-            if low == high:
-                return 1
-            # A count on its limit is still a whole step from failing.
-            step = isinstance(term, Entry) and term.sort.whole
-            room = min(
-                least - low if low > -INFINITY else INFINITY, high - most if high < INFINITY else INFINITY
-            )
-            return (room + step) / (size or 1)
-        case And():
-            return min([_margin(operand, known) for operand in formula.operands])
-        case Or():
-            return max([_margin(operand, known) for operand in formula.operands])
-        case Not():
-            return -_margin(formula.operand, known)
-        case AtLeast(count, operands):
-            return sorted(_margin(operand, known) for operand in operands)[-count]
-    return INFINITY if formula else -1
+            return _Limit(file, clause, formula, positive)
+        case Not(operand):
+            return _gauge(file, clause, operand, not positive)
+        case And(operands) | Or(operands) | AtLeast(_, operands):
+            gauges = [_gauge(file, clause, operand, positive) for operand in operands]
+            if isinstance(formula, Or) and positive:
+                return _Group(gauges[: formula.conditions], 1, gauges[formula.conditions :])
+            needed = len(gauges) if isinstance(formula, And) else getattr(formula, "count", 1)
+            return _Group((), needed if positive else len(gauges) - needed + 1, gauges)
+    return _Group((), int(formula != positive), ())
+
+
+def _is_amount(entry: Entry) -> bool:
+    return not entry.sort.constants and entry.sort is not TRUTH
 
 
 def _float(value: Bound) -> float:
@@ -63,71 +235,3 @@ def _float(value: Bound) -> float:
         return float(value)
     except OverflowError:
         return sys.float_info.max if value > 0 else -sys.float_info.max
-
-
-class _Gauge(NamedTuple):
-    clause: Clause
-    atom: Within
-    inside: bool
-    # False for the presence of a part, which the clause's other measures imply.
-    telling: bool
-    blank: Measurement
-
-
-class Gauges:
-    """The comparisons that the rules make on measures."""
-
-    def __init__(self, theory: Theory) -> None:
-        self._gauges = [gauge for clause in theory.clauses for gauge in _gauges(theory, clause)]
-
-    def read(self, known: Ranges, failed: Sequence[Clause]) -> tuple[Measurement, ...]:
-        """Each limit that is kept, and every limit missed in a clause that did not hold."""
-        failing = set(failed)
-        measurements = {}
-        for clause, atom, inside, telling, blank in self._gauges:
-            value, most = range_of(atom.term, known)
-            if value == most:
-                ok = (atom.low <= value <= atom.high) == inside
-                if telling if ok else clause in failing:
-                    rule, term, limit = blank.rule, blank.term, blank.limit
-                    measurements[rule, term, limit] = Measurement(
-                        rule, term, _float(value), limit, blank.low, blank.high, ok, blank.entries
-                    )
-        return tuple(measurements.values())
-
-
-def _gauges(theory: Theory, clause: Clause) -> Iterator[_Gauge]:
-    if not any(is_measure(theory.file, entry) for entry in clause.entries):
-        return
-    only_counts = all(entry.predicate in ("count", "count_in") for entry in clause.entries)
-    for atom, inside in dict.fromkeys(_atoms(clause.formula, True)):
-        entries = entries_of(atom)
-        if any(entry.sort.constants or entry.sort is TRUTH for entry in entries):
-            continue
-        is_presence = isinstance(atom.term, Entry) and atom.term.predicate == "count" and not only_counts
-        if is_presence and not inside:
-            # In `count(p) = 1 -> …` the count is a condition, and no limit.
-            continue
-        low, high, limit = _limit(atom, inside)
-        blank = Measurement(clause.rule.name, show_term(atom.term), 0, limit, low, high, True, entries)
-        yield _Gauge(clause, atom, inside, not is_presence, blank)
-
-
-def _atoms(formula: Formula, inside: bool) -> Iterator[tuple[Within, bool]]:
-    match formula:
-        case Within():
-            yield formula, inside
-        case Not(operand):
-            yield from _atoms(operand, not inside)
-        case And(operands) | Or(operands) | AtLeast(_, operands):
-            for operand in operands:
-                yield from _atoms(operand, inside)
-
-
-def _limit(atom: Within, inside: bool) -> tuple[float | None, float | None, str]:
-    low, high = (None if isinstance(end, float) else _float(end) for end in (atom.low, atom.high))
-    if inside:
-        return low, high, show_range(atom.low, atom.high)
-    if low is None or high is None:
-        return high, low, f"> {show(atom.high)}" if low is None else f"< {show(atom.low)}"
-    return None, None, f"!= {show(atom.low)}" if low == high else f"not {show_range(atom.low, atom.high)}"

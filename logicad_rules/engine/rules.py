@@ -9,7 +9,7 @@ from pathlib import Path
 from logicad_rules import limits
 from logicad_rules.engine.explain import Explainer, Explanation
 from logicad_rules.engine.loading import contradictions, load_theory, locate
-from logicad_rules.engine.margins import Gauges, score
+from logicad_rules.engine.margins import assess
 from logicad_rules.engine.result import Repair, Result, Verdict, Violation
 from logicad_rules.engine.verdict import judge
 from logicad_rules.errors import LoadError, LogicadError
@@ -114,14 +114,15 @@ class Rules:
         if not narrow(known, scene.facts):
             known.clear()
         is_open = verdict is Verdict.UNKNOWN and not scene.gaps
+        score, measurements = assess(self.file, verdict, scene.clauses, unproved, known)
         mendable = repair and verdict is Verdict.ANOMALOUS and not scene.gaps
         return Result(
             verdict=verdict,
             facts=scene.lines,
             violations=tuple(map(_violation, found)),
             reason=reason,
-            score=score(verdict, unproved if found else scene.clauses, known),
-            measurements=self._gauges.read(known, unproved) if self.measures else (),
+            score=score,
+            measurements=measurements,
             observe=_open_entries(uncounted, unproved, known) if is_open else (),
             unreadable=tuple(gap.reason for gap in scene.gaps),
             repair=self._repair(scene, unproved, deadline) if mendable else None,
@@ -139,10 +140,6 @@ class Rules:
     def _has_rules(self) -> bool:
         closes = any(predicate.closed is not None for predicate in self.file.vocabulary.predicates.values())
         return closes or any(rule.formula is not None for rule in self.file.rules)
-
-    @cached_property
-    def _gauges(self) -> Gauges:
-        return Gauges(self.theory)
 
     def _prover(self, name: str, deadline: float) -> Prover:
         if name == "z3":

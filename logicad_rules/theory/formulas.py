@@ -7,7 +7,7 @@ Where every check passes, a `case` names only the class, as a pattern with field
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from math import ceil, floor
 from typing import NamedTuple
@@ -80,6 +80,8 @@ class And:
 @dataclass(frozen=True)
 class Or:
     operands: tuple["Formula", ...]
+    # How many of the first operands are the negated left side of a `->`, and so set no limit.
+    conditions: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from logicad_rules.theory.formulas import Formula, all_of, any_of, at_least, negate
+from logicad_rules.theory.formulas import Formula, Or, all_of, any_of, at_least, negate
 
 
 class Truth(NamedTuple):
@@ -28,7 +28,11 @@ def disjunction(*operands: Truth) -> Truth:
 
 
 def implication(condition: Truth, consequence: Truth) -> Truth:
-    return disjunction(negation(condition), consequence)
+    holds, fails = disjunction(negation(condition), consequence)
+    if isinstance(holds, Or) and (then := consequence.holds) is not False:
+        demands = len(then.operands) - then.conditions if isinstance(then, Or) else 1
+        holds = Or(holds.operands, len(holds.operands) - demands)
+    return Truth(holds, fails)
 
 
 def equivalence(left: Truth, right: Truth) -> Truth:

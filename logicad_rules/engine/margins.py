@@ -8,14 +8,14 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from logicad_rules.engine.result import Measurement, Verdict
-from logicad_rules.language.declarations import NUMBER, TRUTH
+from logicad_rules.language.declarations import NUMBER
 from logicad_rules.language.measures import MEASURES
 from logicad_rules.language.numbers import INFINITY, Bound, show
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.provers.rewriting import linearised
-from logicad_rules.theory.entries import is_measure
+from logicad_rules.theory.entries import is_amount, is_measure
 from logicad_rules.theory.evaluate import Ranges, range_of, simplify
-from logicad_rules.theory.formulas import And, AtLeast, Entry, Formula, Not, Or, Sum, Within, entries_of, walk
+from logicad_rules.theory.formulas import And, AtLeast, Formula, Not, Or, Sum, Within, entries_of, walk
 from logicad_rules.theory.printing import show_range, show_term
 from logicad_rules.theory.theory import Clause
 
@@ -113,7 +113,7 @@ class _Limit:
         self._subject = next((entry for entry in measured if entry.arguments), entries[0])
         self._whole = all(entry.sort.whole for entry in entries)
         self._is_count = len(measured) == len(entries) and self._whole
-        self._is_amount = any(map(_is_amount, entries))
+        self._is_amount = any(map(is_amount, entries))
 
         # An end that no value can pass, as in `gap(a, b) in 0 .. 6`, is no limit.
         low, high = atom.low, atom.high
@@ -137,7 +137,7 @@ class _Limit:
         # A count or an exact value that holds cannot drift, and one that fails picks another alternative.
         self._is_discrete = self._is_count or (self._whole and low == high)
         self._drifts = not self._is_count and atom.low < atom.high
-        self._shown = all(map(_is_amount, entries)) and (bool(measured) or not self._whole)
+        self._shown = all(map(is_amount, entries)) and (bool(measured) or not self._whole)
         # Beside other measures, a count only says that those are defined.
         is_presence = self._is_count and not all(entry.sort is NUMBER for entry in clause.entries)
         self._shown_if_kept = self._shown and not is_presence and (inside or atom.low < atom.high)
@@ -224,10 +224,6 @@ def _gauge(file: RuleFile, clause: Clause, formula: Formula, positive: bool) -> 
             needed = len(gauges) if isinstance(formula, And) else getattr(formula, "count", 1)
             return _Group((), needed if positive else len(gauges) - needed + 1, gauges)
     return _Group((), int(formula != positive), ())
-
-
-def _is_amount(entry: Entry) -> bool:
-    return not entry.sort.constants and entry.sort is not TRUTH
 
 
 def _float(value: Bound) -> float:

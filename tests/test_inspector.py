@@ -2,8 +2,10 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +15,9 @@ import logicad_rules
 from logicad_perception.observation import Observation
 from logicad_rules import Inspector, LogicadError, loads
 from logicad_rules.inspection.inputs import Input
+from tests.service import board
+
+__all__ = ["board"]
 
 LAMP = """product lamp
 sort colour: red, green
@@ -150,3 +155,11 @@ def test_no_vision_library_is_imported_until_a_photo_needs_one():
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert '"verdict"' in done.stdout, done.stderr
     assert {"torch", "openai", "numpy", "PIL", "cv2"}.isdisjoint(done.stdout.split())
+
+
+@pytest.mark.slow
+def test_the_manuals_example_of_measured_parts(board, monkeypatch):
+    page = (Path(__file__).parent.parent / "docs/python.md").read_text(encoding="utf-8")
+    (example,) = re.findall(r"^```py\n(.*?)^```", page, re.S | re.M)
+    monkeypatch.chdir(board.parent)
+    exec(example.replace('"overlay.png"', '".overlay.png"'), {})

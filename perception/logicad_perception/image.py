@@ -3,7 +3,7 @@
 import io
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -54,7 +54,7 @@ def load_photo(photo: Photo, bits: int | None = None) -> Image.Image:
             return _pixels(photo, bits)
         if not isinstance(photo, str | os.PathLike | bytes | bytearray):
             return _pixels(_of_array(np.asarray(photo), bits), bits)
-        with io.BytesIO(photo) if isinstance(photo, bytes | bytearray) else Path(photo).open("rb") as stream:
+        with _stream(photo) as stream:
             return _pixels(_open(stream), bits)
 
 
@@ -63,10 +63,15 @@ def bit_depth(file: RuleFile, references: Path | None = None) -> int | None:
     if file.bits:
         return file.bits
     named = [each.path(references) for each in (*file.references, *file.good)]
+    return depth_of(chain.from_iterable(each.rglob("[!.]*") if each.is_dir() else [each] for each in named))
+
+
+def depth_of(photos: Iterable[Path | bytes]) -> int | None:
+    """The least usual depth that holds those of these photos that have 16 bits and do not state theirs."""
     depths = []
-    for path in chain.from_iterable(each.rglob("[!.]*") if each.is_dir() else [each] for each in named):
-        # A photo that cannot be read gets its error from the source that needs it.
-        with suppress(LogicadError), _explained(path), path.open("rb") as stream:
+    for photo in photos:
+        # A photo that cannot be read gets its error from whoever needs it.
+        with suppress(LogicadError), _explained(photo), _stream(photo) as stream:
             if is_deep(image := _open(stream)):
                 depths.append(Samples.of(image).bits_needed)
     return max(filter(None, depths), default=None)
@@ -88,6 +93,10 @@ def _explained(photo: Photo) -> Iterator[None]:
         ) from None
     except (OSError, SyntaxError, TypeError, ValueError, EOFError, IndexError, RuntimeError) as error:
         raise LogicadError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _stream(photo: str | os.PathLike[str] | bytes | bytearray) -> IO[bytes]:
+    return io.BytesIO(photo) if isinstance(photo, bytes | bytearray) else Path(photo).open("rb")
 
 
 def _open(stream: IO[bytes]) -> Image.Image:

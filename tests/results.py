@@ -24,15 +24,20 @@ def square(x, y):
     return box(x, y, x + 100, y + 100)
 
 
-def inspected(text, facts, *, photo=PHOTO, places=None, **seen):
-    """`seen` are the observation's fields. `places` goes by the names of entries."""
+def inspected(text, facts, *, photo=PHOTO, places=None, values=None, **seen):
+    """`seen` are the observation's fields. `places` and `values` go by the names of entries."""
     rules = loads(text)
-    places = {entry: places[str(entry)] for entry in rules.measures if str(entry) in (places or ())}
+    entries = {str(entry): entry for entry in rules.measures}
+    if places:
+        seen["places"] = {entries[name]: outlines for name, outlines in places.items()}
+    if values:
+        seen["values"] = {entries[name]: value for name, value in values.items()}
+        seen["doubtful"] = frozenset(seen["values"])
     return Inspection.of(
         rules,
         rules.check(facts, repair=True),
         input="a.png",
         setup_sha256="5e7a" * 16,
         photo=photo,
-        observation=PartsObservation(facts, places=places, **seen) if seen else None,
+        observation=PartsObservation(facts, **seen) if seen else None,
     )

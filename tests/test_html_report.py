@@ -31,6 +31,7 @@ def inspected(rules, result, name="a"):
     return Inspection.of(rules, result, input=name, setup_sha256="5e7" * 21)
 
 
+@pytest.mark.slow
 def test_photos_show_their_yield_rules_spreads_and_overlays(cli, page, board, tmp_path):
     folders = (board.parent / "pictures", board.parent / "good")
     run = cli("check", *folders, "--rules", board, "--report", tmp_path / "report.html")
@@ -49,6 +50,7 @@ def test_photos_show_their_yield_rules_spreads_and_overlays(cli, page, board, tm
     assert page.locator("#zoom img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 800
 
 
+@pytest.mark.slow
 def test_ten_thousand_photos_stay_small_and_can_be_searched(page, tmp_path, monkeypatch):
     monkeypatch.setattr(html, "MOST_PICTURES", 20)
     rules, dice, overlay = loads(BOTTLE), random.Random(1), io.BytesIO()
@@ -77,6 +79,61 @@ def test_ten_thousand_photos_stay_small_and_can_be_searched(page, tmp_path, monk
     expect(page.locator("article img")).to_have_count(21)
 
 
+@pytest.mark.slow
+def test_all_rejects_print_whole_pictures_show_and_a_click_on_a_rule_clears_the_search(page, tmp_path):
+    rules, overlay = loads(BOTTLE), io.BytesIO()
+    Image.new("RGB", (100, 900), "grey").save(overlay, "JPEG")
+    report = html.HtmlReport(rules, tmp_path / "report.html")
+    for number in range(70):
+        result = rules.check(f"count(cap, {int(number > 9)}); count(juice, 1); top_edge(juice, 500)")
+        report.take(replace(inspected(rules, result, f"photo-{number}"), jpeg=overlay.getvalue()))
+    report.save()
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator("article:visible")).to_have_count(50)
+    expect(page.locator("article img").first).to_have_css("object-fit", "contain")
+    page.emulate_media(media="print")
+    expect(page.locator("article:visible")).to_have_count(70)
+    page.emulate_media(media="screen")
+    page.get_by_label("Find by name").fill("photo-69")
+    page.get_by_role("button", name="capped").click()
+    expect(page.locator("article:visible")).to_have_count(10)
+    page.emulate_media(media="print")
+    expect(page.locator("#printed")).to_have_text("Only the 10 of 70 that match: capped")
+
+
+def test_charts_of_plain_predicates_come_nearest_first_with_their_cpk(tmp_path):
+    rules = loads(
+        "predicate weight(real) functional\npredicate heat(real) functional\n"
+        "rule heavy: weight in 0 .. 100\nrule cool: heat <= 16"
+    )
+    report = html.HtmlReport(rules, tmp_path / "report.html")
+    for value in (8, 10, 12):
+        report.take(inspected(rules, rules.check(f"weight({value}); heat({value})")))
+    report.save()
+    charts = re.findall(
+        r"<h3>(\w+) .*?Cpk ([\d.]+)", (tmp_path / "report.html").read_text("utf-8"), re.DOTALL
+    )
+    assert charts == [("heat", "1.00"), ("weight", "1.67")]
+
+
+def test_a_mean_outside_its_limits_has_a_negative_cpk():
+    spread = Spread("rule", "term", "in 1 .. 5", 1, 5)
+    for place, value in enumerate((7, 8, 9)):
+        spread.add(value, False, place)
+    assert spread.cpk == -1
+
+
+def test_the_trend_of_a_long_batch_shows_its_drift_and_its_one_reject():
+    spread = Spread("rule", "term", "in 0 .. 10", 0, 10)
+    for place in range(10_000):
+        spread.add(11 if place == 2500 else place / 1000, place != 2500, place)
+    points = spread.trend(10_000).points
+    assert 48 <= len(points) <= 96
+    assert [each.mean for each in points] == sorted((each.mean for each in points), reverse=True)
+    assert [each.place for each in points if each.missed] == [pytest.approx(0.25, abs=0.02)]
+
+
+@pytest.mark.slow
 def test_names_rule_texts_and_replies_stay_text(cli, page, kit, tmp_path):
     rules = kit.with_name(f"{MARKUP}.logic")
     rules.write_text(KIT.replace("product kit", "").replace("There are two nuts", f"</title>{MARKUP}"))
@@ -89,6 +146,7 @@ def test_names_rule_texts_and_replies_stay_text(cli, page, kit, tmp_path):
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
 
 
+@pytest.mark.slow
 def test_a_resumed_batch_gives_the_report_of_a_whole_one(cli, board, tmp_path):
     report, output = tmp_path / "report.html", tmp_path / "out.csv"
 
@@ -124,6 +182,7 @@ def test_a_file_that_appears_during_the_batch_is_not_replaced(tmp_path):
     assert path.read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_each_rule_is_followed_by_its_own_reasons(page, tmp_path):
     rules = loads(BOTTLE)
     report = html.HtmlReport(rules, tmp_path / "report.html")

@@ -1,11 +1,14 @@
 """Parts, zones and measures in an operator's words."""
 
+import re
 from decimal import ROUND_UP, Context, Decimal
 
 from logicad_rules.language.measures import FOREIGN, MEASURES, Unit
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.theory.entries import is_measure
 from logicad_rules.theory.formulas import Entry
+
+_PLURAL_SUBJECT = re.compile(r"^(the (?:(?!of |is )\w+ )*(?!lens)\w*[^\Wsuia]s) is ")
 
 
 def bare(name: str) -> str:
@@ -20,6 +23,11 @@ def called(file: RuleFile, name: str) -> str:
     if zone:
         return f"the {bare(name).removesuffix(' zone')} zone"
     return f"the {bare(name)}" if name in file.parts or name == FOREIGN else name
+
+
+def in_agreement(sentence: str) -> str:
+    """A part may have a plural name: `the legs is missing` becomes `the legs are missing`."""
+    return _PLURAL_SUBJECT.sub(r"\1 are ", sentence)
 
 
 def noun(file: RuleFile, entry: Entry) -> str:
@@ -44,5 +52,5 @@ def deviation(file: RuleFile, entry: Entry, change: float) -> str:
     if is_measure(file, entry):
         words = MEASURES[entry.predicate].words
         if template := words.too_low if change > 0 else words.too_high:
-            return template.format(*(called(file, name) for name in entry.arguments), by=by)
+            return in_agreement(template.format(*(called(file, name) for name in entry.arguments), by=by))
     return f"{noun(file, entry)} is {by}too {'low' if change > 0 else 'high'}"

@@ -7,7 +7,11 @@ from pathlib import Path
 
 def attach(folder: Path, input_name: str, ending: str, content: bytes) -> Path:
     """Save under the input's own name. A checksum keeps apart inputs of one name from different folders."""
-    stem = re.sub(r"[^\w-]+", "_", Path(input_name.replace("\\", "/")).stem).strip("_-")[:50] or "input"
+    name = Path(input_name.replace("\\", "/"))
+    stem = re.sub(r"[^\w-]+", "_", name.stem).strip("_-")[:50] or "input"
+    # A video's frame or a file's line, as in `line.mp4:12`.
+    if number := re.search(r":(\d{1,12})$", name.suffix):
+        stem += f"_{number[1]}"
     path = folder / f"{stem}-{zlib.crc32(input_name.encode(errors='backslashreplace')):08x}{ending}"
     path.write_bytes(content)
     return path

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from logicad_rules.engine.result import Measurement
 from logicad_rules.engine.wording import called
 from logicad_rules.language.declarations import Box
-from logicad_rules.language.measures import FOREIGN
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.theory.formulas import Entry
 
@@ -48,7 +47,7 @@ class Layout:
         marks: list[Mark] = []
         moves: dict[Polygon, list[float]] = {}
         for measurement in missed:
-            entry, change = blame(measurement)
+            entry, change = measurement.at_fault or measurement.entries[0], measurement.change
             outlines = self.subjects(entry)
             if entry.predicate in COUNTS and change:
                 marks += self._miscounted(entry, too_few=change > 0)
@@ -111,7 +110,9 @@ class Layout:
         landmarks = {
             name: found[0].box
             for name, found in self.observation.instances.items()
-            if len(found) == 1 and name != FOREIGN and _area(found[0].box) > 1.5 * _area(bounds(outline))
+            if len(found) == 1
+            and self._is_marked(name)
+            and _area(found[0].box) > 1.5 * _area(bounds(outline))
         }
         if not landmarks:
             return f"{_region(middle, Box(0, 0, *self._size))} of the photo"
@@ -125,6 +126,9 @@ class Layout:
         }
         side = max(beyond, key=beyond.__getitem__)
         return f"{side} {landmark}" if beyond[side] > 0 else f"{_region(middle, box)} of {landmark}"
+
+    def _is_marked(self, name: str) -> bool:
+        return name in self._file.parts and not self._file.parts[name].selection
 
     def _found(self, name: str) -> list[Polygon]:
         """The outlines of a part's instances, or of the one that a name such as `pin_3` stands for."""
@@ -204,15 +208,6 @@ class Layout:
         ]
         # Loose parts, as in a bag, have no place of their own.
         return expected if 2 * sum(in_place) >= len(in_place) else {}
-
-
-def blame(measurement: Measurement) -> tuple[Entry, float | None]:
-    """The entry at fault for a missed limit, and the change of it that would keep the limit."""
-    if measurement.at_fault:
-        return measurement.at_fault, measurement.change
-    entry = measurement.entries[0]
-    ends = [end for end in (measurement.low, measurement.high) if end is not None]
-    return entry, min((end - measurement.value for end in ends), key=abs, default=None)
 
 
 def bounds(outline: Sequence[tuple[float, float]]) -> Box:

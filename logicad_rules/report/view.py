@@ -1,12 +1,12 @@
 """The one view of a result, which every format renders: what is wrong, where, and why."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, zip_longest
 from typing import Any, Literal, NamedTuple
 
-from logicad_rules.engine.result import Result, Verdict, Violation
+from logicad_rules.engine.result import Measurement, Result, Verdict, Violation
 from logicad_rules.engine.rules import Rules
 from logicad_rules.language.diagnostics import Span
 from logicad_rules.report import wording
@@ -81,10 +81,8 @@ def _faults(rules: Rules, result: Result, layout: Layout | None) -> Iterator[Fin
     fixes: list[list[str]] = [[] for _ in groups]
     for step in result.repair.steps if result.repair else ():
         fixes[max((last[name] for name in step.rules if name in last), default=-1)].append(step.text)
-    missed_by_rule = defaultdict(list)
-    for each in result.measurements:
-        if not each.ok:
-            missed_by_rule[each.rule].append(each)
+    missed_by_rule = _missed(result.measurements)
+    likely_by_rule = _missed(_likeliest(rules, layout)) if layout and layout.observation.doubtful else {}
 
     for (names, violations), fix in zip(groups, fixes, strict=True):
         cited = [
@@ -92,10 +90,11 @@ def _faults(rules: Rules, result: Result, layout: Layout | None) -> Iterator[Fin
         ]
         because = [_because(each) for each in violations]
         missed = [each for name in names for each in missed_by_rule.get(name, ())]
-        claims = [wording.missed_limit(rules.file, each, layout) for each in missed]
-        marks = layout.marks_of(missed) if layout else []
+        telling = missed or [each for name in names for each in likely_by_rule.get(name, ())]
+        claims = [wording.missed_limit(rules.file, each, layout) for each in telling]
+        marks = layout.marks_of(telling) if layout else []
         # A measure that misses its limit points at the fault more closely than all the facts together do.
-        measured = {entry for each in missed for entry in each.entries}
+        measured = {entry for each in telling for entry in each.entries}
         for violation, facts in zip(violations, because, strict=True):
             if measured.isdisjoint(violation.entries):
                 broken = " and ".join([f'"{rule.text}"' if rule.text else rule.name for rule in cited])
@@ -109,13 +108,32 @@ def _faults(rules: Rules, result: Result, layout: Layout | None) -> Iterator[Fin
         yield Finding("fault", claims, cited, details, marks)
 
 
+def _missed(measurements: Iterable[Measurement]) -> dict[str, list[Measurement]]:
+    by_rule = defaultdict(list)
+    for each in measurements:
+        if not each.ok:
+            by_rule[each.rule].append(each)
+    return by_rule
+
+
+def _likeliest(rules: Rules, layout: Layout) -> list[Measurement]:
+    """Where every reading of a doubt breaks a rule, no one value does. The overlay shows the likeliest."""
+    from logicad_perception.measures.doubt import state
+
+    values = layout.observation.values
+    measurements = rules.check(state([values])).measurements
+    return [each for each in measurements if all(entry in values for entry in each.entries)]
+
+
 def _doubts(rules: Rules, result: Result, layout: Layout | None) -> Iterator[Finding]:
     """One for each place that is in doubt. The last has the engine's reason."""
     if result.gave_up or not result.observe:
         yield Finding("doubt", [result.reason or ""])
         return
     details = [("reason", result.reason or ""), ("observe", ", ".join(_some(result.observe)))]
-    measures = {str(entry): entry for entry in rules.measures}
+    measures = {
+        str(entry): entry for entry in (*rules.measures, *(layout.observation.doubtful if layout else ()))
+    }
     open_entries = [measures[name] for name in result.observe if name in measures]
     if layout and (unsure := layout.unsure(open_entries)):
         for index, (outline, entries) in enumerate(unsure.items(), 1):

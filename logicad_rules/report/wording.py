@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from logicad_rules.engine.result import Measurement, Violation
-from logicad_rules.engine.wording import bare, called, deviation, noun
+from logicad_rules.engine.wording import bare, called, deviation, in_agreement, noun
 from logicad_rules.language.measures import FOREIGN
 from logicad_rules.language.rule_file import RuleFile
-from logicad_rules.report.layout import COUNTS, Layout, Polygon, blame
+from logicad_rules.report.layout import COUNTS, Layout, Polygon
 from logicad_rules.theory.entries import is_measure
 from logicad_rules.theory.formulas import Entry
 
@@ -21,8 +21,8 @@ def beside_limit(measurement: Measurement) -> str:
 
 def missed_limit(file: RuleFile, measurement: Measurement, layout: Layout | None) -> str:
     """Such as `the label is 4 mm too far left`."""
-    entry, change = blame(measurement)
-    if not change or not is_measure(file, entry):
+    entry, change = measurement.at_fault, measurement.change
+    if not (entry and change and is_measure(file, entry)):
         return beside_limit(measurement)
     if entry.predicate in COUNTS:
         return _miscount(file, entry, round(change), measurement, layout)
@@ -64,9 +64,8 @@ def doubt_at(file: RuleFile, entries: Sequence[Entry], outline: Polygon, layout:
 
 def _miscount(file: RuleFile, entry: Entry, change: int, missed: Measurement, layout: Layout | None) -> str:
     part, *zone = entry.arguments
-    is_only_one = missed.term == str(entry) and missed.value == 0 and missed.high == 1
-    if change > 0 and is_only_one and not zone:
-        return f"{called(file, part)} is missing"
+    if change == 1 and missed.value == 0 and missed.term == str(entry) and not zone:
+        return in_agreement(f"{called(file, part)} is missing")
     number, verb = abs(change), "is" if abs(change) == 1 else "are"
     things = f"1 {bare(part)}" if number == 1 else f"{number} {_plural(part)}"
     outlines = (layout.vacancies(part) if change > 0 else layout.surplus(part)) if layout and not zone else []

@@ -6,7 +6,7 @@ inside their functions, if at all.
 """
 
 import pkgutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from importlib import import_module
@@ -83,10 +83,6 @@ class Measure:
     def needs_instances(self) -> bool:
         """Whether it tells instances apart, which a bulk part does not have."""
         return self.defined is Defined.IF_SINGLE or self.value is NUMBER
-
-    def need(self, arguments: Sequence[str]) -> Defined:
-        """Between a part and itself, a measure is of two different instances."""
-        return Defined.IF_SEVERAL if len(set(arguments)) < len(arguments) else self.defined
 
 
 MEASURES: dict[str, Measure] = {}

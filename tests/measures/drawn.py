@@ -10,6 +10,7 @@ from logicad_perception.measures.frame import Affine, Frame
 from logicad_perception.measures.measured import MeasuredParts
 from logicad_perception.measures.shapes import Shape
 from logicad_perception.measures.view import View
+from logicad_perception.parts.references import read_marked
 from logicad_rules import loads
 from logicad_rules.learning.catalogue import all_measures
 
@@ -44,8 +45,6 @@ class Product:
         self.rules, self._first = loads(text, Path(folder or ".", "drawn.logic")), first
         reference = None
         if first:
-            from logicad_perception.parts.references import read_marked
-
             cv2.imwrite(str(folder / "first.bmp"), np.zeros(SIZE[::-1], np.uint8))
             file = loads(text + '\nreference "first.bmp"', self.rules.file.path).file
             reference = read_marked(file.references[0], file, None)

@@ -48,6 +48,7 @@ EXPECTED = {
     "thinnest(wire)": approx(24, abs=1),
     "thickest(plate)": approx(160, abs=1),
     "angle(wire)": 0,
+    "solidity(plate)": 1,
     "gap(wire, plate)": 0,
     "gap(chip, plate)": 99,
     "contact(wire, plate)": approx(0.25, abs=0.005),
@@ -61,6 +62,12 @@ def test_every_measure_is_what_was_drawn():
     values = Product(BOARD).values(colour=(200, 40, 40), **DRAWN)
     assert {term: values.get(term) for term in EXPECTED} == EXPECTED
     assert not {"kind(chip)", "center_x(chip)", "mixed(large_chip)", "shift_x"} & values.keys()
+
+
+def test_a_bite_lowers_solidity():
+    bitten = box(0, 0, 100, 100)
+    bitten.shape.mask[:50, 40:60] = False
+    assert Product("part p").values(p=[bitten])["solidity(p)"] == 0.9
 
 
 def test_a_scale_gives_millimetres_and_leaves_angles_alone():
@@ -118,7 +125,7 @@ from logicad_rules.language.measures import Words, measure
 
 @measure("part or zone", words=Words("the soot on {0}", too_high="{0} is sooty"))
 def soot(reading, subject):
-    return max(reading.scores("soot", reading.mask(subject)), default=None)
+    return reading.peak("soot", reading.cells("soot", reading.mask(subject)))
 """
 
 
@@ -135,6 +142,9 @@ def test_a_new_measure_is_one_file(tmp_path, monkeypatch):
         assert product.check(chip=[disc(450, 150)], maps=maps).verdict == "normal"
         assert product.check(chip=[disc(150, 150)], maps=maps).verdict == "anomalous"
         assert product.values(chip=[disc(150, 150)], maps=maps)["soot(chip)"] == 2.5
+        product = Product("part chip rule clean: soot(chip) < 1")
+        ((place,),) = product.observe(chip=[box(0, 0, 500, 500)], maps=maps).places.values()
+        assert set(place) == {(100, 100), (200, 100), (200, 200), (100, 200)}
     finally:
         del measures.MEASURES["soot"]
         measures.INSTANCE_MEASURES.remove("soot")

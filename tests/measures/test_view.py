@@ -1,11 +1,13 @@
 """What is not seen is open."""
 
+from dataclasses import replace
+
 import pytest
 
 from logicad_perception.measures.frame import Affine, Frame
 from logicad_perception.measures.view import View
 from logicad_rules.sources import Box
-from tests.measures.drawn import Product, box, disc
+from tests.measures.drawn import PHOTO, SIZE, Product, box, detections, disc
 
 BELOW = """
 part chip part plate part fallen = chip in below
@@ -70,3 +72,16 @@ def test_a_fixed_zone_is_open_where_the_frame_has_left_the_photo():
 )
 def test_a_box_may_be_hidden_by_several_others_together(ignore, expected):
     assert View([Box(5, 5, 60, 60)], ignore, (800, 600)).includes_any(Box(10, 10, 90, 90)) is expected
+
+
+@pytest.mark.parametrize("turn", [1, -1], ids=["clockwise", "anticlockwise"])
+@pytest.mark.parametrize(("zone", "verdict"), [("150, 150, 300, 300", "normal"), ("0, 0, 60, 60", "unknown")])
+def test_only_the_located_product_is_inspected(turn, zone, verdict):
+    product = Product(f"part chip zone z at {zone} rule clear: count_in(chip, z) = 0")
+    outline = [(200, 0), (400, 200), (200, 400), (0, 200)][::turn]
+    in_view = View(outline=outline).mask(PHOTO, SIZE)
+    assert in_view.sum() == pytest.approx(80_000, rel=0.01)
+    observed = product.parts.facts_of(
+        replace(detections(product.rules.file), in_view=in_view, outline=outline)
+    )
+    assert (product.rules.check(observed.facts).verdict, observed.inspected) == (verdict, (tuple(outline),))

@@ -17,7 +17,7 @@ class Detection:
 
     `shape` goes on under the parts that lie on top of it, and `visible`, if given, does not. `kinds` are
     those that it may be, the likeliest first. Its angle repeats after `period` degrees, or is void with 0,
-    and is stated near to `axis`.
+    and is stated near to `axis`. If it is `only_a_box`, what a box does not show is open.
     """
 
     shape: Shape
@@ -25,6 +25,10 @@ class Detection:
     visible: Shape | None = None
     period: int = 180
     axis: int = 0
+    only_a_box: bool = False
+    scalars: Mapping[str, Callable[[], float | None]] = field(default_factory=dict)
+    # The cells of the score maps that are its own: where it lies, and where the good photos have it.
+    territory: Mask | None = None
 
 
 Instances = Sequence[Detection]
@@ -50,6 +54,9 @@ class Detections:
     flaw: str | None = None
     maps: Mapping[str, Callable[[], Floats]] = field(default_factory=dict)
     scalars: Mapping[str, Callable[[], float | None]] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+    # The located product, as `View.outline`.
+    outline: Sequence[tuple[float, float]] = ()
 
 
 class Detector(Protocol):

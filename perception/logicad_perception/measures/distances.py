@@ -10,21 +10,18 @@ from logicad_perception.arrays import Floats
 from logicad_perception.measures.shapes import Shape, axes
 from logicad_perception.measures.zones import wrap
 
+_FEW_PAIRS = 200_000
 
-class Approach(NamedTuple):
-    """`distances` run from each point of the `first` shape's outline to the `second` shape."""
 
+class Pair(NamedTuple):
+    gap: float
     first: Shape
     second: Shape
-    distances: Floats
-
-    @property
-    def gap(self) -> float:
-        return 0 if self.first.covers(self.second.outline[0]) else max(0, float(self.distances.min()) - 1)
 
     def contact(self, turn: float) -> float:
         """Where along the second shape's side they meet, from 0 at its top or left after a `turn`, to 1."""
-        meeting = self.first.outline[self.distances <= self.distances.min() + 2].mean(0)
+        distances = _distances(self.first.outline, self.second)
+        meeting = self.first.outline[distances <= distances.min() + 2].mean(0)
         frame = axes(wrap(self.second.angle, 90, -turn))
         corners = self.second.outline @ frame.T
         shares = (frame @ meeting - corners.min(0)) / np.maximum(np.ptp(corners, axis=0), 1)
@@ -33,8 +30,10 @@ class Approach(NamedTuple):
         return float(shares[outward.argmin()].clip(0, 1))
 
 
-def closest(firsts: Sequence[Shape], seconds: Sequence[Shape]) -> Approach | None:
+def closest(firsts: Sequence[Shape], seconds: Sequence[Shape]) -> Pair | None:
     """The closest pair of two different shapes, if there is one."""
+    if len(firsts) == len(seconds) == 1:
+        return _pair(firsts[0], seconds[0])
     one, other = (np.array([(s.left, s.top, s.right, s.bottom) for s in each]) for each in (firsts, seconds))
     apart = np.maximum(one[:, None, :2] - other[:, 2:], other[:, :2] - one[:, None, 2:]).clip(0)
     # No two shapes are closer than their boxes, which spares measuring most pairs.
@@ -42,14 +41,29 @@ def closest(firsts: Sequence[Shape], seconds: Sequence[Shape]) -> Approach | Non
     for row, column in zip(*np.unravel_index(least.argsort(None, stable=True), least.shape), strict=True):
         if best and least[row, column] >= best.gap:
             break
-        if (first := firsts[row]) is not (second := seconds[column]):
-            pair = Approach(first, second, _distances(first.outline, second))
-            best = pair if not best or pair.gap < best.gap else best
+        pair = _pair(firsts[row], seconds[column])
+        if pair and (not best or pair.gap < best.gap):
+            best = pair
     return best
+
+
+def _pair(first: Shape, second: Shape) -> Pair | None:
+    if first is second:
+        return None
+    if first.overlap(second, filled=False):
+        return Pair(0, first, second)
+    return Pair(max(0, float(_distances(first.border, second).min()) - 1), first, second)
 
 
 def _distances(points: Floats, shape: Shape) -> Floats:
     """From each point to the nearest pixel of the shape."""
+    # Small shapes, of which rules compare many pairs, are quicker point by point.
+    if len(points) * len(shape.border) < _FEW_PAIRS:
+        distances = cv2.batchDistance(points, shape.border, cv2.CV_32F, K=1)[0].ravel()
+        x, y = (points - (shape.left, shape.top)).T
+        near = (x > 0) & (x < shape.mask.shape[1]) & (y > 0) & (y < shape.mask.shape[0])
+        distances[near] *= ~shape.mask[y[near].astype(int), x[near].astype(int)]
+        return distances
     pixels = points.astype(int)
     origin = np.minimum(pixels.min(0), (shape.left, shape.top))
     width, height = np.maximum(pixels.max(0) + 1, (shape.right, shape.bottom)) - origin

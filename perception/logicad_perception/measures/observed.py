@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from PIL import Image
+
+from logicad_perception.image import load_photo
 from logicad_perception.observation import Observation
 from logicad_rules.sources import Box, Entry, Mark, Reference, Value
 
@@ -19,6 +22,10 @@ class MarkedPhoto:
     sha256: str
     size: tuple[int, int]
     marks: tuple[Mark, ...]
+    bits: int | None = None
+
+    def load(self) -> Image.Image:
+        return load_photo(self.path, self.bits)
 
     @property
     def name(self) -> str:
@@ -49,7 +56,8 @@ class PartsObservation(Observation):
     readings differ. `readings` has the values of each, the likeliest first. `flaw` says why the photo cannot
     prove a product good, if it cannot.
 
-    `instances` has every part, selections and `foreign` included. `zones` has the four corners of each zone
+    `instances` has every part, selections and `foreign` included, in the order of their numbers.
+    `zones` has the four corners of each zone
     and cell, clockwise from the top left; a zone that follows a part is left out unless there is exactly one.
     `unsure` has, by part, the outlines that the doubts are about, and `places` where a measure is highest.
     `marked` has the first reference's marks. `unit` is the length of a pixel in the rule file's units.

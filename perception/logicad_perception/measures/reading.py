@@ -10,15 +10,17 @@ import numpy as np
 from logicad_perception.arrays import Floats, Mask
 from logicad_perception.measures.detections import Detection, Detections, Instances
 from logicad_perception.measures.frame import Frame
-from logicad_perception.measures.shapes import Shape
+from logicad_perception.measures.order import reading_order
+from logicad_perception.measures.shapes import Shape, regions
 from logicad_perception.measures.view import View
-from logicad_perception.measures.zones import PlacedZone, Pose
+from logicad_perception.measures.zones import PlacedZone, Pose, corners
 from logicad_rules.sources import (
     MEASURES,
     REAL,
     SIZE,
     Box,
     Defined,
+    Entry,
     Measure,
     RuleFile,
     Selection,
@@ -27,6 +29,10 @@ from logicad_rules.sources import (
 )
 
 Subject = Instances | PlacedZone
+Known = dict[object, tuple[Value | None, list[Floats]]]
+
+# The cells within this share of a peak are part of it.
+_NEAR_PEAK = 0.2
 
 
 @dataclass
@@ -34,7 +40,8 @@ class Reading:
     """`found` has the instances of each part that is no selection, each of one kind at most.
 
     `poses` are those of the followed parts on the first reference. `unseen` collects the zones that a measure
-    needed and that were out of view.
+    needed and that were out of view, and `places` what each measure pointed at. Readings may share `known`,
+    the values of single instances.
     """
 
     file: RuleFile
@@ -42,16 +49,37 @@ class Reading:
     poses: Mapping[str, Pose]
     detections: Detections
     found: Mapping[str, Instances]
+    known: Known = field(default_factory=dict)
     unseen: set[str] = field(default_factory=set)
+    places: dict[Entry, list[Floats]] = field(default_factory=dict)
+    _pointed: list[Floats] = field(default_factory=list)
     _subjects: dict[str, Subject | None] = field(default_factory=dict)
 
-    def value(self, name: str, arguments: Sequence[str]) -> Value | None:
+    def value(self, entry: Entry) -> Value | None:
         """In the rule file's units. None, where the measure is undefined or is of something not seen."""
-        subjects = [subject for each in arguments if (subject := self.subject(each)) is not None]
-        return self._compute(MEASURES[name], subjects) if len(subjects) == len(arguments) else None
+        subjects = [subject for each in entry.arguments if (subject := self.subject(each)) is not None]
+        if len(subjects) < len(entry.arguments):
+            return None
+        singles = [
+            (each[0].shape, each[0].kinds) for each in subjects if isinstance(each, list) and len(each) == 1
+        ]
+        key = (entry.predicate, *singles)
+        if len(singles) == len(subjects) and key in self.known:
+            value, self._pointed = self.known[key]
+        else:
+            self._pointed = []
+            value = self._compute(MEASURES[entry.predicate], subjects)
+            if len(singles) == len(subjects):
+                self.known[key] = value, self._pointed
+        if self._pointed:
+            self.places[entry] = self._pointed
+        return value
 
     def subject(self, name: str) -> Subject | None:
-        """A part or a zone. None for a zone that is not seen, and for a selection by such a zone."""
+        """A part, an instance or a zone.
+
+        None for an instance that is not there, a zone that is not seen, and a selection by such a zone.
+        """
         if name not in self._subjects:
             self._subjects[name] = self._zone(name) if name in self.file.zones else self._part(name)
         return self._subjects[name]
@@ -111,13 +139,23 @@ class Reading:
         means = [cv2.mean(pixels[each.window], each.mask.view(np.uint8))[:3] for each in shapes]
         return tuple(np.average(means, 0, [each.area for each in shapes]) / 255) if shapes else None
 
-    def scores(self, name: str, mask: Mask) -> Floats:
-        """The cells of a score map that the mask reaches into; none, if the detector has no such map."""
-        if name not in self.detections.maps:
-            return np.empty(0)
+    def cells(self, name: str, mask: Mask) -> Mask:
+        """The cells of a score map of which a mask covers over a third, or else the most covered."""
+        shape = self.detections.maps[name]().shape if name in self.detections.maps else (1, 1)
+        cover = cv2.resize(mask.astype(np.float32), shape[::-1], interpolation=cv2.INTER_AREA)
+        return np.asarray((cover > 1 / 3) | ((cover == cover.max()) & (cover > 0)))
+
+    def peak(self, name: str, cells: Mask) -> float | None:
+        """The mean of a score map's two highest `cells`. The overlay outlines the high ones."""
+        if name not in self.detections.maps or not cells.any():
+            return None
         scores = self.detections.maps[name]()
-        cover = cv2.resize(mask.astype(np.float32), scores.shape[::-1], interpolation=cv2.INTER_AREA)
-        return np.asarray(scores[cover > 0])
+        highest = np.sort(scores[cells])[-2:]
+        high = regions(cells & (scores >= highest[-1] - _NEAR_PEAK * abs(highest[-1])))
+        squares = [each.outline[:, None] + corners(Box(-0.5, -0.5, 0.5, 0.5)) for each in high]
+        hulls = [cv2.convexHull(each.reshape(-1, 2).astype(np.float32))[:, 0] for each in squares]
+        self._pointed = [hull * np.divide(self.frame.shape, scores.shape)[::-1] for hull in hulls]
+        return float(highest.mean())
 
     def scalar(self, name: str) -> float | None:
         return self.detections.scalars[name]() if name in self.detections.scalars else None
@@ -151,15 +189,24 @@ class Reading:
         return zone
 
     def _part(self, name: str) -> Instances | None:
+        if instance := self.file.instance(name):
+            return (self.instances(instance.part) or ())[instance.number - 1 : instance.number] or None
         part = self.file.parts.get(name)
         if not (part and (selection := part.selection)):
-            return self.found[name]
+            return self._in_order(self.found[name])
         found, zone = self.instances(selection.of), self.subject(selection.zone) if selection.zone else ()
         if found is None or zone is None:
             return None
         if isinstance(zone, PlacedZone):
             found = [each for each in found if zone.holds(each.shape.center).all()]
-        return [each for each in found if self._keeps(selection, each)]
+        return self._in_order([each for each in found if self._keeps(selection, each)])
+
+    def _in_order(self, found: Instances) -> Instances:
+        if len(found) < 2:
+            return list(found)
+        centers = self.frame.to_reference([each.shape.center for each in found])
+        heights = [box.bottom - box.top for box in map(self.box, found)]
+        return [found[index] for index in reading_order(centers, float(np.median(heights)))]
 
     def _keeps(self, selection: Selection, one: Detection) -> bool:
         if selection.kind and selection.kind != one.kinds[0]:

@@ -45,17 +45,17 @@ class Shape:
             mask[max(0, -top) : canvas[0] - top, max(0, -left) : canvas[1] - left], max(0, left), max(0, top)
         )
 
-    def covers(self, point: Floats) -> bool:
-        x, y = int(point[0]) - self.left, int(point[1]) - self.top
-        return 0 <= y < self.mask.shape[0] and 0 <= x < self.mask.shape[1] and bool(self.mask[y, x])
-
-    def overlap(self, other: "Shape") -> int:
-        """How many pixels they share, with their holes filled."""
+    def overlap(self, other: "Shape", *, filled: bool = True) -> int:
+        """How many pixels they share, by default with their holes filled."""
         left, top = max(self.left, other.left), max(self.top, other.top)
-        right, bottom = max(left, min(self.right, other.right)), max(top, min(self.bottom, other.bottom))
+        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        if left >= right or top >= bottom:
+            return 0
         first, second = (
-            shape.filled[top - shape.top : bottom - shape.top, left - shape.left : right - shape.left]
-            for shape in (self, other)
+            (each.filled if filled else each.mask)[
+                top - each.top : bottom - each.top, left - each.left : right - each.left
+            ]
+            for each in (self, other)
         )
         return int(np.count_nonzero(first & second))
 
@@ -87,6 +87,12 @@ class Shape:
         return np.add(longest[:, 0], (self.left + 0.5, self.top + 0.5), dtype=np.float32)
 
     @cached_property
+    def border(self) -> Floats:
+        """Like `outline`, but of all its pieces and around its holes too."""
+        contours = cv2.findContours(self.mask.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+        return np.add(np.concatenate(contours)[:, 0], (self.left + 0.5, self.top + 0.5), dtype=np.float32)
+
+    @cached_property
     def center(self) -> Floats:
         moments = self._moments
         x, y = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
@@ -105,6 +111,11 @@ class Shape:
     def rectangular(self) -> bool:
         first, second = self._rectangle[1]
         return self._moments["m00"] >= _RECTANGULAR * (first + 1) * (second + 1)
+
+    @property
+    def solidity(self) -> float:
+        """The share of its convex hull that it fills, holes included."""
+        return float(self.filled.sum() / (hull(self.mask) | self.filled).sum())
 
     @cached_property
     def extent(self) -> tuple[float, float]:

@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from logicad_perception.arrays import Floats, Mask
 from logicad_perception.measures.frame import Frame
+from logicad_perception.measures.observed import MarkedPhoto
 from logicad_perception.measures.zones import PlacedZone, contains
-from logicad_rules.sources import Box, Diagnostic, Zone
+from logicad_rules.sources import Box, Diagnostic, RuleFile, Zone
 
 # A sliver of a zone may be out of view, as the cell of a tray is that sits by the photo's border. It must be
 # thinner than these shares of the frame's longer side and of the zone's shorter one, too thin to hide a part.
@@ -21,11 +22,19 @@ _MOST_SAMPLES = 1000
 
 @dataclass(frozen=True)
 class View:
-    """What the rule file wants inspected, in the pixels of a first reference of this `size`, if any."""
+    """What the rule file wants inspected, in the pixels of a first reference of this `size`, if any.
+
+    Nothing is inspected outside `outline`, if there is one: a convex polygon around the located product.
+    """
 
     inspect: Sequence[Box] = ()
     ignore: Sequence[Box] = ()
     size: tuple[int, int] | None = None
+    outline: Sequence[tuple[float, float]] = ()
+
+    @classmethod
+    def of(cls, file: RuleFile, first: MarkedPhoto | None) -> "View":
+        return cls(file.inspect, file.ignore, first.size if first else None)
 
     def mask(self, frame: Frame, photo_size: tuple[int, int]) -> Mask:
         """The pixels of the frame that are inspected, and lie on the photo."""
@@ -66,7 +75,9 @@ class View:
         x, y = np.meshgrid(np.linspace(left, right, across), np.linspace(top, bottom, down))
         places = zone.to_frame(np.dstack([x, y])).astype(np.float32) - 0.5
         seen = cv2.remap(in_view.view(np.uint8), places[..., 0], places[..., 1], cv2.INTER_NEAREST)
-        hidden = self._expects(x, y) & (seen == 0)
+        expected = self._expects(x, y)
+        # A zone that misses the product altogether is not thereby empty.
+        hidden = (expected if expected.any() else replace(self, outline=())._expects(x, y)) & (seen == 0)
         return not cv2.erode(np.pad(hidden, 1).view(np.uint8), np.ones((3, 3), np.uint8)).any()
 
     def _expects(self, x: Floats, y: Floats) -> Mask:
@@ -78,4 +89,8 @@ class View:
             inside |= contains(box, x, y)
         for box in self.ignore:
             inside &= ~contains(box, x, y)
+        if len(self.outline):
+            points = cv2.convexHull(np.array(self.outline, np.float32))[:, 0].astype(float)
+            for (left, top), (across, down) in zip(points, np.roll(points, -1, 0) - points, strict=True):
+                inside &= across * (y - top) >= down * (x - left)
         return inside

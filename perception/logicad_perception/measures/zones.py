@@ -22,7 +22,8 @@ class Pose(NamedTuple):
     period: int
 
     def motion_from(self, before: "Pose") -> Affine:
-        turn = wrap(self.angle - before.angle, self.period) if self.period else 0
+        period = min(self.period, before.period)
+        turn = wrap(self.angle - before.angle, period) if period else 0
         return Affine.of(shift=(-before.x, -before.y)).then(Affine.of(1, turn, (self.x, self.y)))
 
 

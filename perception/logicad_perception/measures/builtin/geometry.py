@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from logicad_rules.language.declarations import SIZE
+from logicad_rules.language.declarations import SIZE, TRUTH
 from logicad_rules.language.measures import Defined, Unit, Words, measure
 
 if TYPE_CHECKING:
     from logicad_perception.measures.detections import Detection, Instances
     from logicad_perception.measures.reading import Reading
+    from logicad_perception.measures.zones import PlacedZone
 
 _edge = partial(measure, "part", unit=Unit.LENGTH, scale=(0, math.inf))
 _place = partial(_edge, defined=Defined.IF_SINGLE)
@@ -69,17 +71,27 @@ def breadth(reading: Reading, one: Detection) -> float:
 
 
 @_size(words=Words.of("the thinnest place of {0}", "thin at its thinnest", "thick at its thinnest"))
-def thinnest(reading: Reading, one: Detection) -> float:
+def thinnest(reading: Reading, one: Detection) -> float | None:
     from logicad_perception.measures import thickness
 
-    return thickness.thinnest(one.shape.filled) * reading.scale
+    return None if one.only_a_box else thickness.thinnest(one.shape.filled) * reading.scale
 
 
 @_size(words=Words.of("the thickest place of {0}", "thin at its thickest", "thick at its thickest"))
-def thickest(reading: Reading, one: Detection) -> float:
+def thickest(reading: Reading, one: Detection) -> float | None:
     from logicad_perception.measures import thickness
 
-    return thickness.thickest(one.shape.filled) * reading.scale
+    return None if one.only_a_box else thickness.thickest(one.shape.filled) * reading.scale
+
+
+_SOLID = Words(
+    "the solidity of {0}", "{0} has a piece missing from its outline", "{0} has too full an outline"
+)
+
+
+@measure("part", value=SIZE, defined=Defined.IF_SINGLE, scale=(0, 1), usual=1, words=_SOLID)
+def solidity(reading: Reading, one: Detection) -> float | None:
+    return None if one.only_a_box else one.shape.solidity
 
 
 _TURNED = Words(
@@ -88,10 +100,14 @@ _TURNED = Words(
 
 
 @_place(unit=Unit.DEGREES, scale=None, words=_TURNED)
-def angle(reading: Reading, one: Detection) -> float:
+def angle(reading: Reading, one: Detection) -> float | None:
     from logicad_perception.measures.zones import wrap
 
-    return wrap(-one.shape.angle - reading.frame.to_reference.turn, one.period or 180, one.axis)
+    return (
+        None
+        if one.only_a_box
+        else wrap(-one.shape.angle - reading.frame.to_reference.turn, one.period or 180, one.axis)
+    )
 
 
 @measure(
@@ -122,3 +138,23 @@ def contact(reading: Reading, first: Instances, second: Instances) -> float | No
 
     pair = closest([each.shape for each in first], [each.shape for each in second])
     return pair and pair.contact(reading.frame.to_reference.turn)
+
+
+# The rest of it may be the noise of an edge that runs along the other's.
+_INSIDE = 0.95
+
+
+@measure("part", "part or zone", value=TRUTH, words=Words("whether {0} is inside {1}"))
+def inside(reading: Reading, part: Instances, outer: Instances | PlacedZone) -> bool:
+    """Each instance lies in the zone, or within the outline of one other instance."""
+    shapes = [each.shape for each in part]
+    if not isinstance(outer, Sequence):
+        return all(outer.pixels_of(shape) >= _INSIDE * shape.area for shape in shapes)
+    return all(
+        any(
+            shape.overlap(each.shape) >= _INSIDE * shape.filled.sum()
+            for each in outer
+            if each.shape is not shape
+        )
+        for shape in shapes
+    )

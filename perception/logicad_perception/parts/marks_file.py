@@ -16,6 +16,7 @@ from logicad_rules import LogicadError
 from logicad_rules.sources import (
     Box,
     Mark,
+    Part,
     Reference,
     RuleFile,
     decode,
@@ -71,7 +72,7 @@ def marks_of(reference: Reference, file: RuleFile, references: Path | None) -> t
         if not shapes:
             raise LogicadError(f"nothing is marked on `{reference.photo}`")
         scale = _scale(drawn_on, size, reference.photo)
-        marks = [Mark(*_look(shape, file), _box(shape, scale, size), reference.span) for shape in shapes]
+        marks = [Mark(*_class_of(shape, file), _box(shape, scale, size), reference.span) for shape in shapes]
     except LogicadError as error:
         raise LogicadError(f"in `{path}`, {error}") from None
     except json.JSONDecodeError as error:
@@ -195,7 +196,7 @@ def _yolo(text: str, path: Path, photo: str, size: tuple[int, int]) -> Iterator[
     """A line is a class's number, then a box's centre and size or a polygon, as shares of the photo."""
     # Only its own name says which photo the file is for.
     _picture_of(photo, [path.stem])
-    classes = _yolo_classes(path)
+    classes = yolo_classes(yolo_class_file(path))
     for line, (number, *rest) in (
         (n, each.split()) for n, each in enumerate(text.splitlines(), 1) if each.strip()
     ):
@@ -213,19 +214,24 @@ def _yolo(text: str, path: Path, photo: str, size: tuple[int, int]) -> Iterator[
         )
 
 
-def _yolo_classes(labels: Path) -> dict[str, str]:
+def yolo_class_file(labels: Path) -> Path:
     places = (folder / name for folder in labels.resolve().parents[:4] for name in _CLASS_FILES)
     path = next(filter(Path.is_file, places), None)
     if path is None:
         raise LogicadError("YOLO's classes have no names: put their `classes.txt` or `data.yaml` beside it")
+    return path
+
+
+def yolo_classes(path: Path) -> dict[str, str]:
+    """The name of each class, by its number."""
     try:
         names = (
             yaml.load(_text(path), yaml.BaseLoader)["names"]
-            if path.suffix == ".yaml"
+            if path.suffix.lower() in (".yaml", ".yml")
             else _text(path).splitlines()
         )
-    except yaml.YAMLError:
-        raise LogicadError(f"the list of classes `{path}` is not YAML") from None
+    except (yaml.YAMLError, LookupError, TypeError):
+        raise LogicadError(f"the list of classes `{path}` is not YAML with `names`") from None
     return names if isinstance(names, dict) else {str(number): name for number, name in enumerate(names)}
 
 
@@ -252,28 +258,36 @@ def _scale(drawn_on: tuple[Any, Any], size: tuple[int, int], photo: str) -> floa
     return size[0] / width
 
 
-def _look(shape: _Shape, file: RuleFile) -> tuple[str, str | None]:
-    """A label is a part, a part and its kind in either order, or a kind that only one part has."""
-    if not (isinstance(shape.label, str) and shape.label.strip()):
-        raise LogicadError(f"a box has the label {json.dumps(shape.label)}; give it the name of a part")
-    parts = [part for part in file.parts.values() if not part.selection]
-    looks = [(part, kind) for part in parts for kind in (part.kinds.constants if part.kinds else [None])]
-    words = normalise(re.sub(r"[:/.,()]", " ", shape.label)).split("_")
+def classes_meant(label: str, file: RuleFile) -> list[tuple[Part, str | None]]:
+    """A label is a part, a part and its kind in either order, or a kind alone."""
+    classes = _classes(file)
+    words = normalise(re.sub(r"[:/.,()]", " ", label)).split("_")
 
     def meanings(some: Sequence[str]) -> list[str]:
         return file.vocabulary.meanings("_".join(some))
 
     splits = [(meanings(words[:cut]), meanings(words[cut:])) for cut in range(1, len(words))]
-    found = (
-        [(part, kind) for part, kind in looks if part.name in meanings(words)]
+    return (
+        [(part, kind) for part, kind in classes if part.name in meanings(words)]
         or [
             (part, kind)
-            for part, kind in looks
+            for part, kind in classes
             if any((part.name in a and kind in b) or (part.name in b and kind in a) for a, b in splits)
         ]
-        or [(part, kind) for part, kind in looks if kind in meanings(words)]
+        or [(part, kind) for part, kind in classes if kind in meanings(words)]
     )
-    labels = [f"{part.name} {kind}" if kind else part.name for part, kind in found or looks]
+
+
+def _classes(file: RuleFile) -> list[tuple[Part, str | None]]:
+    parts = [part for part in file.parts.values() if not part.selection]
+    return [(part, kind) for part in parts for kind in (part.kinds.constants if part.kinds else [None])]
+
+
+def _class_of(shape: _Shape, file: RuleFile) -> tuple[str, str | None]:
+    if not (isinstance(shape.label, str) and shape.label.strip()):
+        raise LogicadError(f"a box has the label {json.dumps(shape.label)}; give it the name of a part")
+    found = classes_meant(shape.label, file)
+    labels = [f"{part.name} {kind}" if kind else part.name for part, kind in found or _classes(file)]
     if not found:
         hint = suggest(shape.label, labels, f"declare it, or use one of {listing(labels)}")
         raise LogicadError(f"the label `{shape.label}` is not a part to mark; {hint}")

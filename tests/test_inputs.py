@@ -10,7 +10,7 @@ from PIL import Image
 
 from logicad_perception.observation import Observation
 from logicad_perception.video import frames
-from logicad_rules import LogicadError
+from logicad_rules import Inspector, LogicadError, loads
 from logicad_rules.inspection.perception import Perception
 
 RULES = """\
@@ -117,3 +117,54 @@ def test_a_video_that_is_cut_short_is_an_error(tmp_path, name, codec, options):
         path.write_bytes(whole[:size])
         with pytest.raises(LogicadError, match="cannot read the video"):
             list(frames(path))
+
+
+NUTS = "part nut\nrule two_nuts: count(nut) = 2\n"
+TWO = [{"name": "nut", "box": box, "confidence": 0.9} for box in ([2, 2, 12, 12], [30, 20, 40, 30])]
+
+
+def test_detections_from_python_come_with_the_photo_or_from_a_detector():
+    rules = loads(NUTS)
+    assert Inspector(rules, detector=lambda photo: TWO).check(LIT).verdict == "normal"
+    inspector = Inspector(rules)
+    assert [inspector.check(LIT, detections=TWO[:n]).verdict for n in (0, 2)] == ["anomalous", "normal"]
+    with pytest.raises(LogicadError, match="`detections=`"):
+        inspector.check(LIT)
+
+
+def test_yolo_files_beside_the_photos(check):
+    Path("lamp.logic").write_text(NUTS)
+    photos("a.png", "b.png", "c.png")
+    Path("line/classes.txt").write_text("nut")
+    Path("line/a.txt").write_text("0 0.2 0.2 0.1 0.1 0.9\n0 0.7 0.7 0.1 0.1 0.9")
+    Path("line/b.txt").write_text("")
+    for paths in (["line"], ["line/*"]):
+        code, found = check(*paths)
+        assert "no detections for `c.png`" in found.pop("line/c.png")
+        assert (code, found) == (2, {"line/a.png": "normal", "line/b.png": "anomalous"})
+
+
+def test_coco_results_serve_check_and_eval_and_a_change_is_checked_again(check, cli):
+    def detect(in_bad):
+        results = [
+            {
+                "file_name": name,
+                "image_id": name,
+                "category_id": 1,
+                "category_name": "nut",
+                "bbox": [x, 9, 9, 9],
+            }
+            for name, count in (("good_1.png", 2), ("bad_1.png", in_bad))
+            for x in range(0, 20 * count, 20)
+        ]
+        Path("found.json").write_text(json.dumps(results))
+
+    Path("lamp.logic").write_text(NUTS)
+    photos("good_1.png", "bad_1.png")
+    arguments = ("line", "--rules", "lamp.logic", "--detections", "found.json")
+    for in_bad in (2, 2, 1):
+        detect(in_bad)
+        cli("check", *arguments, "-o", "out.jsonl", "--resume")
+    verdicts = [json.loads(line)["verdict"] for line in Path("out.jsonl").read_text().splitlines()]
+    assert verdicts == ["normal", "normal", "anomalous"]
+    assert json.loads(cli("eval", *arguments, "--format", "json").out)["f1"] == 100

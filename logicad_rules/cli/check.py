@@ -6,7 +6,14 @@ from pathlib import Path
 
 from logicad_rules import Verdict
 from logicad_rules.cli.model_options import add_model_options
-from logicad_rules.cli.options import add_prover_options, add_rule_options, inspector_factory, note, positive
+from logicad_rules.cli.options import (
+    add_detection_options,
+    add_prover_options,
+    add_rule_options,
+    inspector_factory,
+    note,
+    positive,
+)
 from logicad_rules.inspection.run import Run
 
 __all__ = ["add_prover_options", "positive"]
@@ -37,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--overlay", type=Path, metavar="DIR", help="save each photo with its parts and faults drawn"
     )
+    add_detection_options(parser)
     batch = parser.add_argument_group("large batches")
     batch.add_argument(
         "--report", type=Path, metavar="FILE.html", help="write one page that sums up the batch"
@@ -59,6 +67,8 @@ def run(arguments: argparse.Namespace) -> int:
     job = Run(
         arguments.paths,
         facts="\n".join(arguments.facts),
+        detections=arguments.detections,
+        classes=arguments.classes,
         format=format,
         repair=format == "text" if arguments.fix is None else arguments.fix,
         output=arguments.output,

@@ -27,6 +27,22 @@ def add_references(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_detection_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("parts from your own detector")
+    group.add_argument(
+        "--detections",
+        type=Path,
+        metavar="PATH",
+        help="COCO results, or a folder of YOLO text files (with no part marked: beside each photo)",
+    )
+    group.add_argument(
+        "--classes",
+        type=Path,
+        metavar="FILE",
+        help="YOLO's classes.txt or data.yaml, or the COCO file that the results refer to (default: nearby)",
+    )
+
+
 def add_prover_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     engine = parser.add_argument_group("reasoning")
     engine.add_argument("--prover", choices=("z3", "prover9"), default="z3")

@@ -1,6 +1,6 @@
 """A labelled data set, checked and scored."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from importlib import import_module
 from pathlib import Path
@@ -15,9 +15,15 @@ from logicad_rules.inspection.inputs import Input, Inputs
 from logicad_rules.inspection.inspector import Inspector
 
 
-def evaluate(inspector: Inspector, dataset: Path, good: Collection[str]) -> Figures:
+def evaluate(
+    inspector: Inspector,
+    dataset: Path,
+    good: Collection[str],
+    detections: Callable[[Path], object] | None = None,
+) -> Figures:
     """`good` are the names of the folders that hold good products."""
-    labelled, notes = _labelled(dataset, good, paired=bool(inspector.perception.external))
+    found = Inputs([dataset], paired=bool(inspector.perception.external), detections=detections)
+    labelled, notes = _labelled(found, dataset, good)
     labels, inputs = zip(*labelled, strict=True)
     classes = {label.good for label in labels if label}
     if len(classes) == 2:
@@ -42,11 +48,11 @@ def evaluate(inspector: Inspector, dataset: Path, good: Collection[str]) -> Figu
 
 
 def _labelled(
-    dataset: Path, good: Collection[str], *, paired: bool
+    inputs: Iterable[Input], dataset: Path, good: Collection[str]
 ) -> tuple[list[tuple[Label | None, Input]], list[str]]:
     if not dataset.exists():
         raise LogicadError(f"there is no data set at `{dataset}`")
-    found = [(label_of(each.name, dataset, good), each) for each in Inputs([dataset], paired=paired)]
+    found = [(label_of(each.name, dataset, good), each) for each in inputs]
     for label, each in found:
         if label is None and each.error is None:
             raise LogicadError(

@@ -37,18 +37,25 @@ class Inputs:
     """The products at some paths, in a fixed order.
 
     With `paired`, `a.facts` or `a.jpg.facts` holds the external facts of `a.jpg`, and is no product itself.
+    `detections` gives what the user's own detector found in a photo.
     """
 
     def __init__(
-        self, paths: Iterable[str | Path], walk: Walk | None = None, *, paired: bool = False
+        self,
+        paths: Iterable[str | Path],
+        walk: Walk | None = None,
+        *,
+        paired: bool = False,
+        detections: Callable[[Path], object] | None = None,
     ) -> None:
         self._paths = list(map(str, paths))
         self._walk = walk or Walk()
         self._paired = paired
+        self._detections = detections
 
     def __iter__(self) -> Iterator[Input]:
         for each in self._files():
-            yield from [each] if isinstance(each, Input) else self._read(each)
+            yield from [each] if isinstance(each, Input) else map(self._with_detections, self._read(each))
 
     def count(self) -> int | None:
         """None if finding out would use up a pipe, or decode a video."""
@@ -76,11 +83,26 @@ class Inputs:
                 yield Input(name, error="the folder holds no photos, `.facts` or `.jsonl` files", file=name)
 
     def _unpaired(self, names: Sequence[str]) -> Iterable[str]:
-        if not self._paired:
+        """Without the files that only go with a photo among them."""
+        if not (self._paired or self._detections):
             return names
-        photos = (name for name in names if kind_of(name) in (Kind.PHOTO, Kind.VIDEO))
-        taken = {path for name in photos for path in _facts_beside(name)}
-        return (name for name in names if Path(name) not in taken)
+        companions: set[Path] = set()
+        for name in (name for name in names if kind_of(name) in (Kind.PHOTO, Kind.VIDEO)):
+            companions.update(_facts_beside(name) if self._paired else ())
+            if self._detections and (path := Path(name)).suffix not in ("", ".txt"):
+                labels = (path.with_suffix(".txt"), path.with_name("classes.txt"))
+                companions.update(each for each in labels if kind_of(str(each)) is not Kind.FACTS)
+        return (name for name in names if Path(name) not in companions)
+
+    def _with_detections(self, product: Input) -> Input:
+        if not self._detections or product.photo is None:
+            return product
+        try:
+            if not isinstance(product.photo, Path):
+                raise LogicadError("saved detections go with photos, not with the frames of a video")
+            return product._replace(detections=self._detections(product.photo))
+        except LogicadError as error:
+            return Input(product.name, error=str(error), file=product.file)
 
     def _read(self, name: str) -> Iterator[Input]:
         try:

@@ -65,12 +65,24 @@ class Perception:
 
     @property
     def parts(self) -> "MeasuredParts":
+        if self._detector or lacks_marks(self._rules):
+            return self._detected
+
         def teach() -> "MeasuredParts":
             from logicad_perception.parts import teach
 
             return teach(self._rules, self._references)
 
         return self._once("measuring parts", "vision", teach)
+
+    @property
+    def _detected(self) -> "MeasuredParts":
+        def measure() -> "MeasuredParts":
+            from logicad_perception.external import measure_detections
+
+            return measure_detections(self._rules, self._references, self._detector)
+
+        return self._once("measuring detections", "vision", measure)
 
     @property
     def describer(self) -> "AgreedDescriber":
@@ -88,19 +100,21 @@ class Perception:
             from logicad_perception.image import bit_depth
         return bit_depth(self._rules.file, self._references)
 
-    def sources(self) -> tuple[FactSource, ...]:
+    def sources(self, *, detections: bool = False) -> tuple[FactSource, ...]:
         """In the order in which they are asked. Each may use what the earlier ones saw."""
         return (
-            *([self.parts] if self._rules.measures else []),
+            *([self._detected if detections else self.parts] if self._rules.measures else []),
             *self._given,
             *([self.describer] if self.described else []),
         )
 
     def observe(self, given: "Photo", external: str, detections: object) -> Perceived:
         self.require_external(external)
+        if (self._detector or detections is not None) and not self._rules.measures:
+            raise LogicadError("there are detections, but no rule measures a `part`")
         with needing("reading photos", self._extra):
             from logicad_perception.image import load_photo
-        photo, sources = load_photo(given, self.bits), self.sources()
+        photo, sources = load_photo(given, self.bits), self.sources(detections=detections is not None)
         seen: tuple[Observation, ...] = ()
         for source in sources:
             observation = source.observe(photo, Context(seen, _scene(seen, external), detections))
@@ -160,6 +174,11 @@ class Perception:
         if isinstance(made, LogicadError):
             raise made.with_traceback(None)
         return cast(T, made)
+
+
+def lacks_marks(rules: Rules) -> bool:
+    """Whether it has parts and marks none, so that only the user's own detector can find them."""
+    return bool(rules.file.parts) and not any(each.marks or each.marks_file for each in rules.file.references)
 
 
 def _supplied(rules: Rules, sources: Sequence[FactSource]) -> set[str]:

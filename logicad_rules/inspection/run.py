@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TextIO
 from logicad_rules import LogicadError, Verdict
 from logicad_rules.errors import needing
 from logicad_rules.inspection.batch import Extras, inspect_all, with_progress
+from logicad_rules.inspection.detections import saved_detections
 from logicad_rules.inspection.files import Walk
 from logicad_rules.inspection.inputs import Input, Inputs, find_inputs
 from logicad_rules.inspection.inspector import Inspector
@@ -31,6 +32,8 @@ class Run:
     paths: Sequence[str]
     # External facts that hold of every product.
     facts: str = ""
+    detections: Path | None = None
+    classes: Path | None = None
     format: str = "text"
     repair: bool = False
     output: Path | None = None
@@ -65,7 +68,13 @@ class Run:
                 report.add(*reported)
 
         walk = Walk(self._own_files, note)
-        inputs: Iterable[Input] = map(self._with_facts, self._inputs(inspector, walk))
+        found = partial(
+            Inputs,
+            self.paths,
+            paired=bool(inspector.perception.external),
+            detections=saved_detections(inspector.rules, self.detections, self.classes),
+        )
+        inputs: Iterable[Input] = map(self._with_facts, found(walk))
         with ExitStack() as stack:
             inspect = self._inspecting(inspector, stack, note)
             journal = self.output and stack.enter_context(closing(self._journal(self.output, inspector)))
@@ -78,7 +87,9 @@ class Run:
             elif self.format == "csv":
                 stream.write(CSV_HEADER)
             render = self._renderer(journal, stream)
-            inspections = with_progress(inspect(inputs), partial(self._left, inspector, verdicts.total()))
+            inspections = with_progress(
+                inspect(inputs), partial(_left, found(Walk(self._own_files)), verdicts.total())
+            )
             for inspection in map(self._attached, stack.enter_context(closing(inspections))):
                 verdicts[inspection.verdict] += 1
                 reported = report.take(inspection) if report else None
@@ -145,6 +156,7 @@ class Run:
 
         settings = settings_of(inspector) | {
             "`--facts`": self.facts,
+            "`--detections`": str(self.detections),
             "`--format`": self.format,
             "the option `repair`": str(self.repair),
             "`--overlay`": str(self.overlay),
@@ -156,15 +168,8 @@ class Run:
         header = CSV_HEADER if self.format == "csv" else ""
         return Journal(output, settings, model_settings_of(inspector), header, resume=self.resume)
 
-    def _inputs(self, inspector: Inspector, walk: Walk) -> Inputs:
-        return Inputs(self.paths, walk, paired=bool(inspector.perception.external))
-
     def _with_facts(self, product: Input) -> Input:
         return product._replace(facts=f"{product.facts or ''}\n{self.facts}") if self.facts else product
-
-    def _left(self, inspector: Inspector, done: int) -> int | None:
-        total = self._inputs(inspector, Walk(self._own_files)).count()
-        return total and max(0, total - done)
 
     def _renderer(self, journal: "Journal | None", stream: TextIO) -> Callable[[Inspection], str]:
         if self.format == "csv":
@@ -182,6 +187,11 @@ class Run:
             path = attach(self.overlay, inspection.input, ".jpg", inspection.jpeg)
             return replace(inspection, overlay_file=str(path))
         return inspection
+
+
+def _left(inputs: Inputs, done: int) -> int | None:
+    total = inputs.count()
+    return total and max(0, total - done)
 
 
 def _summary(verdicts: Counter[Verdict], passed_over: Counter[str]) -> str:

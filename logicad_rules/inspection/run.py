@@ -77,8 +77,9 @@ class Run:
         inputs: Iterable[Input] = map(self._with_facts, found(walk))
         with ExitStack() as stack:
             inspect = self._inspecting(inspector, stack, note)
-            journal = self.output and stack.enter_context(closing(self._journal(self.output, inspector)))
-            if journal:
+            journal = None
+            if self.output:
+                journal = stack.enter_context(closing(self._journal(self.output, inspector)))
                 for verdict, reported in journal.earlier():
                     count(verdict, reported)
                 if verdicts:

@@ -5,7 +5,7 @@ warnings; simplejpeg raises the first, and gives the same pixels.
 """
 
 import re
-from typing import Any
+from typing import Any, cast
 
 import simplejpeg
 from PIL import Image
@@ -28,8 +28,8 @@ def decode_whole(image: Any) -> Image.Image:
         # A harmless warning hides any later one, but not the grey that stands for missing data.
         if _is_damage(str(warning), image, content, colours) or _ends_in_grey(image):
             raise ValueError("the file is truncated or damaged, so some of the picture is missing") from None
-        return image
-    return image if colours == "CMYK" else Image.fromarray(pixels)
+        pixels = None
+    return cast(Image.Image, image) if pixels is None or colours == "CMYK" else Image.fromarray(pixels)
 
 
 def _is_damage(warning: str, image: Any, content: bytes, colours: str) -> bool:

@@ -72,7 +72,7 @@ def is_deep(image: Image.Image) -> bool:
     return image.mode.startswith("I;16") or any(_DEEP_COLOUR.search(str(tile.args)) for tile in tiles[:1])
 
 
-def _colour(image: Any) -> NDArray[np.uint16]:
+def _colour(image: Any) -> Any:
     def swapped(argument: Any) -> Any:
         match = isinstance(argument, str) and _DEEP_COLOUR.fullmatch(argument)
         return argument[:-1] + _OPPOSITE[match[1]] if match else argument

@@ -31,4 +31,4 @@ def saved_detections(
 
     if path or classes:
         return files().of
-    return beside if rules.measures and lacks_marks(rules) else None
+    return beside if lacks_marks(rules) else None

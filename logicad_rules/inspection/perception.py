@@ -110,8 +110,11 @@ class Perception:
 
     def observe(self, given: "Photo", external: str, detections: object) -> Perceived:
         self.require_external(external)
-        if (self._detector or detections is not None) and not self._rules.measures:
+        is_detected = self._detector is not None or detections is not None
+        if is_detected and not self._rules.measures:
             raise LogicadError("there are detections, but no rule measures a `part`")
+        if self._rules.measures and not is_detected and lacks_marks(self._rules):
+            raise LogicadError("no reference marks the parts: mark them, or give the photo's `detections=`")
         with needing("reading photos", self._extra):
             from logicad_perception.image import load_photo
         photo, sources = load_photo(given, self.bits), self.sources(detections=detections is not None)

@@ -65,6 +65,19 @@ def test_the_allowed_band_lies_where_the_limit_is_in_pixels():
     assert extent(is_red(picture)) == pytest.approx((400, 700, 500, 700), abs=2)
 
 
+def test_the_band_turns_with_a_product_that_is_measured_in_its_own_frame():
+    top_is_right = ((500, 400), (500, 500), (400, 500), (400, 400))
+    result = inspected(
+        "part juice\nallow foreign\nrule level: top_edge(juice) in 100 .. 150",
+        "count(juice, 1); top_edge(juice, 300)",
+        instances={"juice": (square(400, 400),)},
+        marked={"juice": (top_is_right,)},
+    )
+    picture = pixels(result)
+    assert extent((picture == (52, 199, 110)).all(-1)) == pytest.approx((650, 400, 700, 500), abs=2)
+    assert extent(is_red(picture)) == pytest.approx((500, 400, 500, 500), abs=2)
+
+
 @pytest.mark.parametrize("text", [True, False])
 def test_nothing_is_drawn_over_a_misplaced_part(text):
     result = inspected(

@@ -119,6 +119,16 @@ def test_a_measure_with_a_place_marks_that_place_and_says_where():
     assert result.to_dict()["findings"][0]["boxes"] == [[0.1, 0.1, 0.2, 0.2]]
 
 
+def test_the_place_of_a_measure_of_no_part_goes_by_the_nearest_part():
+    result = inspected(
+        "part label\nallow foreign\nrule still: shift_x <= 5",
+        "shift_x(7)",
+        instances={"label": (box(100, 90, 700, 690),)},
+        places={"shift_x": (corners(100, 90, 200, 180),)},
+    )
+    assert result.summary.endswith(", near the top left of the label")
+
+
 def test_the_instance_that_breaks_a_rule_is_named_and_marked():
     result = inspected(
         "part pin\nallow foreign\nrule long: forall p in pin: length(p) in 40 .. 44",

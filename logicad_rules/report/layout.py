@@ -1,4 +1,7 @@
-"""Where on a photo a fault or a doubt lies. It knows outlines, and no pixels."""
+"""Where on a photo a fault or a doubt lies. It knows outlines, and no pixels.
+
+Points are complex numbers wherever they are turned: a product with one of length 1 is a rotation.
+"""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,7 +23,7 @@ Polygon = tuple[tuple[float, float], ...]
 COUNTS = ("count", "count_in")
 # The measures that are places: the side of a `Box` that each edge is, and the axis of each centre.
 _EDGES = {"left_edge": 0, "top_edge": 1, "right_edge": 2, "bottom_edge": 3}
-_CENTRES = {"center_x": 0, "center_y": 1}
+_CENTRES = {"center_x": 1, "center_y": 1j}
 # These bound the search for how the product has moved since the first reference.
 _MOST_ANCHORS, _MOST_MATCHED = 8, 30
 
@@ -45,7 +48,7 @@ class Layout:
 
     def marks_of(self, missed: Sequence[Measurement]) -> list[Mark]:
         marks: list[Mark] = []
-        moves: dict[Polygon, list[float]] = {}
+        moves: dict[Polygon, complex] = {}
         for measurement in missed:
             entry, change = measurement.at_fault or measurement.entries[0], measurement.change
             outlines = self.subjects(entry)
@@ -56,10 +59,9 @@ class Layout:
             else:
                 marks += [self.mark("found", outline) for outline in outlines]
                 if entry.predicate in _CENTRES and change and outlines:
-                    move = moves.setdefault(outlines[0], [0, 0])
-                    move[_CENTRES[entry.predicate]] = sum(self._allowed(measurement, change)) / 2
-        for outline, (right, down) in moves.items():
-            marks.append(self.mark("allowed", tuple((x + right, y + down) for x, y in outline)))
+                    move = _CENTRES[entry.predicate] * sum(self._allowed(measurement, change)) / 2
+                    moves[outlines[0]] = moves.get(outlines[0], 0) + move * self._turn
+        marks += [self.mark("allowed", _moved(outline, 1, move)) for outline, move in moves.items()]
         return list(dict.fromkeys(marks))
 
     def marks_around(self, entries: Sequence[Entry], instances: Sequence[str] = ()) -> list[Mark]:
@@ -163,13 +165,13 @@ class Layout:
 
     def _edge(self, side: int, outlines: Sequence[Polygon], allowed: tuple[float, float]) -> list[Mark]:
         """A line along the edge, and the band in which it should lie."""
-        box = bounds([point for outline in outlines for point in outline])
+        box = bounds([point for outline in outlines for point in _moved(outline, 1 / self._turn)])
 
         def strip(first: float, last: float) -> Polygon:
             sides = list(box)
             sides[side % 2], sides[side % 2 + 2] = box[side] + first, box[side] + last
             left, top, right, bottom = sides
-            return (left, top), (right, top), (right, bottom), (left, bottom)
+            return _moved(((left, top), (right, top), (right, bottom), (left, bottom)), self._turn)
 
         return [self.mark("allowed", strip(*allowed)), self.mark("found", strip(0, 0))]
 
@@ -184,6 +186,14 @@ class Layout:
                 yield name
 
     @cached_property
+    def _turn(self) -> complex:
+        """The direction on the photo in which `center_x` grows, which the top edge of every mark has."""
+        for outline in chain.from_iterable(self.observation.marked.values()):
+            along = complex(*outline[1]) - complex(*outline[0])
+            return along / abs(along) if along else 1
+        return 1
+
+    @cached_property
     def _expected(self) -> dict[str, list[Polygon]]:
         """The first reference's marks, moved onto the parts that were found. Empty if they lie otherwise."""
         marked = self.observation.marked
@@ -195,12 +205,9 @@ class Layout:
                 for outline in outlines[:_MOST_MATCHED]
             ][:_MOST_MATCHED]
         )
-
-        def moved(outline: Polygon) -> Polygon:
-            points = (turn * complex(*point) + shift for point in outline)
-            return tuple((point.real, point.imag) for point in points)
-
-        expected = {name: [moved(each) for each in outlines] for name, outlines in marked.items()}
+        expected = {
+            name: [_moved(each, turn, shift) for each in outlines] for name, outlines in marked.items()
+        }
         in_place = [
             any(_coincide(outline, each) for each in expected[name])
             for name, outlines in found.items()
@@ -252,6 +259,11 @@ def _unmatched(outlines: Sequence[Polygon], others: Sequence[Polygon]) -> list[P
 def _coincide(one: Polygon, other: Polygon) -> bool:
     box = bounds(one)
     return abs(_middle(one) - _middle(other)) <= max(box.right - box.left, box.bottom - box.top)
+
+
+def _moved(outline: Polygon, turn: complex, shift: complex = 0) -> Polygon:
+    points = (turn * complex(*point) + shift for point in outline)
+    return tuple((point.real, point.imag) for point in points)
 
 
 def _middle(outline: Polygon) -> complex:

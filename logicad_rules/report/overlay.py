@@ -69,12 +69,12 @@ def outline_on(picture: Image.Image, mark: Mark) -> Polygon:
     outline = _scaled(mark.outline, *picture.size)
     left, top, right, bottom = bounds(outline)
     x, y, width, height = (left + right) / 2, (top + bottom) / 2, right - left, bottom - top
-    if mark.kind != "found" or bool(width) != bool(height):
+    if mark.kind != "found" or len(set(outline)) == 2:
         return outline
     if max(width, height) < _SMALLEST:
         angles = (math.tau * step / 24 for step in range(24))
         return tuple((x + _SMALLEST * math.cos(angle), y + _SMALLEST * math.sin(angle)) for angle in angles)
-    across, down = 2 * _CLEARANCE / width, 2 * _CLEARANCE / height
+    across, down = 2 * _CLEARANCE / (width or 1), 2 * _CLEARANCE / (height or 1)
     return tuple((each[0] + (each[0] - x) * across, each[1] + (each[1] - y) * down) for each in outline)
 
 

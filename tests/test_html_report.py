@@ -154,7 +154,8 @@ def test_a_resumed_batch_gives_the_report_of_a_whole_one(cli, board, tmp_path):
         cli(
             "check", board.parent / "pictures", "--rules", board, "--report", report, "-o", output, "--resume"
         )
-        return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d(:\d\d)?", "", report.read_text())
+        # An overlay shows the time of its check too.
+        return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d(:\d\d)?|base64,[\w+/=]+", "", report.read_text())
 
     whole = written()
     output.write_bytes(b"".join(output.read_bytes().splitlines(keepends=True)[:-2]))

@@ -104,7 +104,8 @@ def _faults(rules: Rules, result: Result, layout: Layout | None) -> Iterator[Fin
         if missed:
             details += _labelled("measured", [wording.beside_limit(each) for each in missed])
         if fix:
-            details += _labelled("fix", [each for each in fix if each not in claims])
+            news = [each for each in fix if not set(each.split(" and ")).issubset(claims)]
+            details += _labelled("fix", news)
         yield Finding("fault", claims, cited, details, marks)
 
 

@@ -3,14 +3,13 @@
 Pytest loads this in every project, so the analysis is imported only once a rule file is collected.
 """
 
-from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from logicad_rules import LogicadError, limits, load
+from logicad_rules import Inspector, LogicadError, limits, load
 
 if TYPE_CHECKING:
     from logicad_rules.analysis.testing.suite import Test
@@ -41,18 +40,15 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 class LogicFile(pytest.File):
     def collect(self) -> Iterator["LogicItem"]:
         from logicad_rules.analysis.testing.suite import suite
-        from logicad_rules.cli.test import photo_check
 
-        options = Namespace(
-            references=self.config.getoption("logic_references"), timeout=limits.SOLVER_SECONDS
-        )
+        references, skip = map(self.config.getoption, ("logic_references", "logic_skip_photos"))
         try:
             rules = load(self.path)
             # A file without tests may be mere vocabulary, for others to include.
             if not rules.file.examples and not rules.file.properties:
                 return
-            photos = None if self.config.getoption("logic_skip_photos") else photo_check(rules, options)
-            tests = suite(rules, options.timeout, photos, options.references)
+            photos = None if skip else Inspector(rules, references=references).check
+            tests = suite(rules, limits.SOLVER_SECONDS, photos, references)
         except LogicadError as error:
             raise self.CollectError(str(error)) from None
         for test in tests:

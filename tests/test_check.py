@@ -54,7 +54,7 @@ def test_text(check):
         'anomalous.facts  ANOMALOUS  left(apple, 0) (not seen) breaks "One apple lies on the left"\n'
         "  one_apple: One apple lies on the left      box.logic:3\n"
         "    because  left(apple, 0) (not seen)\n"
-        "    fix      add 1 apple on the left\n"
+        "    fix      add 1 to left(apple)\n"
         "unknown.facts  UNKNOWN  left(apple) is in doubt\n"
         "    reason   the facts leave `one_apple` open\n"
         "    observe  left(apple)\n"
@@ -78,7 +78,7 @@ def test_json_results_can_be_checked_again(check, folder):
         "rules_sha256": "",
         "seconds": 0,
         "repair": {
-            "steps": [{"rules": ["one_apple"], "text": "add 1 apple on the left"}],
+            "steps": [{"rules": ["one_apple"], "text": "add 1 to left(apple)"}],
             "facts": ["left(apple, 1)"],
         },
     }

@@ -1,4 +1,4 @@
-"""What holds between the measures of any photo. The engine assumes none of it, so it never enters a proof."""
+"""Physical constraints between the measures of any photo. They choose among scenes, and enter no proof."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -19,7 +19,7 @@ _SCALES = {
 }
 
 
-def ties(file: RuleFile, entries: Collection[Entry]) -> Iterator[Formula]:
+def physical_constraints(file: RuleFile, entries: Collection[Entry]) -> Iterator[Formula]:
     of_parts = (entry for entry in entries if entry.arguments and is_measure(file, entry))
     measures = {(entry.predicate, *entry.arguments): entry for entry in of_parts}
     shares: dict[tuple[str, str, str], list[Entry]] = defaultdict(list)

@@ -13,7 +13,7 @@ from random import Random
 from typing import NamedTuple, TypeVar
 
 from logicad_rules import limits
-from logicad_rules.analysis.landmarks import Landmarks
+from logicad_rules.analysis.boundaries import Boundaries
 from logicad_rules.analysis.proving import decided
 from logicad_rules.analysis.region import Region
 from logicad_rules.analysis.space import Space, declared_entries, stranger
@@ -37,6 +37,8 @@ Choose = Callable[[int], int]
 _SPARE_ENTRIES = 20
 _ORDERS = 100
 _REMEMBERED = 256
+# Proving that no more of many linked wishes can be granted takes the solver very long.
+_LINKED_WISHES = 12
 _FITS_IN_A_FACT = re.compile(r"[^,()#;]+")
 
 
@@ -57,7 +59,7 @@ class Sampler:
         spare = [entry for each in predicates for entry in islice(declared_entries(each), _SPARE_ENTRIES)]
         spare += (stranger(each, rules.file) for each in predicates if each.closed is not None)
         self._space = Space(rules.theory, spare)
-        self._landmarks = Landmarks(self._space.normal, self._space.origin)
+        self._boundaries = Boundaries(self._space.normal, self._space.origin)
         self._region = lru_cache(_REMEMBERED)(self._find_region)
         self._kept = lru_cache(_REMEMBERED)(self._find_kept)
         self._words = cache(self._find_words)
@@ -94,16 +96,15 @@ class Sampler:
 
     def _scene(self, choose: Choose, aims: Iterable[_Aim]) -> str:
         """For the first of the aims that can be met."""
-        edge = _pick(choose, [*[True] * len(self._landmarks.edges), *self._landmarks.edges] or [True])
+        edge = _pick(choose, [*[True] * len(self._boundaries.edges), *self._boundaries.edges] or [True])
         regions = (self._region(aim, each) for aim in aims for each in (edge, True))
         region = next(filter(None, regions), None)
         if region is None:
             raise LogicadError("the rules contradict each other")
-        wishes = [(entry, _pick(choose, values)) for entry, values in self._landmarks.values.items()]
-        # The entries that come last have to give way.
+        wishes = [(entry, _pick(choose, values)) for entry, values in self._boundaries.values.items()]
         if order := choose(_ORDERS):
             Random(order).shuffle(wishes)
-        values = region.nearest(dict(wishes), _deadline())
+        values = region.nearest(region.clamped(dict(wishes)), _deadline(), most=_LINKED_WISHES)
         stated = self._space.stated(values, _pick(choose, [(), (), (), values]))
         return "\n".join(self._fact(choose, *each) for each in stated.items()) or "nothing"
 

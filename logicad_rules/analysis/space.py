@@ -4,13 +4,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice, product
 
 from logicad_rules import limits
-from logicad_rules.analysis.component import exactly
-from logicad_rules.analysis.optimum import Values
-from logicad_rules.analysis.plausible import ties
+from logicad_rules.analysis.plausible import physical_constraints
 from logicad_rules.analysis.region import Region
 from logicad_rules.language.declarations import Predicate
 from logicad_rules.language.numbers import Number
 from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.provers.z3.nearest import Values, exactly
 from logicad_rules.theory.entries import default_of, defined, is_closed
 from logicad_rules.theory.evaluate import simplify
 from logicad_rules.theory.formulas import Entry, Formula, any_of, entries_of, negate
@@ -45,14 +44,14 @@ class Space:
 
     def region(self, formulas: Sequence[Formula], deadline: float) -> Region | None:
         """Where the formulas hold: in scenes that a photo could show, if there are such."""
-        physical = list(ties(self.file, self.origin))
+        physical = list(physical_constraints(self.file, self.origin))
         if physical and (region := Region([*formulas, *physical])).possible(deadline):
             return region
         return region if (region := Region(formulas)).possible(deadline) else None
 
     def smallest(self, formulas: Sequence[Formula], deadline: float) -> Values | None:
         region = self.region(formulas, deadline)
-        return region.smallest(self.origin, deadline) if region else None
+        return region.nearest(self.origin, deadline) if region else None
 
     def smallest_against(
         self, given: Sequence[Formula], claimed: Sequence[Formula], deadline: float

@@ -3,16 +3,16 @@
 import argparse
 from textwrap import indent
 
-from logicad_rules import LogicadError, limits
-from logicad_rules.analysis.cases import ways
+from logicad_rules import LogicadError
 from logicad_rules.analysis.lint.checks import lint
 from logicad_rules.analysis.lint.findings import Check
+from logicad_rules.analysis.lint.ways import ways
 from logicad_rules.analysis.proving import Undecided
 from logicad_rules.analysis.testing.outcome import Status
 from logicad_rules.cli.proving import add_timeout, complain, exit_code
 from logicad_rules.engine.loading import load_theory, locate
 from logicad_rules.language.diagnostics import printable
-from logicad_rules.language.text import read_bytes
+from logicad_rules.language.includes import read_rule_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _lint(name: str, arguments: argparse.Namespace) -> Status:
     path = locate(name)
-    theory = load_theory(path, read_bytes(path, limits.RULE_FILE_BYTES))
+    theory = load_theory(path, read_rule_file(path))
     findings = lint(theory, arguments.timeout)
     for finding in findings:
         print(f"{finding}\n")
@@ -49,7 +49,7 @@ def _lint(name: str, arguments: argparse.Namespace) -> Status:
         return Status.UNDECIDED
     if arguments.ways and Check.CONTRADICTION not in checks:
         try:
-            print(indent(str(ways(theory, arguments.timeout)), "  "))
+            print(indent("\n".join(ways(theory, arguments.timeout)), "  "))
         except Undecided as limit:
             print(f"  undecided: {limit} on the ways to be normal")
             return Status.UNDECIDED

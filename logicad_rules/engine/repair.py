@@ -1,33 +1,31 @@
-"""The smallest repair: change the fewest entries, and those by the least."""
+"""The smallest repair: change the fewest entries, and those by the least, of the parts that are at fault."""
 
 import time
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 
 from logicad_rules import limits
 from logicad_rules.engine.explain import minimal
+from logicad_rules.engine.margins import State, standing
 from logicad_rules.engine.result import Repair, Step
+from logicad_rules.engine.wording import bare, deviation, noun
 from logicad_rules.facts.readings import Fact, is_observable
 from logicad_rules.facts.scene import Scene
 from logicad_rules.language.declarations import NUMBER, TRUTH
-from logicad_rules.language.numbers import Number, show
+from logicad_rules.language.numbers import Number
 from logicad_rules.language.rule_file import RuleFile
-from logicad_rules.provers.z3.few_cases import few_cases
-from logicad_rules.provers.z3.one_change import Values, one_change
+from logicad_rules.provers.rewriting import linearised, renamed
+from logicad_rules.provers.z3.nearest import Values, clamp, exactly, nearest
 from logicad_rules.provers.z3.prover import Z3Prover
-from logicad_rules.theory.claims import Claim, Links, narrow
+from logicad_rules.theory.claims import Claim, Links, assume
 from logicad_rules.theory.entries import defined, is_measure
-from logicad_rules.theory.evaluate import Range, simplify
-from logicad_rules.theory.formulas import Entry, all_of, equals, negate
+from logicad_rules.theory.evaluate import Ranges, simplify
+from logicad_rules.theory.formulas import Entry, Within, all_of, entries_of, equals, negate, walk
 from logicad_rules.theory.printing import show_fact, show_value
-from logicad_rules.theory.theory import Clause, by_rule
+from logicad_rules.theory.theory import Clause
 
-_SIDES = ("left", "right", "top", "bottom")
-
-
-class _Option(NamedTuple):
-    words: str
-    lines: list[str]
+_MOST_OPTIONS = 3
 
 
 def repair(file: RuleFile, scene: Scene, unproved: Sequence[Clause], deadline: float) -> Repair | None:
@@ -41,66 +39,156 @@ def repair(file: RuleFile, scene: Scene, unproved: Sequence[Clause], deadline: f
             lines += (line for fact in facts if fact.entries and not fact.is_default for line in fact.lines)
             continue
         clauses = [claim for claim in group if isinstance(claim, Clause)]
-        step_deadline = min(deadline, time.monotonic() + limits.REPAIR_SECONDS)
-        pairs = (
-            one_change(facts, clauses, step_deadline)
-            or few_cases(facts, clauses, step_deadline)
-            or _optimised(facts, clauses, step_deadline)
-        )
-        if not pairs:
+        mended = _Mending(file, facts, clauses, failing, deadline).repair()
+        if mended is None:
             return None
-        options = sorted(_option(file, facts, clauses, *pair, deadline) for pair in pairs)
-        mended = tuple(by_rule(clause for clause in clauses if clause in failing))
-        steps.append(Step(mended, ", or ".join(dict.fromkeys(option.words for option in options))))
-        lines += options[0].lines
+        steps += mended.steps
+        lines += mended.facts
     return Repair(tuple(steps), tuple(lines))
 
 
-def _optimised(facts: list[Fact], clauses: list[Clause], deadline: float) -> list[tuple[Values, Values]]:
-    from logicad_rules.provers.z3.nearest import nearest
+class _Mending:
+    """The repair of one connected component of the clauses and the facts."""
 
-    return nearest(facts, clauses, deadline) if time.monotonic() < deadline else []
+    def __init__(
+        self, file: RuleFile, facts: list[Fact], clauses: list[Clause], failing: set[Clause], deadline: float
+    ) -> None:
+        self._file, self._clauses, self._failing, self._deadline = file, clauses, failing, deadline
+        self._facts = sorted(facts, key=lambda fact: fact.lines)
+        self._known, self._doubts = assume({}, (), self._facts) or ({}, [])
+        self._seen = {entry: clamp(0, ends) for entry, ends in self._known.items() if ends[0] == ends[1]}
 
+    def repair(self) -> Repair | None:
+        """What the entries that are held leave of the clauses may fall apart, and each piece is a step."""
+        held = next(filter(self._can_hold, self._to_hold()), {})
+        pieces = {replace(c, formula=simplify(c.formula, held)) if held else c: c for c in self._clauses}
+        after = {entry: clamp(0, ends) for entry, ends in self._known.items()}
+        steps = []
+        for piece in Links[Claim]([*pieces, *self._doubts]).groups() if held else [[*pieces, *self._doubts]]:
+            clauses = [claim for claim in piece if isinstance(claim, Clause)]
+            options = self._options(clauses, [claim for claim in piece if not isinstance(claim, Clause)])
+            if not options:
+                return None
+            after |= options[0][1]
+            if mended := dict.fromkeys(each.rule.name for each in clauses if pieces[each] in self._failing):
+                words = (self._words(clauses, *option, quiet=bool(held)) for option in options)
+                steps.append(Step(tuple(mended), ", or ".join(dict.fromkeys(words))))
+        known = exactly(after)
+        stated = (e for e in after if is_observable(e) and simplify(defined(self._file, e), known))
+        return Repair(tuple(steps), tuple(show_fact(entry, *known[entry]) for entry in stated))
 
-def _option(
-    file: RuleFile, facts: list[Fact], clauses: list[Clause], before: Values, after: Values, deadline: float
-) -> _Option:
-    after = {entry: value for entry, value in {**before, **after}.items() if is_observable(entry)}
-    exactly: dict[Entry, Range] = {entry: (value, value) for entry, value in after.items()}
-    observed: dict[Entry, Range] = {}
-    narrow(observed, facts)
-    changed = [entry for entry in after if before.get(entry, after[entry]) != after[entry]]
-    words = [_change(file, entry, before[entry], after[entry]) for entry in changed]
-
-    # The nearest scene starts from one reading and from a guess at each open entry. Say where that matters.
-    sure = {entry: ends for entry, ends in exactly.items() if entry in changed or observed.get(entry) == ends}
-    if guessed := [entry for entry in after if entry not in sure]:
-        failure = Z3Prover(deadline, sure).given(
-            [
-                Claim(simplify(negate(all_of([clause.formula for clause in clauses])), sure)),
-                *(fact for fact in facts if set(changed).isdisjoint(fact.entries)),
+    def _to_hold(self) -> Iterator[Ranges]:
+        """Entries that should stay as seen, though changing them might take less. The most first."""
+        predicates = self._file.vocabulary.predicates
+        external = [e for e in self._seen if e.predicate in predicates and predicates[e.predicate].external]
+        datums = []
+        if any(map(self._is_size, self._seen)):
+            moving = self._with_followers(self._at_fault)
+            datums = [entry for entry in self._seen if self._is_size(entry) and entry not in moving]
+            mismatched = {
+                entry
+                for clause in self._failing.intersection(self._clauses)
+                if standing(self._file, clause, self._known).state is not State.MISSED
+                for entry in clause.entries
+            }
+            others = [
+                e for e in self._seen if e.sort.whole and is_measure(self._file, e) and e not in mismatched
             ]
-        )
-        if failure.consistent() is not False:
-            needed = minimal(failure, guessed, lambda entry: [Claim(equals(entry, after[entry]))])
-            words.append("make sure of " + ", ".join(show_fact(entry, *exactly[entry]) for entry in needed))
+            yield {entry: self._known[entry] for entry in (*others, *datums, *external)}
+        for entries in filter(None, ([*datums, *external], datums)):
+            yield {entry: self._known[entry] for entry in entries}
 
-    lines = [show_fact(entry, *exactly[entry]) for entry in after if simplify(defined(file, entry), exactly)]
-    return _Option(" and ".join(words), lines)
+    def _can_hold(self, held: Ranges) -> bool:
+        claims = (Claim(linearised(clause.formula)) for clause in self._clauses)
+        return bool(Z3Prover(self._deadline, held).given(claims).consistent())
+
+    @cached_property
+    def _at_fault(self) -> set[Entry]:
+        standings = (standing(self._file, c, self._known) for c in self._clauses if c in self._failing)
+        return {one.at_fault for each in standings for one in each.measurements if one.at_fault}
+
+    def _with_followers(self, entries: set[Entry]) -> set[Entry]:
+        """With those that are measured from them, as an icon's place is from its label's."""
+        limited = [
+            entries_of(n) for clause in self._clauses for n in walk(clause.formula) if type(n) is Within
+        ]
+        while more := {subject for subject, *datums in limited if entries.intersection(datums)} - entries:
+            entries = entries | more
+        return entries
+
+    def _is_size(self, entry: Entry) -> bool:
+        return not entry.sort.whole and is_measure(self._file, entry)
+
+    def _options(self, clauses: list[Clause], doubts: list[Claim]) -> list[tuple[Values, Values]]:
+        """Pairs of values that the facts allow and values that the clauses allow, as near as can be."""
+        entries = dict.fromkeys(entry for claim in (*clauses, *doubts) for entry in claim.entries)
+        # Where the facts leave a choice, what was seen is an unknown of its own.
+        doubted = {entry for claim in doubts for entry in claim.entries}
+        twins = {
+            entry: entry._replace(arguments=("$seen", *entry.arguments))
+            for entry in entries
+            if entry in doubted or (entry in self._known and entry not in self._seen)
+        }
+        wishes = {
+            entry: twins.get(entry) or self._seen[entry]
+            for entry in filter(is_observable, entries)
+            if entry in twins or entry in self._seen
+        }
+        formula = all_of([*(renamed(each.formula, twins) for each in doubts), *(c.formula for c in clauses)])
+        ranges = {twin: self._known[entry] for entry, twin in twins.items() if entry in self._known}
+        deadline = min(self._deadline, time.monotonic() + limits.REPAIR_SECONDS)
+        return [
+            (
+                {entry: values[wish] if isinstance(wish, Entry) else wish for entry, wish in wishes.items()},
+                {entry: values[entry] for entry in filter(is_observable, entries)},
+            )
+            for values in nearest(formula, ranges, wishes, deadline)[:_MOST_OPTIONS]
+        ]
+
+    def _words(self, clauses: list[Clause], before: Values, after: Values, *, quiet: bool) -> str:
+        """If `quiet`, a part that only moves along with one at fault is left unsaid."""
+        changed = [entry for entry in before if before[entry] != after[entry]]
+        said = [e for e in changed if not (quiet and self._is_size(e)) or e in self._at_fault] or changed
+        words = [_change(self._file, entry, before[entry], after[entry]) for entry in said]
+
+        # The nearest scene starts from one reading and from a guess at each open entry. Say where that
+        # matters, but not of a part that is yet to be added.
+        guessed = [
+            entry
+            for entry in after
+            if entry not in self._seen and entry not in changed
+            if simplify(defined(self._file, entry), self._known)
+        ]
+        if guessed:
+            sure = exactly({entry: value for entry, value in after.items() if entry not in guessed})
+            breach = Claim(negate(all_of(clause.formula for clause in clauses)))
+            untouched = (fact for fact in self._facts if set(changed).isdisjoint(fact.entries))
+            failure = Z3Prover(self._deadline, sure).given([breach, *untouched])
+            if failure.consistent() is not False:
+                needed = minimal(failure, guessed, lambda entry: [Claim(equals(entry, after[entry]))])
+                words.append("make sure that " + " and ".join(_state(self._file, e, after[e]) for e in needed))
+        return " and ".join(words)
 
 
 def _change(file: RuleFile, entry: Entry, before: Number, after: Number) -> str:
+    old, new, more = show_value(entry, before), show_value(entry, after), after > before
     if entry.sort is TRUTH:
         return f"make {entry} {'true' if after else 'false'}"
-    if entry.sort.constants:
-        return f"change {entry} from {show_value(entry, before)} to {show_value(entry, after)}"
     if entry.sort is NUMBER:
-        amount = f"{'add' if after > before else 'remove'} {abs(after - before)}"
-        match entry.predicate, entry.arguments:
-            case "count", [thing]:
-                return f"{amount} {thing}"
-            case "count_in", [thing, zone] if is_measure(file, entry):
-                return f"{amount} {thing} in {zone}"
-            case side, [thing] if side in _SIDES:
-                return f"{amount} {thing} on the {side}"
-    return f"{'raise' if after > before else 'lower'} {entry} from {show(before)} to {show(after)}"
+        what = _counted(entry) if is_measure(file, entry) else f"{'to' if more else 'from'} {entry}"
+        return f"{'add' if more else 'remove'} {abs(after - before)} {what}"
+    if entry.sort.whole:
+        return f"change {noun(file, entry)} from {old} to {new}"
+    if is_measure(file, entry):
+        return deviation(file, entry, float(after - before))
+    return f"{'raise' if more else 'lower'} {entry} from {old} to {new}"
+
+
+def _state(file: RuleFile, entry: Entry, value: Number) -> str:
+    if entry.sort is NUMBER and is_measure(file, entry):
+        return f"there is {value or 'no'} {_counted(entry)}" if value < 2 else f"there are {value} of {_counted(entry)}"
+    return f"{noun(file, entry)} is {str(bool(value)).lower() if entry.sort is TRUTH else show_value(entry, value)}"
+
+
+def _counted(entry: Entry) -> str:
+    return " in ".join([*map(bare, entry.arguments[:1]), *entry.arguments[1:]])

@@ -4,7 +4,6 @@ from random import Random
 import pytest
 
 from logicad_rules import loads
-from logicad_rules.analysis import optimum
 from logicad_rules.analysis.diff.compare import Addition, Witness, diff
 from tests.analysis import small_files
 from tests.analysis.kits import kit
@@ -223,7 +222,6 @@ def test_a_witness_does_not_depend_on_earlier_questions():
     witnesses = set()
     for size in range(4, 24, 2):
         changed(kit(size, linked=True), "in 1", "in 0")
-        optimum._model.cache_clear()
         # It may lack the apple or the nectarine, so nothing but the search decides.
         witnesses.add(changed(BOX, "default 0", "default 1")[2].looser.facts)
     assert len(witnesses) == 1

@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from logicad_rules import LoadError, loads
-from logicad_rules.analysis.cases import MOST_WAYS, ways
 from logicad_rules.analysis.lint.checks import lint
+from logicad_rules.analysis.lint.ways import MOST_WAYS, ways
 from logicad_rules.engine.loading import load_theory
 from tests.analysis.kits import kit
 from tests.analysis.samples import BOTTLE, BOX, CUBES, FERMAT, SECONDS, TRAY
@@ -169,5 +169,5 @@ def test_ways_are_counted_up_to_a_limit(items, count, complete):
     rules = loads(
         f"sort s: {', '.join(islice('abcdefghi', items))} predicate p(s) rule r: exactly 2 x in s: p(x)"
     )
-    (choice,) = ways(rules.theory, SECONDS).choices
-    assert (len(set(choice.ways)), choice.complete) == (count, complete)
+    title, *lines = ways(rules.theory, SECONDS)
+    assert (title, len(set(lines) - {"    …"}), "    …" not in lines) == ("one of", count, complete)

@@ -5,8 +5,7 @@ import pytest
 import logicad_rules
 from logicad_rules.analysis.testing.coverage import offer, uncovered
 from logicad_rules.analysis.testing.outcome import Status
-from logicad_rules.analysis.testing.properties import prove
-from logicad_rules.analysis.testing.suite import suite
+from logicad_rules.analysis.testing.suite import prove, suite
 from tests.analysis.kits import kit
 from tests.analysis.samples import BOTTLE, BOX, CUBES, FERMAT, FILLED, SECONDS, TRAY
 
@@ -53,6 +52,8 @@ def test_an_example_that_is_wrong_says_how(example, note):
 
 def test_a_photo_is_judged_by_the_given_function(tmp_path):
     text = f'{BOX} example e passes: photo "good/a.png"'
+    (tmp_path / "good").mkdir()
+    (tmp_path / "good/a.png").touch()
     seen = []
 
     def check(photo):

@@ -1,10 +1,10 @@
 from itertools import product
 from random import Random
 
-from logicad_rules.analysis.component import holds
 from logicad_rules.language.declarations import NUMBER, TRUTH
 from logicad_rules.language.numbers import INFINITY
 from logicad_rules.provers.z3 import counting
+from logicad_rules.provers.z3.nearest import holds
 from logicad_rules.provers.z3.session import satisfiable
 from logicad_rules.theory.formulas import Entry, at_least, equals, negate, within
 

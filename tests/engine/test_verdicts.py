@@ -260,16 +260,16 @@ def test_a_time_out_is_unknown():
 @pytest.mark.parametrize(
     ("facts", "steps"),
     [
-        ("left(tangerine, 1); left(apple, 1)", ["add 1 tangerine on the left"]),
+        ("left(tangerine, 1); left(apple, 1)", ["add 1 to left(tangerine)"]),
         (
             "left(orange, 2); left(apple, 1); left(peach, 1)",
-            ["remove 1 apple on the left, or remove 1 nectarine on the left"],
+            ["remove 1 from left(apple), or remove 1 from left(nectarine)"],
         ),
         (
             "left(orange, 2); left(apple, 2); left(peach, 5)",
             [
-                "remove 2 apple on the left and remove 4 nectarine on the left",
-                "remove 1 apple on the left and remove 5 nectarine on the left",
+                "remove 2 from left(apple) and remove 4 from left(nectarine)",
+                "remove 1 from left(apple) and remove 5 from left(nectarine)",
             ],
         ),
     ],

@@ -9,10 +9,11 @@ from logicad_rules.analysis.diff.drift import drift, unasked
 from logicad_rules.analysis.diff.wording import Misreading, Misreadings, lacks
 from logicad_rules.analysis.proving import Undecided
 from logicad_rules.analysis.space import Space
-from logicad_rules.analysis.testing.examples import gave_up
+from logicad_rules.analysis.testing.examples import reasons
+from logicad_rules.analysis.testing.outcome import Status, show_scene
 from logicad_rules.engine.result import Result, Verdict
 from logicad_rules.engine.rules import Rules
-from logicad_rules.language.diagnostics import listing
+from logicad_rules.language.diagnostics import listing, printable
 from logicad_rules.language.measures import FOREIGN
 from logicad_rules.theory.entries import defined
 from logicad_rules.theory.formulas import conjuncts
@@ -58,6 +59,39 @@ class Difference:
     def same(self) -> bool:
         return not (self.looser or self.stricter or self.drift)
 
+    @property
+    def status(self) -> Status:
+        if self.drift or any(isinstance(each, Witness | Addition) for each in (self.looser, self.stricter)):
+            return Status.FAILED
+        return Status.PASSED if self.same else Status.UNDECIDED
+
+    def __str__(self) -> str:
+        if self.same:
+            return "the same: both files pass exactly the same scenes"
+        lines = [*_direction("looser", self.looser, "new", "old")]
+        if self.drift and not isinstance(self.looser, Witness):
+            lines.append("  a PHOTO that the old file rejects may still pass, as perception has changed")
+        lines += _direction("stricter", self.stricter, "old", "new")
+        if self.drift:
+            lines.append("CHANGED PERCEPTION: the same photo may give other facts, which no proof covers")
+        return "\n".join([*lines, *(f"  {printable(change)}" for change in self.drift)])
+
+
+def _direction(change: str, found: Found, passing: str, other: str) -> Iterator[str]:
+    match found:
+        case None:
+            yield f"not {change}: the {other} file passes all facts that the {passing} one passes"
+        case Addition(names):
+            yield f"not {change} in its rules: whatever keeps the {passing} rules keeps the {other} ones"
+            yield f"  only the {passing} file can read facts about {printable(listing(names))}"
+        case Undecided():
+            yield f"UNDECIDED whether {change}: {printable(str(found))}"
+        case Witness(facts, result, word):
+            cause = f" in its words, such as `{printable(word)}`" if word else ""
+            yield f"{change.upper()}{cause}: only the {passing} file passes\n{show_scene(facts)}"
+            yield f"  the {other} file calls it {result.verdict}:"
+            yield from (f"    {printable(reason)}" for reason in reasons(result))
+
 
 def diff(old: Rules, new: Rules, seconds: float) -> Difference:
     """The solver has `seconds` for each direction."""
@@ -72,7 +106,7 @@ def _only(ours: Rules, theirs: Rules, seconds: float) -> Found:
 
     def confirmed(facts: tuple[str, ...], word: str | None = None) -> Witness | None:
         passed, result = (rules.check(facts, timeout=seconds) for rules in (ours, theirs))
-        if gave_up(passed) or gave_up(result):
+        if passed.gave_up or result.gave_up:
             raise Undecided
         differ = passed.verdict is Verdict.NORMAL and result.verdict is not Verdict.NORMAL
         return Witness(facts, result, word) if differ else None

@@ -9,7 +9,6 @@ from logicad_rules.analysis.lint.unused import unconstrained, unmarked, unused
 from logicad_rules.analysis.proving import Undecided
 from logicad_rules.analysis.region import Region
 from logicad_rules.analysis.space import Space
-from logicad_rules.analysis.testing.examples import gave_up
 from logicad_rules.engine.result import Verdict
 from logicad_rules.engine.rules import Rules
 from logicad_rules.errors import LoadError, LogicadError
@@ -65,6 +64,6 @@ def _empty_passes(rules: Rules, space: Space, seconds: float) -> bool:
         or (entry in rules.measures and entry.predicate in ("area", "area_in"))
     )
     result = rules.check(["nothing", *amounts], timeout=seconds)
-    if gave_up(result):
+    if result.gave_up:
         raise Undecided
     return result.verdict is Verdict.NORMAL

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from logicad_rules.analysis.lint.findings import Check, Finding
+from logicad_rules.analysis.lint.subformulas import conditions
 from logicad_rules.analysis.proving import Undecided, decided, prover_for
-from logicad_rules.analysis.subformulas import conditions
 from logicad_rules.engine.explain import minimal
 from logicad_rules.language.declarations import NUMBER, TRUTH, Rule
 from logicad_rules.language.diagnostics import Span, listing
@@ -45,7 +45,7 @@ class Proofs:
         self._spare: set[str] = set()
         for group in self._links.groups():
             entries = dict.fromkeys(entry for clause in group for entry in clause.entries)
-            prover = prover_for({**entries, **dict.fromkeys(map(_twin, entries))}, deadline)
+            prover = prover_for(group, deadline)
             self._leave_each_out(prover, list(by_rule(group).values()))
             self._linked.update(dict.fromkeys(entries, prover.given(group)))
 
@@ -137,8 +137,7 @@ class Proofs:
         neighbours = list(dict.fromkeys(each for entry in breach.entries for each in self._mentions[entry]))
         for clauses in (neighbours, self._links.reach(breach.entries)):
             others = by_rule(each for each in clauses if each.rule.name not in (rule.name, *self._spare))
-            entries = dict.fromkeys(entry for clause in clauses for entry in clause.entries)
-            failing = prover_for(entries, self._deadline).given([breach])
+            failing = prover_for(clauses, self._deadline).given([breach])
             if not decided(failing.given(c for each in others.values() for c in each).consistent()):
                 self._spare.add(rule.name)
                 names = listing(

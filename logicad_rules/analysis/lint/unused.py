@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from logicad_rules.analysis.lint.findings import Check, Finding
+from logicad_rules.analysis.lint.subformulas import nodes
 from logicad_rules.analysis.space import declared_entries
-from logicad_rules.analysis.subformulas import nodes
 from logicad_rules.engine.rules import Rules
 from logicad_rules.language.diagnostics import Span, listing
 from logicad_rules.language.rule_file import RuleFile

@@ -2,21 +2,26 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from logicad_rules.analysis.component import exactly
 from logicad_rules.analysis.proving import Undecided, decided, prover_for
 from logicad_rules.analysis.space import Space, intruders
 from logicad_rules.analysis.testing.examples import violated
 from logicad_rules.analysis.testing.outcome import show_scene
 from logicad_rules.engine.rules import Rules
+from logicad_rules.language.diagnostics import listing
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.words import normalise
+from logicad_rules.provers.z3.nearest import exactly
 from logicad_rules.theory.claims import Claim, Links
 from logicad_rules.theory.evaluate import simplify
 from logicad_rules.theory.formulas import Formula, any_of
 from logicad_rules.theory.theory import Clause, by_rule
+
+# Unless more are asked for, offers stop at whichever comes first.
+OFFERS = 20
+_OFFERED_FACTS = 1_000
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,25 @@ class Offer:
 def uncovered(file: RuleFile) -> list[str]:
     covered = {name for example in file.examples for name in example.violates}
     return [rule.name for rule in file.rules if rule.name not in covered]
+
+
+def offers(rules: Rules, seconds: float, most: int | None = None) -> Iterator[str]:
+    """Paragraphs to paste into the file: an example, or else a comment, for each rule that lacks one."""
+    if names := uncovered(rules.file):
+        yield f"\n# No example violates {listing(names, OFFERS)}."
+    facts = 0
+    for done, name in enumerate(names):
+        if (done >= OFFERS or facts >= _OFFERED_FACTS) if most is None else done >= most:
+            yield f"# `--offers {len(names)}` writes an example for each."
+            return
+        try:
+            example = offer(rules, name, seconds)
+        except Undecided as limit:
+            yield f"# Undecided for `{name}`: {limit}."
+            facts += _OFFERED_FACTS
+        else:
+            yield str(example or f"# No scene violates `{name}`.")
+            facts += len(example.facts) if example else 0
 
 
 def offer(rules: Rules, name: str, seconds: float) -> Offer | None:
@@ -62,10 +86,7 @@ def keepable(others: Sequence[Clause], breach: Formula, deadline: float) -> list
     """The rules that can all be kept in spite of the breach of another, earlier ones first."""
     claim = Claim(breach)
     linked = by_rule(Links(others).reach(claim.entries))
-    entries = {
-        entry: None for each in (claim, *(c for cs in linked.values() for c in cs)) for entry in each.entries
-    }
-    prover = prover_for(entries, deadline).given([claim])
+    prover = prover_for(linked, deadline).given([claim])
     lost: set[str] = set()
     pending = [list(linked)] if linked and decided(prover.consistent()) else []
     while pending:

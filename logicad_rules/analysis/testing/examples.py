@@ -6,7 +6,7 @@ from pathlib import Path
 from logicad_rules.analysis.testing.outcome import Outcome, Status
 from logicad_rules.engine.result import Result, Verdict
 from logicad_rules.engine.rules import Rules
-from logicad_rules.errors import LogicadError
+from logicad_rules.errors import LogicadError, reason_of
 from logicad_rules.facts.scene import GAP
 from logicad_rules.language.declarations import Example
 from logicad_rules.language.diagnostics import listing
@@ -30,19 +30,17 @@ def run_example(
             result = rules.check(example.facts or "", timeout=seconds)
         elif check_photo is None:
             return Outcome(Status.SKIPPED, ("it needs a photo",))
+        elif (photo := (references or example.span.source.path.parent) / example.photo).is_file():
+            result = check_photo(photo)
         else:
-            result = check_photo((references or example.span.source.path.parent) / example.photo)
+            raise LogicadError(f"there is no photo `{photo}`; name the folder of the photos, or skip them")
     except LogicadError as error:
-        return Outcome(Status.ERROR, (str(error),))
+        return Outcome(Status.ERROR, (reason_of(error),))
     return _compare(example, result)
 
 
 def violated(result: Result) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for violation in result.violations for name in violation.rules))
-
-
-def gave_up(result: Result) -> bool:
-    return result.verdict is Verdict.UNKNOWN and (result.reason or "").startswith("the prover")
 
 
 def reasons(result: Result) -> tuple[str, ...]:
@@ -57,8 +55,8 @@ def _typos(rules: Rules, example: Example) -> list[str]:
 
 
 def _compare(example: Example, result: Result) -> Outcome:
-    if result.verdict is Verdict.ERROR or gave_up(result):
-        return Outcome(Status.UNDECIDED if gave_up(result) else Status.ERROR, reasons(result))
+    if result.verdict is Verdict.ERROR or result.gave_up:
+        return Outcome(Status.UNDECIDED if result.gave_up else Status.ERROR, reasons(result))
     names = violated(result)
     if result.verdict == example.verdict and set(names) == set(example.violates):
         return Outcome(Status.PASSED)

@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from logicad_rules.analysis.testing.outcome import Outcome, Status
+from logicad_rules.errors import LogicadError
 from logicad_rules.language.diagnostics import printable
+from logicad_rules.saving import save
 
 _TAGS = {
     Status.FAILED: "failure",
@@ -15,7 +18,17 @@ _TAGS = {
 }
 
 
-def junit(files: Mapping[str, Mapping[str, Outcome]]) -> bytes:
+def require_replaceable(path: Path) -> None:
+    """`--junit a.logic b.logic` must not cost the user `a.logic`."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(1) in (b"", b"<"):
+                return
+    if path.exists():
+        raise LogicadError(f"`{path}` is not an XML report, so `--junit` will not replace it")
+
+
+def write_junit(path: Path, files: Mapping[str, Mapping[str, Outcome]]) -> None:
     """A suite for each rule file, with a case for each of its tests."""
     root = Element("testsuites")
     for file, outcomes in files.items():
@@ -34,5 +47,5 @@ def junit(files: Mapping[str, Mapping[str, Outcome]]) -> bytes:
             if tag := _TAGS.get(outcome.status):
                 problem = SubElement(case, tag, type=outcome.status, message=printable(outcome.notes[0]))
                 problem.text = str(outcome)
-    xml: bytes = tostring(root, encoding="utf-8", xml_declaration=True)
-    return xml
+    path.parent.mkdir(parents=True, exist_ok=True)
+    save(path, tostring(root, encoding="utf-8", xml_declaration=True))

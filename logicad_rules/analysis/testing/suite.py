@@ -1,15 +1,21 @@
-"""The tests that a rule file holds."""
+"""The tests that a rule file holds: its examples and its properties."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from logicad_rules.analysis.plausible import physical_constraints
+from logicad_rules.analysis.proving import Undecided
+from logicad_rules.analysis.space import Space
 from logicad_rules.analysis.testing.examples import PhotoCheck, run_example
-from logicad_rules.analysis.testing.outcome import Outcome
-from logicad_rules.analysis.testing.properties import prove
+from logicad_rules.analysis.testing.outcome import Outcome, Status
 from logicad_rules.engine.rules import Rules
 from logicad_rules.language.diagnostics import Span
+from logicad_rules.provers.z3.nearest import holds
+from logicad_rules.theory.formulas import all_of
+from logicad_rules.theory.theory import Theory
 
 
 class Test(NamedTuple):
@@ -36,3 +42,20 @@ def suite(
         for each in rules.file.properties
     ]
     return examples + properties
+
+
+def prove(theory: Theory, name: str, seconds: float) -> Outcome:
+    """Whether a property is true, and not undefined, in every scene that passes."""
+    deadline = time.monotonic() + seconds
+    claimed = theory.properties[name]
+    space = Space(theory, (entry for clause in claimed for entry in clause.entries))
+    try:
+        values = space.smallest_against(space.normal, [clause.formula for clause in claimed], deadline)
+    except Undecided as limit:
+        return Outcome(Status.UNDECIDED, (str(limit),))
+    if values is None:
+        return Outcome(Status.PASSED)
+    notes = ["this scene passes the rules, but the property is not true of it:"]
+    if not holds(all_of(physical_constraints(theory.file, space.origin)), values):
+        notes.insert(0, "no photo could give these measures, but the rules do not tie them to each other")
+    return Outcome(Status.FAILED, tuple(notes), space.facts(values))

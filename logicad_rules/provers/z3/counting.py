@@ -5,12 +5,10 @@ are 139 or more, or hold 140 pins. As sums, both take one step.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 from logicad_rules.language.declarations import NUMBER, TRUTH
 from logicad_rules.language.numbers import INFINITY, Bound
 from logicad_rules.provers.z3.smt import Smt
-from logicad_rules.theory.evaluate import Ranges
 from logicad_rules.theory.formulas import AtLeast, Entry, Formula, Not, Or, Within
 
 # Up to here, going through the cases is quicker.
@@ -23,12 +21,10 @@ class CountingSmt(Smt):
         self._lemmas: dict[str, None] = {}
         self._steps: dict[Entry, dict[Bound, str]] = defaultdict(dict)
 
-    def script(self, formulas: Iterable[Formula], known: Ranges) -> str:
-        return super().script(formulas, known) + self._new_lemmas()
-
     def assertion(self, formula: Formula) -> str:
-        """For a solver that has the declarations already."""
-        return f"(assert {self.formula(formula)})" + self._new_lemmas()
+        assertion = super().assertion(formula)
+        lemmas, self._lemmas = self._lemmas, {}
+        return assertion + "".join(f"(assert {lemma})" for lemma in lemmas)
 
     def formula(self, formula: Formula) -> str:
         match formula:
@@ -64,10 +60,6 @@ class CountingSmt(Smt):
         ]
         self._lemmas.update(dict.fromkeys(lemmas))
         return one
-
-    def _new_lemmas(self) -> str:
-        lemmas, self._lemmas = self._lemmas, {}
-        return "".join(f"(assert {lemma})" for lemma in lemmas)
 
 
 def _is_relation(formula: Formula) -> bool:

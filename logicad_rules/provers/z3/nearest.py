@@ -1,79 +1,199 @@
-"""The scenes nearest to the facts that keep the rules, by Z3's optimiser."""
+"""The satisfying assignment nearest to some wished values: the fewest entries differ, and those by the least.
+
+In general that is MaxSMT, for Z3's optimiser. A call to it takes as long as a hundred verdicts, so a single
+change and a few cases are found without it.
+"""
 
 import time
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from itertools import count, islice
+from math import floor, log10
 
-import z3
-
-from logicad_rules.language.numbers import exact
-from logicad_rules.provers.z3.one_change import MOST_OPTIONS, Values
-from logicad_rules.provers.z3.session import context, milliseconds
-from logicad_rules.provers.z3.smt import Smt
+from logicad_rules.language.numbers import Bound, Number, exact
+from logicad_rules.provers.cases import Case, by_value, cases
+from logicad_rules.provers.rewriting import linearised
+from logicad_rules.provers.z3.counting import CountingSmt
 from logicad_rules.theory.claims import Claim
-from logicad_rules.theory.formulas import Entry
+from logicad_rules.theory.evaluate import Range, Ranges, range_of, simplify
+from logicad_rules.theory.formulas import Entry, Formula, Within, conjuncts, entries_of, walk
+
+Values = dict[Entry, Number]
+# The wish for an entry is a number, or the value of another entry.
+Wishes = Mapping[Entry, Number | Entry]
+
+# Past these, the optimiser is quicker.
+_MOST_SINGLE_CHANGES = 12
+_MOST_ENTRIES = 16
+_MOST_CASES = 60
+# Z3's own count of its work, about a second's worth. With more entries, a step takes longer.
+_OPTIMISER_STEPS = 3_000_000
+_MANY_ENTRIES = 50
+# A multiple of this reads well enough as it is.
+_ROUND = Fraction(1, 1000)
 
 
-def nearest(facts: Sequence[Claim], rules: Sequence[Claim], deadline: float) -> list[tuple[Values, Values]]:
-    """Pairs of a scene that the facts allow and one that the rules allow, which differ in the fewest entries.
+def exactly(values: Mapping[Entry, Number]) -> dict[Entry, Range]:
+    return {entry: (value, value) for entry, value in values.items()}
 
-    Where one entry is enough, a few such entries get a pair each. There is no pair if the solver gives up.
+
+def holds(formula: Formula, values: Mapping[Entry, Number]) -> bool:
+    return simplify(formula, exactly(values)) is True
+
+
+def clamp(value: Number, ends: Range) -> Number:
+    clamped = min(max(value, ends[0]), ends[1])
+    assert not isinstance(clamped, float)
+    return clamped
+
+
+def nearest(formula: Formula, known: Ranges, wishes: Wishes, deadline: float) -> list[Values]:
+    """The nearest values first, then other single changes if one is enough. Empty if the solver gives up.
+
+    The formula must be satisfiable within the `known` ranges. The same question always has the same answer.
     """
-    # Not `CountingSmt`: with its sums the optimiser takes ten times as long over `at_most`, or gives up.
-    before, after = Smt("before"), Smt("after")
-    script = before.script((each.formula for each in facts), {}) + after.script(
-        (each.formula for each in rules), {}
-    )
-    shared = [entry for entry in after.names if entry in before.names]
-    pairs = {entry: (before.names[entry], after.names[entry]) for entry in shared}
-    changes = "(+ 0 " + " ".join(f"(ite (= {old} {new}) 0 1)" for old, new in pairs.values()) + ")"
-    if not (before.linear and after.linear):
-        return _fewest_changes(script, changes, len(shared), (before, after), deadline)
-    distances = (f"(abs (- {old} {new}))" for entry, (old, new) in pairs.items() if not entry.sort.constants)
-    optimiser = z3.Optimize(ctx=context())
-    optimiser.from_string(f"{script}(minimize {changes})(minimize (+ 0 {' '.join(distances)}))")
-
-    found: list[tuple[Values, Values]] = []
-    while len(found) < MOST_OPTIONS:
-        optimiser.set(timeout=milliseconds(deadline - time.monotonic()))
-        if optimiser.check() != z3.sat:
-            break
-        old, new = (values(optimiser.model(), smt) for smt in (before, after))
-        if old is None or new is None:
-            break
-        changed = [entry for entry in shared if old[entry] != new[entry]]
-        if len(changed) == 1 or not found:
-            found.append((old, new))
-        if len(changed) != 1 or len(shared) == 1:
-            break
-        optimiser.add(_constant(optimiser, before, changed[0]) == _constant(optimiser, after, changed[0]))
-    return found
+    search = _Search(linearised(formula), known, wishes, deadline)
+    found = list(islice(search.single_changes(), _MOST_SINGLE_CHANGES))
+    found = sorted(found or search.few_cases() or search.optimum(), key=search.cost)
+    if len(found) < 2 or len(search.changed(found[0])) != 1:
+        return found[:1]
+    options: dict[Entry, Values] = {}
+    for values in found:
+        if len(changed := search.changed(values)) == 1:
+            options.setdefault(changed[0], values)
+    return list(options.values())
 
 
-def _fewest_changes(
-    script: str, changes: str, most: int, scenes: tuple[Smt, Smt], deadline: float
-) -> list[tuple[Values, Values]]:
-    """The optimiser gives up on products of unknowns. This changes the fewest entries, but by any amount."""
-    for allowed in range(most + 1):
-        solver = z3.Solver(ctx=z3.Context())
-        solver.set(timeout=milliseconds(deadline - time.monotonic()))
-        solver.from_string(f"{script}(assert (<= {changes} {allowed}))")
-        answer = solver.check()
-        if answer == z3.sat:
-            old, new = (values(solver.model(), smt) for smt in scenes)
-            return [] if old is None or new is None else [(old, new)]
-        if answer != z3.unsat:
-            break
-    return []
+class _Search:
+    def __init__(self, formula: Formula, known: Ranges, wishes: Wishes, deadline: float) -> None:
+        self._formula, self._wishes, self._deadline = formula, wishes, deadline
+        others = [wish for wish in wishes.values() if isinstance(wish, Entry)]
+        self._ranges = {entry: range_of(entry, known) for entry in (*wishes, *others, *entries_of(formula))}
+
+    def changed(self, values: Values) -> list[Entry]:
+        return [entry for entry in self._wishes if values[entry] != self._wish(entry, values)]
+
+    def cost(self, values: Values) -> tuple[int, Bound, Bound]:
+        """The number of changes, the distance in whole entries, and that in real ones."""
+        distances: list[Bound] = [0, 0]
+        for entry in (changed := self.changed(values)):
+            change = values[entry] - self._wish(entry, values)
+            distances[not entry.sort.whole] += 1 if entry.sort.constants else max(change, -change)
+        return len(changed), distances[0], distances[1]
+
+    def single_changes(self) -> Iterator[Values]:
+        """Or no change, if that will do. Only an entry of all the false conjuncts can be the one."""
+        if len(self._ranges) > len(self._wishes):
+            return
+        values = self._clamped(self._ranges)
+        point = exactly(values)
+        false = [each for each in conjuncts(self._formula) if simplify(each, point) is not True]
+        if not false:
+            yield values
+        elif not self.changed(values):
+            shared = set(values).intersection(*map(entries_of, false))
+            for entry in filter(shared.__contains__, values):
+                if time.monotonic() < self._deadline and (value := self._best(entry, values)) is not None:
+                    yield values | {entry: value}
+
+    def few_cases(self) -> list[Values]:
+        """Empty unless each case comes down to a range for each entry."""
+        steps = count()
+        claim = Claim(self._formula)
+        if len(self._ranges) > _MOST_ENTRIES or claim.readings > _MOST_CASES:
+            return []
+        found = []
+        for case in cases(Case(self._ranges, [claim]), by_value, lambda _: next(steps) < _MOST_CASES):
+            if case.rest:
+                return []
+            found.append(self._rounded(self._clamped(case.known), whole=False))
+        return found if next(steps) <= _MOST_CASES else []
+
+    def optimum(self) -> list[Values]:
+        """Where the fewest changes are too hard to find, the least distance serves, or else any values."""
+        from logicad_rules.provers.z3.session import model
+
+        smt = CountingSmt()
+        names = {entry: smt.term(entry) for entry in self._ranges}
+        script = smt.script([self._formula], self._ranges)
+        kept, distances, only_steps = [], ([""], [""]), True
+        for entry, wish in self._wishes.items():
+            (low, high), (least, most) = self._ranges[entry], range_of(wish, self._ranges)
+            new, old = names[entry], smt.term(wish)
+            if low <= most and least <= high:
+                kept.append(f"(= {new} {old})")
+            change = f"(- {new} {old})" if most <= low else f"(abs (- {new} {old}))"
+            distances[not entry.sort.whole].append(
+                f"(ite (= {new} {old}) 0 1)" if entry.sort.constants else change
+            )
+            only_steps &= entry.sort.whole and high - low <= 1
+        if smt.linear:
+            shortest = "".join(f"(minimize (+ 0{' '.join(each)}))" for each in distances if len(each) > 1)
+            # Where each entry can move by one at most, the least distance has the fewest changes.
+            fewest = "" if only_steps else "".join(f"(assert-soft {each})" for each in kept)
+            aims: Iterable[str] = dict.fromkeys([fewest + shortest, shortest, ""])
+        else:
+            # The optimiser gives up on products of unknowns.
+            aims = [f"(assert ((_ at-least {n}) {' '.join(kept)}))" for n in range(len(kept), 0, -1)] + [""]
+        steps = _OPTIMISER_STEPS * _MANY_ENTRIES // max(_MANY_ENTRIES, len(names)) if smt.linear else 0
+        for aim in aims:
+            if (seconds := self._deadline - time.monotonic()) <= 0:
+                break
+            values = model(script + aim, names, seconds, linear=smt.linear, optimiser_steps=steps * bool(aim))
+            if values is not None:
+                return [self._rounded(values, whole=not smt.linear)]
+        return []
+
+    def _wish(self, entry: Entry, values: Values) -> Number:
+        wish = self._wishes.get(entry, 0)
+        return values[wish] if isinstance(wish, Entry) else wish
+
+    def _clamped(self, ranges: Ranges) -> Values:
+        """The nearest values within ranges."""
+        values = {entry: clamp(0, ranges[entry]) for entry in self._ranges}
+        for entry, wish in self._wishes.items():
+            values[entry] = clamp(self._wish(entry, values), ranges[entry])
+            if isinstance(wish, Entry):
+                values[wish] = clamp(values[entry], ranges[wish])
+        return values
+
+    def _rounded(self, values: Values, *, whole: bool) -> Values:
+        """Each real in turn, and each `whole` entry if so asked, as near as the others let it be."""
+        for entry, value in values.items():
+            is_loose = (whole or not entry.sort.whole) and entry not in self._wishes.values()
+            if is_loose and value != self._wish(entry, values):
+                best = self._best(entry, values)
+                values[entry] = value if best is None else best
+        return values
+
+    def _best(self, entry: Entry, values: Values) -> Number | None:
+        """The value nearest to its wish, the others held. It is at or just past an end of some atom."""
+        wish, (low, high) = self._wish(entry, values), self._ranges[entry]
+        needed = simplify(self._formula, exactly(values) | {entry: (low, high)})
+        atoms = (each for each in walk(needed) if isinstance(each, Within) and each.term == entry)
+        ends = {wish, low, high, *(end for atom in atoms for end in (atom.low, atom.high))}
+
+        def allowed(value: Number) -> bool:
+            return low <= value <= high and holds(needed, {entry: value})
+
+        found = (
+            next(filter(allowed, _past(end, wish, entry.sort.whole)), None)
+            for end in ends
+            if not isinstance(end, float)
+        )
+        return min(
+            (each for each in found if each is not None), key=lambda v: (abs(v - wish), v), default=None
+        )
 
 
-def values(model: Any, smt: Smt) -> Values | None:
-    """What a Z3 model gives each entry. None if some value is irrational, which no fact can state."""
-    found = {entry: model.eval(_constant(model, smt, entry), model_completion=True) for entry in smt.names}
-    if any(z3.is_algebraic_value(value) for value in found.values()):
-        return None
-    return {entry: exact(value.as_string()) for entry, value in found.items()}
-
-
-def _constant(owner: Any, smt: Smt, entry: Entry) -> Any:
-    return (z3.Int if entry.sort.whole else z3.Real)(smt.names[entry], owner.ctx)
+def _past(end: Number, wish: Number, whole: bool) -> Iterator[Number]:
+    """The end and values on its far side, the roundest first. Two digits of the change are round enough."""
+    if whole or end == wish or end % _ROUND == 0:
+        yield end
+    first = 0 if whole else 1 - floor(log10(min(max(abs(end - wish) or 1, _ROUND), 10)))
+    for step in [1] if whole else (Fraction(1, 10**digits) for digits in range(first, first + 6)):
+        if end >= wish:
+            yield exact((end // step + 1) * step)
+        if end <= wish:
+            yield exact(-(-end // step + 1) * step)
+    yield end

@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from math import prod
 
 from logicad_rules.provers import Prover
+from logicad_rules.provers.cases import Case, by_reading, cases
 from logicad_rules.provers.z3.counting import CountingSmt
 from logicad_rules.theory.claims import Claim, Links, assume, narrow
 from logicad_rules.theory.evaluate import Ranges, range_of, simplify
@@ -71,9 +73,8 @@ class Z3Prover:
             return _plainly_possible(whole.formula) or self._at_the_ends(whole)
         # Trying a few readings is quicker than one call to Z3.
         known = {each: self._known[each] for claim in group for each in claim.entries if each in self._known}
-        others = Z3Prover(self._deadline, known, [claim for claim in group if claim is not unsure[0]])
-        for alternative in unsure[0].alternatives:
-            if (answer := others.given([alternative]).consistent()) is not False:
+        for case in cases(Case(known, group), by_reading):
+            if (answer := Z3Prover(self._deadline, *case).consistent()) is not False:
                 return answer
         return False
 
@@ -90,14 +91,39 @@ class Z3Prover:
         return None
 
     def _search(self, claims: Sequence[Claim]) -> bool | None:
-        seconds = self._deadline - time.monotonic()
-        if seconds <= 0:
-            return None
-        from logicad_rules.provers.z3 import session as z3_session
-
         smt = CountingSmt()
-        script = smt.script((claim.formula for claim in claims), self._known)
-        return z3_session.satisfiable(script, seconds, linear=smt.linear)
+        return _ask([smt.script((claim.formula for claim in claims), self._known)], smt, self._deadline)
+
+
+@dataclass(frozen=True)
+class IncrementalProver:
+    """For many questions that share large assumptions, which Z3 then reads only once."""
+
+    deadline: float
+    smt: CountingSmt = field(default_factory=CountingSmt)
+    scripts: tuple[str, ...] = ("",)
+    declared: frozenset[Entry] = frozenset()
+
+    def given(self, claims: Iterable[Claim]) -> Prover:
+        claims = list(claims)
+        new = {entry: None for claim in claims for entry in claim.entries if entry not in self.declared}
+        script = self.smt.declarations(new, {}) + self.smt.assertion(all_of(each.formula for each in claims))
+        return replace(self, scripts=(*self.scripts, script), declared=self.declared.union(new))
+
+    def consistent(self) -> bool | None:
+        return _ask(self.scripts, self.smt, self.deadline)
+
+    def allows(self, formula: Formula) -> bool | None:
+        return self.given([Claim(formula)]).consistent()
+
+
+def _ask(scripts: Sequence[str], smt: CountingSmt, deadline: float) -> bool | None:
+    seconds = deadline - time.monotonic()
+    if seconds <= 0:
+        return None
+    from logicad_rules.provers.z3.session import satisfiable
+
+    return satisfiable(scripts[-1], seconds, linear=smt.linear, after=scripts[:-1])
 
 
 class _OutOfTime:

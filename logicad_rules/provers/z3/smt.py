@@ -33,13 +33,18 @@ class Smt:
 
     def script(self, formulas: Iterable[Formula], known: Ranges) -> str:
         """Assert the formulas, and declare every entry written so far within its sort or its known range."""
-        assertions = [f"(assert {self.formula(formula)})" for formula in formulas]
-        declarations = [
-            f"(declare-const {name} {'Int' if entry.sort.whole else 'Real'})"
+        assertions = "".join(map(self.assertion, formulas))
+        return self.declarations(self.names, known) + assertions
+
+    def declarations(self, entries: Iterable[Entry], known: Ranges) -> str:
+        return "".join(
+            f"(declare-const {(name := self.term(entry))} {'Int' if entry.sort.whole else 'Real'})"
             f"(assert {_between(name, *range_of(entry, known))})"
-            for entry, name in self.names.items()
-        ]
-        return "".join(declarations + assertions)
+            for entry in entries
+        )
+
+    def assertion(self, formula: Formula) -> str:
+        return f"(assert {self.formula(formula)})"
 
     def formula(self, formula: Formula) -> str:
         match formula:

@@ -1,4 +1,4 @@
-"""The values worth trying for each entry: those on the rules' limits, just past them, and in between."""
+"""Boundary values for each entry: those on the rules' limits, just past them, and some in between."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -12,11 +12,11 @@ _MOST_BETWEEN = 100
 _FINEST_STEP = Fraction(1, 10**6)
 
 
-class Landmarks:
+class Boundaries:
     def __init__(self, formulas: Iterable[Formula], origin: Mapping[Entry, Number]) -> None:
         own: dict[Entry, set[Number]] = defaultdict(set)
         shared: dict[Entry, set[Number]] = defaultdict(set)
-        # A limit on several entries together is met by no value of one, so each is kept as a formula.
+        # A limit on several entries together is met by no value of one, so its values are formulas.
         self.edges: list[Formula] = []
         nodes = dict.fromkeys(node for each in formulas for node in walk(each) if isinstance(node, Within))
         for atom in nodes:
@@ -24,7 +24,8 @@ class Landmarks:
             if isinstance(atom.term, Entry):
                 own[atom.term].update(ends)
                 continue
-            self.edges += (equals(atom.term, end) for end in dict.fromkeys(ends))
+            inside = (exact(ends[0] + Fraction(n, 8) * (ends[-1] - ends[0])) for n in range(8 * bool(ends)))
+            self.edges += (equals(atom.term, value) for value in dict.fromkeys((*ends, *inside)))
             for entry in entries_of(atom):
                 shared[entry].update(ends)
         self.values = {

@@ -1,0 +1,53 @@
+"""Case splitting with unit propagation, as in DPLL, on readings, kinds, relations and counts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from logicad_rules.language.numbers import INFINITY
+from logicad_rules.theory.claims import Claim, assume
+from logicad_rules.theory.evaluate import Range, Ranges
+from logicad_rules.theory.formulas import Entry, Within, walk, within
+
+# The branches of a claim: each is some claims that replace it. There are none if it is not to be split.
+Split = Callable[[Claim], Sequence[Sequence[Claim]]]
+
+
+class Case(NamedTuple):
+    """Ranges, and what they leave open of the claims."""
+
+    known: Ranges
+    rest: Sequence[Claim]
+
+
+def by_reading(claim: Claim) -> list[list[Claim]]:
+    return [[alternative] for alternative in claim.alternatives] if claim.choices else []
+
+
+def by_value(claim: Claim) -> list[list[Claim]]:
+    """By the values of the first whole entry that the claim tests: below its range, inside it and above."""
+    if claim.ranges:
+        return [[claim]]
+    if claim.choices:
+        return by_reading(claim)
+    for atom in walk(claim.formula):
+        if isinstance(atom, Within) and isinstance(entry := atom.term, Entry) and entry.sort.whole:
+            pieces: list[Range] = [(index, index) for index in entry.sort.index.values()]
+            pieces = pieces or [(-INFINITY, atom.low - 1), (atom.low, atom.high), (atom.high + 1, INFINITY)]
+            cuts = (within(entry, low, high) for low, high in pieces if low < INFINITY)
+            return [[Claim(cut), claim] for cut in cuts if cut]
+    return []
+
+
+def cases(start: Case, split: Split, viable: Callable[[Case], bool] = lambda _: True) -> Iterator[Case]:
+    """Depth first, disjoint cases that cover the `start`. One that is not `viable` is pruned."""
+    pending: list[tuple[Ranges, Sequence[Claim], Sequence[Claim]]] = [(start.known, (), start.rest)]
+    while pending:
+        state = assume(*pending.pop())
+        if state and viable(case := Case(*state)):
+            for claim in case.rest:
+                if branches := split(claim):
+                    others = [each for each in case.rest if each is not claim]
+                    pending += [(case.known, others, branch) for branch in reversed(branches)]
+                    break
+            else:
+                yield case

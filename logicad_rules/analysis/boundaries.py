@@ -1,10 +1,11 @@
 """Boundary values for each entry: those on the rules' limits, just past them, and some in between."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from math import ceil, floor
 
+from logicad_rules.language.declarations import TEXT
 from logicad_rules.language.numbers import Number, exact
 from logicad_rules.theory.formulas import Entry, Formula, Within, entries_of, equals, walk
 
@@ -13,7 +14,9 @@ _FINEST_STEP = Fraction(1, 10**6)
 
 
 class Boundaries:
-    def __init__(self, formulas: Iterable[Formula], origin: Mapping[Entry, Number]) -> None:
+    def __init__(
+        self, formulas: Iterable[Formula], origin: Mapping[Entry, Number], texts: Sequence[Number]
+    ) -> None:
         own: dict[Entry, set[Number]] = defaultdict(set)
         shared: dict[Entry, set[Number]] = defaultdict(set)
         # A limit on several entries together is met by no value of one, so its values are formulas.
@@ -29,7 +32,8 @@ class Boundaries:
             for entry in entries_of(atom):
                 shared[entry].update(ends)
         self.values = {
-            entry: _values(entry, start, own[entry] or shared[entry]) for entry, start in origin.items()
+            entry: texts if entry.sort is TEXT else _values(entry, start, own[entry] or shared[entry])
+            for entry, start in origin.items()
         }
 
 

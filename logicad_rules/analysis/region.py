@@ -48,12 +48,9 @@ class Region:
             for each in group
         ]
 
-    def clamped(self, values: Mapping[Entry, Number]) -> Values:
-        return {entry: clamp(value, range_of(entry, self.ranges)) for entry, value in values.items()}
-
     def nearest(self, wishes: Mapping[Entry, Number], deadline: float, most: int | None = None) -> Values:
         """The region must be possible. A component with over `most` entries is only moved towards them."""
-        values = self.clamped(wishes)
+        values = {entry: clamp(wish, range_of(entry, self.ranges)) for entry, wish in wishes.items()}
         order = {entry: place for place, entry in enumerate(wishes)}
         for component in self.components:
             formula = component.formula

@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeVar
 
 from logicad_rules import limits
 from logicad_rules.analysis.boundaries import Boundaries
+from logicad_rules.analysis.bounds import written_out
 from logicad_rules.analysis.proving import decided
 from logicad_rules.analysis.region import Region
 from logicad_rules.analysis.space import Space, declared_entries, stranger
@@ -23,7 +24,10 @@ from logicad_rules.errors import LogicadError
 from logicad_rules.language.declarations import Sort
 from logicad_rules.language.diagnostics import listing, suggest
 from logicad_rules.language.numbers import Number
+from logicad_rules.provers.z3.nearest import clamp
 from logicad_rules.provers.z3.prover import Z3Prover
+from logicad_rules.theory.claims import Claim
+from logicad_rules.theory.evaluate import range_of
 from logicad_rules.theory.formulas import Entry, Formula, all_of, any_of
 from logicad_rules.theory.printing import show_fact
 from logicad_rules.theory.theory import Clause, by_rule
@@ -58,9 +62,11 @@ class Sampler:
         predicates = rules.file.vocabulary.predicates.values()
         spare = [entry for each in predicates for entry in islice(declared_entries(each), _SPARE_ENTRIES)]
         spare += (stranger(each, rules.file) for each in predicates if each.closed is not None)
-        self._space = Space(rules.theory, spare)
-        self._boundaries = Boundaries(self._space.normal, self._space.origin)
+        (theory,) = written_out(rules.theory, deadline=_deadline())
+        self._space = Space(theory, spare)
+        self._boundaries = Boundaries(self._space.normal, self._space.origin, self._space.texts.samples)
         self._region = lru_cache(_REMEMBERED)(self._find_region)
+        self._values = lru_cache(_REMEMBERED)(self._find_values)
         self._kept = lru_cache(_REMEMBERED)(self._find_kept)
         self._words = cache(self._find_words)
         # Loading the solver now keeps it out of the time of the first scene.
@@ -101,10 +107,10 @@ class Sampler:
         region = next(filter(None, regions), None)
         if region is None:
             raise LogicadError("the rules contradict each other")
-        wishes = [(entry, _pick(choose, values)) for entry, values in self._boundaries.values.items()]
+        wishes = [(entry, _pick(choose, values)) for entry, values in self._values(region).items()]
         if order := choose(_ORDERS):
             Random(order).shuffle(wishes)
-        values = region.nearest(region.clamped(dict(wishes)), _deadline(), most=_LINKED_WISHES)
+        values = region.nearest(dict(wishes), _deadline(), most=_LINKED_WISHES)
         stated = self._space.stated(values, _pick(choose, [(), (), (), values]))
         return "\n".join(self._fact(choose, *each) for each in stated.items()) or "nothing"
 
@@ -118,6 +124,14 @@ class Sampler:
             spelt, value = spelt._replace(sort=Sort.of(entry.sort.name, (word,))), 0
         return show_fact(spelt, value, value)
 
+    def _find_values(self, region: Region) -> dict[Entry, list[Number]]:
+        """The boundary values that lie in the region's ranges."""
+        found = {}
+        for entry, values in self._boundaries.values.items():
+            low, high = ends = range_of(entry, region.ranges)
+            found[entry] = [value for value in values if low <= value <= high] or [clamp(values[0], ends)]
+        return found
+
     def _find_words(self, constant: str, sort: Sort) -> list[str]:
         """Those that can mean nothing else."""
         vocabulary = self._file.vocabulary
@@ -126,18 +140,22 @@ class Sampler:
 
     @cached_property
     def _breakable(self) -> dict[str, list[Clause]]:
-        nothing = Z3Prover(_deadline())
-        return by_rule(each for each in self._space.clauses if decided(nothing.allows(each.negation)))
+        stateable = Z3Prover(_deadline()).given([Claim(self._space.stateable)])
+        return by_rule(each for each in self._space.clauses if decided(stateable.allows(each.negation)))
 
     def _breach(self, names: Sequence[str]) -> Formula:
         return all_of(any_of(each.negation for each in self._breakable.get(name, ())) for name in names)
 
     def _find_kept(self, names: tuple[str, ...]) -> list[Formula]:
         others = [clause for clause in self._space.clauses if clause.rule.name not in names]
-        return keepable(others, self._breach(names), _deadline())
+        return keepable(others, all_of([self._breach(names), self._space.stateable]), _deadline())
 
     def _find_region(self, aim: _Aim, edge: Formula) -> Region | None:
-        formulas = [edge, *([fault.negation for fault in aim.faults] or [self._breach(aim.violated)])]
+        formulas = [
+            edge,
+            self._space.stateable,
+            *([fault.negation for fault in aim.faults] or [self._breach(aim.violated)]),
+        ]
         if aim.keeps_other_rules:
             formulas += self._kept(aim.violated)
         if aim.keeps_other_clauses:

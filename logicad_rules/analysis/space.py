@@ -1,29 +1,37 @@
 """The scenes that a rule file can tell apart, and their facts."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import islice, product
 
 from logicad_rules import limits
 from logicad_rules.analysis.plausible import physical_constraints
+from logicad_rules.analysis.proving import Undecided
 from logicad_rules.analysis.region import Region
 from logicad_rules.language.declarations import Predicate
 from logicad_rules.language.numbers import Number
 from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.provers.texts import Texts
 from logicad_rules.provers.z3.nearest import Values, exactly
-from logicad_rules.theory.entries import default_of, defined, is_closed
+from logicad_rules.theory.entries import count_of, default_of, defined, is_closed, observed
 from logicad_rules.theory.evaluate import simplify
-from logicad_rules.theory.formulas import Entry, Formula, any_of, entries_of, negate
+from logicad_rules.theory.formulas import Entry, Formula, all_of, any_of, entries_of, negate
 from logicad_rules.theory.printing import show_fact
 from logicad_rules.theory.theory import Theory
 
 
 class Space:
-    """A scene gives a value to each entry that the rules mention, and to some `others`."""
+    """A scene gives a value to each entry that the rules mention, and to some `others`.
+
+    It has no more instances than the theory is written out for.
+    """
 
     def __init__(self, theory: Theory, others: Iterable[Entry] = ()) -> None:
         self.file = file = theory.file
+        self._within_bounds = theory.within_bounds
         self._defined: dict[Entry, Formula] = {}
-        for entry in (*theory.entries, *others):
+        for entry in (*map(count_of, theory.bounds), *theory.entries, *others):
+            self._include(observed(entry))
             self._include(entry)
         # The value of each entry in the empty scene.
         self.origin = {entry: default_of(file, entry) or 0 for entry in self._defined}
@@ -42,12 +50,25 @@ class Space:
     def normal(self) -> list[Formula]:
         return [clause.formula for clause in self.clauses]
 
+    @cached_property
+    def texts(self) -> Texts:
+        return Texts(self.origin, self.normal)
+
+    @cached_property
+    def stateable(self) -> Formula:
+        """That facts can state the scene."""
+        return all_of([self._within_bounds, *self.texts.stateable().values()])
+
     def region(self, formulas: Sequence[Formula], deadline: float) -> Region | None:
         """Where the formulas hold: in scenes that a photo could show, if there are such."""
-        physical = list(physical_constraints(self.file, self.origin))
-        if physical and (region := Region([*formulas, *physical])).possible(deadline):
-            return region
-        return region if (region := Region(formulas)).possible(deadline) else None
+        texts = Texts(self.origin, [*formulas, *self.normal])
+        given, stateable = [*formulas, self._within_bounds], list(texts.stateable().values())
+        for physical in dict.fromkeys([all_of(physical_constraints(self.file, self.origin)), True]):
+            if (region := Region([*given, *stateable, physical])).possible(deadline):
+                return region
+        if stateable and Region([*given, texts.settled()]).possible(deadline):
+            raise Undecided("no text was found that tells the patterns apart")
+        return None
 
     def smallest(self, formulas: Sequence[Formula], deadline: float) -> Values | None:
         region = self.region(formulas, deadline)
@@ -64,13 +85,14 @@ class Space:
         return None if breach is False else self.smallest([*given, breach], deadline)
 
     def stated(self, values: Mapping[Entry, Number], insist: Collection[Entry] = ()) -> Values:
-        """What facts must say: no undefined measure, and no default but those to `insist` on."""
+        """What facts must say: no pattern or undefined measure, and no default but those to `insist` on."""
         known = exactly(values)
         return {
             entry: values[entry]
             for entry, condition in self._defined.items()
             if (values[entry] != default_of(self.file, entry) or entry in insist)
             and simplify(condition, known)
+            and observed(entry) is entry
         }
 
     def facts(self, values: Mapping[Entry, Number], insist: Collection[Entry] = ()) -> tuple[str, ...]:

@@ -56,7 +56,8 @@ def _test(name: str, arguments: argparse.Namespace) -> dict[str, Outcome]:
     for test in tests:
         outcome = outcomes[test.name] = test.run()
         if outcome.status is Status.PASSED:
-            print(f"  {'proved' if test.name.startswith('property') else 'passed':9}  {test.name}")
+            word = "proved" if test.name.startswith("property") else "passed"
+            print(f"  {word:9}  {test.name}{outcome.caveat}")
         else:
             print(f"  {outcome.status.upper():9}  {test.name}  {printable(str(test.span))}")
             print(indent(str(outcome), " " * 6))

@@ -10,16 +10,19 @@ from logicad_rules.engine.explain import minimal
 from logicad_rules.engine.margins import State, standing
 from logicad_rules.engine.result import Repair, Step
 from logicad_rules.engine.wording import bare, deviation, noun
+from logicad_rules.errors import LogicadError
 from logicad_rules.facts.readings import Fact, is_observable
 from logicad_rules.facts.scene import Scene
 from logicad_rules.language.declarations import NUMBER, TRUTH
 from logicad_rules.language.numbers import Number
 from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.language.strings import Pattern
 from logicad_rules.provers.rewriting import linearised, renamed
+from logicad_rules.provers.texts import Texts
 from logicad_rules.provers.z3.nearest import Values, clamp, exactly, nearest
 from logicad_rules.provers.z3.prover import Z3Prover
 from logicad_rules.theory.claims import Claim, Links, assume
-from logicad_rules.theory.entries import defined, is_measure
+from logicad_rules.theory.entries import count_of, defined, is_measure, observed
 from logicad_rules.theory.evaluate import Ranges, simplify
 from logicad_rules.theory.formulas import Entry, Within, all_of, entries_of, equals, negate, walk
 from logicad_rules.theory.printing import show_fact, show_value
@@ -30,10 +33,30 @@ _MOST_OPTIONS = 3
 
 def repair(file: RuleFile, scene: Scene, unproved: Sequence[Clause], deadline: float) -> Repair | None:
     """None if the solver gives up. The scene must have consistent facts and no gaps."""
+    theory, closure = scene.theory, scene.clauses[len(scene.theory.clauses) :]
+    while True:
+        repaired, after = _repair(file, scene.facts, [*theory.clauses, *closure], set(unproved), deadline)
+        short = {part: most for part, most in theory.bounds.items() if after.get(count_of(part), 0) > most}
+        if not (repaired and short):
+            return repaired
+        # The instances to add must keep the rules too, so those are written out for more.
+        try:
+            more = {part: max(int(after[count_of(part)]), 2 * most) for part, most in short.items()}
+            theory = theory.up_to({**theory.bounds, **more})
+        except LogicadError:
+            return None
+        seen = Z3Prover(deadline).given(scene.facts)
+        unproved = [each for each in (*theory.clauses, *closure) if seen.allows(each.negation) is not False]
+
+
+def _repair(
+    file: RuleFile, all_facts: list[Fact], all_clauses: list[Clause], failing: set[Clause], deadline: float
+) -> tuple[Repair | None, Values]:
+    """With the values after it, of the entries that are linked to a failing clause."""
     steps: list[Step] = []
     lines: list[str] = []
-    failing = set(unproved)
-    for group in Links[Claim]([*scene.clauses, *scene.facts]).groups():
+    after: Values = {}
+    for group in Links[Claim]([*all_clauses, *all_facts]).groups():
         facts = [claim for claim in group if isinstance(claim, Fact)]
         if failing.isdisjoint(group):
             lines += (line for fact in facts if fact.entries and not fact.is_default for line in fact.lines)
@@ -41,10 +64,16 @@ def repair(file: RuleFile, scene: Scene, unproved: Sequence[Clause], deadline: f
         clauses = [claim for claim in group if isinstance(claim, Clause)]
         mended = _Mending(file, facts, clauses, failing, deadline).repair()
         if mended is None:
-            return None
-        steps += mended.steps
-        lines += mended.facts
-    return Repair(tuple(steps), tuple(lines))
+            return None, {}
+        steps += mended[0]
+        after |= mended[1]
+        known = exactly(mended[1])
+        # A text settles its patterns.
+        stated = (entry for entry in known if is_observable(entry) and observed(entry) is entry)
+        lines += (
+            show_fact(entry, *known[entry]) for entry in stated if simplify(defined(file, entry), known)
+        )
+    return Repair(tuple(steps), tuple(lines)), after
 
 
 class _Mending:
@@ -54,11 +83,16 @@ class _Mending:
         self, file: RuleFile, facts: list[Fact], clauses: list[Clause], failing: set[Clause], deadline: float
     ) -> None:
         self._file, self._clauses, self._failing, self._deadline = file, clauses, failing, deadline
+        self._compared = {entry: clause for clause in clauses for entry in clause.entries}
+        if file.vocabulary.patterns:
+            ties = Texts(self._compared, [claim.formula for claim in (*clauses, *facts)]).stateable()
+            rules = {observed(entry): clause.rule for entry, clause in self._compared.items()}
+            self._clauses = [*clauses, *(Clause(formula, rules[text]) for text, formula in ties.items())]
         self._facts = sorted(facts, key=lambda fact: fact.lines)
         self._known, self._doubts = assume({}, (), self._facts) or ({}, [])
         self._seen = {entry: clamp(0, ends) for entry, ends in self._known.items() if ends[0] == ends[1]}
 
-    def repair(self) -> Repair | None:
+    def repair(self) -> tuple[list[Step], Values] | None:
         """What the entries that are held leave of the clauses may fall apart, and each piece is a step."""
         held = next(filter(self._can_hold, self._to_hold()), {})
         pieces = {replace(c, formula=simplify(c.formula, held)) if held else c: c for c in self._clauses}
@@ -73,9 +107,7 @@ class _Mending:
             if mended := dict.fromkeys(each.rule.name for each in clauses if pieces[each] in self._failing):
                 words = (self._words(clauses, *option, quiet=bool(held)) for option in options)
                 steps.append(Step(tuple(mended), ", or ".join(dict.fromkeys(words))))
-        known = exactly(after)
-        stated = (e for e in after if is_observable(e) and simplify(defined(self._file, e), known))
-        return Repair(tuple(steps), tuple(show_fact(entry, *known[entry]) for entry in stated))
+        return steps, after
 
     def _to_hold(self) -> Iterator[Ranges]:
         """Entries that should stay as seen, though changing them might take less. The most first."""
@@ -149,6 +181,12 @@ class _Mending:
         """If `quiet`, a part that only moves along with one at fault is left unsaid."""
         changed = [entry for entry in before if before[entry] != after[entry]]
         said = [e for e in changed if not (quiet and self._is_size(e)) or e in self._at_fault] or changed
+        # Of a text that only has to match, any sample would do.
+        said = [
+            e
+            for e in said
+            if (e in self._compared) and (observed(e) is e or observed(e) not in self._compared)
+        ] or said
         words = [_change(self._file, entry, before[entry], after[entry]) for entry in said]
 
         # The nearest scene starts from one reading and from a guess at each open entry. Say where that
@@ -166,12 +204,16 @@ class _Mending:
             failure = Z3Prover(self._deadline, sure).given([breach, *untouched])
             if failure.consistent() is not False:
                 needed = minimal(failure, guessed, lambda entry: [Claim(equals(entry, after[entry]))])
-                words.append("make sure that " + " and ".join(_state(self._file, e, after[e]) for e in needed))
+                words.append(
+                    "make sure that " + " and ".join(_state(self._file, e, after[e]) for e in needed)
+                )
         return " and ".join(words)
 
 
 def _change(file: RuleFile, entry: Entry, before: Number, after: Number) -> str:
     old, new, more = show_value(entry, before), show_value(entry, after), after > before
+    if isinstance(entry.sort, Pattern):
+        return f'make {noun(file, entry)} {"" if after else "not "}match "{entry.sort.name}"'
     if entry.sort is TRUTH:
         return f"make {entry} {'true' if after else 'false'}"
     if entry.sort is NUMBER:
@@ -185,9 +227,10 @@ def _change(file: RuleFile, entry: Entry, before: Number, after: Number) -> str:
 
 
 def _state(file: RuleFile, entry: Entry, value: Number) -> str:
-    if entry.sort is NUMBER and is_measure(file, entry):
-        return f"there is {value or 'no'} {_counted(entry)}" if value < 2 else f"there are {value} of {_counted(entry)}"
-    return f"{noun(file, entry)} is {str(bool(value)).lower() if entry.sort is TRUTH else show_value(entry, value)}"
+    if entry.sort is NUMBER and is_measure(file, entry) and value < 2:
+        return f"there is {value or 'no'} {_counted(entry)}"
+    shown = str(bool(value)).lower() if entry.sort is TRUTH else show_value(entry, value)
+    return f"{noun(file, entry)} is {shown}"
 
 
 def _counted(entry: Entry) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from logicad_rules.language.declarations import TEXT
 from logicad_rules.language.numbers import INFINITY
 from logicad_rules.theory.claims import Claim, assume
 from logicad_rules.theory.evaluate import Range, Ranges
@@ -30,7 +31,9 @@ def by_value(claim: Claim) -> list[list[Claim]]:
     if claim.choices:
         return by_reading(claim)
     for atom in walk(claim.formula):
-        if isinstance(atom, Within) and isinstance(entry := atom.term, Entry) and entry.sort.whole:
+        if isinstance(atom, Within) and isinstance(entry := atom.term, Entry):
+            if not entry.sort.whole or entry.sort is TEXT:
+                continue
             pieces: list[Range] = [(index, index) for index in entry.sort.index.values()]
             pieces = pieces or [(-INFINITY, atom.low - 1), (atom.low, atom.high), (atom.high + 1, INFINITY)]
             cuts = (within(entry, low, high) for low, high in pieces if low < INFINITY)

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from logicad_rules.analysis.lint.subformulas import nodes
+from logicad_rules.analysis.subformulas import nodes
 from logicad_rules.language.numbers import show
 from logicad_rules.language.syntax import Numeral, Operation
 

@@ -39,6 +39,7 @@ class Alignment:
         names = {entry: self._link(sources.get(entry), entry) for entry in their_space.origin}
         # Either way of putting it takes more facts, so it counts against a scene's size.
         self.space.origin.update(dict.fromkeys((*self._stated.values(), *self._denied.values()), 0))
+        self.links.append(renamed(theirs.within_bounds, names))
         self.their_rules = [renamed(formula, names) for formula in their_space.normal]
 
     def facts(self, values: Mapping[Entry, Number]) -> tuple[str, ...]:

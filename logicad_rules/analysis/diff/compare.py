@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from logicad_rules.analysis.bounds import exceeded, up_to, written_out
 from logicad_rules.analysis.diff.alignment import Alignment
 from logicad_rules.analysis.diff.drift import drift, unasked
 from logicad_rules.analysis.diff.wording import Misreading, Misreadings, lacks
@@ -18,6 +19,7 @@ from logicad_rules.language.measures import FOREIGN
 from logicad_rules.theory.entries import defined
 from logicad_rules.theory.formulas import conjuncts
 from logicad_rules.theory.printing import show_fact
+from logicad_rules.theory.theory import Theory
 
 _MOST_MISREADINGS_TRIED = 50
 
@@ -54,6 +56,8 @@ class Difference:
     looser: Found
     stricter: Found
     drift: tuple[str, ...]
+    # For how many instances the proofs hold, unless they do for all.
+    caveat: str = ""
 
     @property
     def same(self) -> bool:
@@ -67,22 +71,23 @@ class Difference:
 
     def __str__(self) -> str:
         if self.same:
-            return "the same: both files pass exactly the same scenes"
-        lines = [*_direction("looser", self.looser, "new", "old")]
+            return f"the same: both files pass exactly the same scenes{self.caveat}"
+        lines = [*_direction("looser", self.looser, "new", "old", self.caveat)]
         if self.drift and not isinstance(self.looser, Witness):
             lines.append("  a PHOTO that the old file rejects may still pass, as perception has changed")
-        lines += _direction("stricter", self.stricter, "old", "new")
+        lines += _direction("stricter", self.stricter, "old", "new", self.caveat)
         if self.drift:
             lines.append("CHANGED PERCEPTION: the same photo may give other facts, which no proof covers")
         return "\n".join([*lines, *(f"  {printable(change)}" for change in self.drift)])
 
 
-def _direction(change: str, found: Found, passing: str, other: str) -> Iterator[str]:
+def _direction(change: str, found: Found, passing: str, other: str, caveat: str) -> Iterator[str]:
     match found:
         case None:
-            yield f"not {change}: the {other} file passes all facts that the {passing} one passes"
+            yield f"not {change}: the {other} file passes all facts that the {passing} one passes{caveat}"
         case Addition(names):
-            yield f"not {change} in its rules: whatever keeps the {passing} rules keeps the {other} ones"
+            proved = f"whatever keeps the {passing} rules keeps the {other} ones{caveat}"
+            yield f"not {change} in its rules: {proved}"
             yield f"  only the {passing} file can read facts about {printable(listing(names))}"
         case Undecided():
             yield f"UNDECIDED whether {change}: {printable(str(found))}"
@@ -97,10 +102,18 @@ def diff(old: Rules, new: Rules, seconds: float) -> Difference:
     """The solver has `seconds` for each direction."""
     old.require_rules()
     new.require_rules()
-    return Difference(_only(new, old, seconds), _only(old, new, seconds), tuple(drift(old, new)))
+    deadline, changes = time.monotonic() + seconds, tuple(drift(old, new))
+    try:
+        before, after = written_out(old.theory, new.theory, deadline=deadline)
+        bounds = {**before.bounds, **after.bounds}
+        caveat = up_to(exceeded(before, bounds, deadline) | exceeded(after, bounds, deadline))
+    except Undecided as limit:
+        return Difference(limit, limit, changes)
+    looser, stricter = _only(new, old, (after, before), seconds), _only(old, new, (before, after), seconds)
+    return Difference(looser, stricter, changes, caveat)
 
 
-def _only(ours: Rules, theirs: Rules, seconds: float) -> Found:
+def _only(ours: Rules, theirs: Rules, theories: tuple[Theory, Theory], seconds: float) -> Found:
     """A scene that ours passes and theirs does not. Nothing is a witness until `check` agrees."""
     deadline = time.monotonic() + seconds
 
@@ -112,7 +125,7 @@ def _only(ours: Rules, theirs: Rules, seconds: float) -> Found:
         return Witness(facts, result, word) if differ else None
 
     try:
-        facts = _against_their_rules(ours, theirs, deadline)
+        facts = _against_their_rules(*theories, deadline)
         if facts and (witness := confirmed(facts)):
             return witness
         # Those that are only about an addition come last, so that they never stand in for a real one.
@@ -120,7 +133,7 @@ def _only(ours: Rules, theirs: Rules, seconds: float) -> Found:
         if misreadings and misreadings[0].lacking and not (facts or unasked(theirs, ours)):
             return _addition(ours, theirs, misreadings)
         del misreadings[_MOST_MISREADINGS_TRIED:]
-        for scene, word in _scenes_with(misreadings, ours, deadline):
+        for scene, word in _scenes_with(misreadings, theories[0], deadline):
             if witness := confirmed(scene, word):
                 return witness
     except Undecided as limit:
@@ -139,8 +152,8 @@ def _addition(ours: Rules, theirs: Rules, misreadings: list[Misreading]) -> Addi
     return Addition(tuple(dict.fromkeys(grids.get(name, name) for name in names)))
 
 
-def _against_their_rules(ours: Rules, theirs: Rules, deadline: float) -> tuple[str, ...] | None:
-    alignment = Alignment(ours.theory, theirs.theory)
+def _against_their_rules(ours: Theory, theirs: Theory, deadline: float) -> tuple[str, ...] | None:
+    alignment = Alignment(ours, theirs)
     given = [*alignment.space.normal, *alignment.links]
     # Most rules are unchanged, and need no proof.
     kept = {each for formula in given for each in conjuncts(formula)}
@@ -150,17 +163,17 @@ def _against_their_rules(ours: Rules, theirs: Rules, deadline: float) -> tuple[s
 
 
 def _scenes_with(
-    misreadings: list[Misreading], rules: Rules, deadline: float
+    misreadings: list[Misreading], theory: Theory, deadline: float
 ) -> Iterator[tuple[tuple[str, ...], str]]:
     """Each with its word. Those in which the word gives a value come first, as they are easier to follow."""
     roundabout: list[tuple[tuple[str, ...], str]] = []
     for misreading in misreadings:
         entry, word = misreading.entry, misreading.word
-        space = Space(rules.theory, [entry])
+        space = Space(theory, [entry])
         for wanted in misreading.values:
             if time.monotonic() > deadline:
                 raise Undecided
-            values = space.smallest([*space.normal, defined(rules.file, entry), wanted], deadline)
+            values = space.smallest([*space.normal, defined(theory.file, entry), wanted], deadline)
             if values is not None:
                 others = [show_fact(e, each, each) for e, each in space.stated(values).items() if e != entry]
                 value = values[entry]

@@ -1,19 +1,16 @@
 """Changes to how facts are got from a photo. No proof about facts can say what they do to verdicts."""
 
-import filecmp
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from logicad_rules.analysis.diff.wording import lacks
-from logicad_rules.analysis.lint.unused import found_through
+from logicad_rules.analysis.lint.unused import found_through, sha256_of
 from logicad_rules.engine.rules import Rules
-from logicad_rules.language.declarations import Part, Predicate, Reference
+from logicad_rules.language.declarations import GoodPhoto, Part, Predicate, Reference
 from logicad_rules.language.diagnostics import listing
-from logicad_rules.language.measures import FOREIGN
+from logicad_rules.language.measures import FOREIGN, MEASURES
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.words import Words, normalise
-
-_UNITLESS = ("count", "count_in", "kind", "mixed", "angle", "contact", "brightness", "saturation", "hue")
 
 
 def drift(old: Rules, new: Rules) -> Iterator[str]:
@@ -22,7 +19,12 @@ def drift(old: Rules, new: Rules) -> Iterator[str]:
         yield from _no_longer_foreign(old, new)
     if dropped := unasked(old, new):
         yield f"the language model is no longer asked about {listing(dropped)}, which the old rules limit"
-    if old.file.vocabulary.predicates and new.file.vocabulary.predicates:
+    if old.file.bits != new.file.bits:
+        yield "`bits` differs, and with it the brightness of 16-bit photos"
+    for name, predicate in new.file.vocabulary.predicates.items():
+        if (earlier := old.file.vocabulary.predicate(name)) and earlier.external != predicate.external:
+            yield f"`{name}` is {'now' if predicate.external else 'no longer'} supplied by the caller"
+    if old.file.vocabulary.asked and new.file.vocabulary.asked:
         yield from _described(old.file, new.file)
         yield from _cropped(old.file, new.file)
 
@@ -32,7 +34,7 @@ def unasked(old: Rules, new: Rules) -> list[str]:
     used = {entry.predicate for entry in old.theory.entries}
     return [
         name
-        for name, predicate in old.file.vocabulary.predicates.items()
+        for name, predicate in old.file.vocabulary.asked.items()
         if (name in used or predicate.closed is not None) and not new.file.vocabulary.predicate(name)
     ]
 
@@ -74,12 +76,16 @@ def _measured(old: Rules, new: Rules) -> Iterator[str]:
         *(entry.predicate for entry in measures),
         *(each.measure for s in selections for each in s.limits),
     ]
-    if before.millimetres_per_pixel != after.millimetres_per_pixel and not set(sizes) <= set(_UNITLESS):
+    if before.millimetres_per_pixel != after.millimetres_per_pixel and any(
+        MEASURES[each].unit.dimension for each in sizes
+    ):
         yield "the scale differs, and with it every length and area"
     if (set(before.inspect), set(before.ignore)) != (set(after.inspect), set(after.ignore)):
         yield "`inspect` or `ignore` clips the photo otherwise"
     if not _same_references(before, after):
         yield "the references or their marks differ, so parts may be found otherwise"
+    if not _same_photos(before.good, after.good):
+        yield "the good photos differ, and appearance is measured against them"
 
 
 def _definition(part: Part) -> object:
@@ -97,24 +103,42 @@ def _same_reference(old: Reference, new: Reference) -> bool:
     def marks(reference: Reference) -> object:
         return [(mark.part, mark.kind, mark.box) for mark in reference.marks]
 
-    def same_file(before: str | None, after: str | None) -> bool:
-        """By their bytes if both are at hand, and else by name."""
-        first = old.span.source.path.parent / (before or "")
-        second = new.span.source.path.parent / (after or "")
-        at_hand = first.is_file() and second.is_file()
-        return filecmp.cmp(first, second, shallow=False) if at_hand else before == after
+    def marks_file(reference: Reference) -> list[GoodPhoto]:
+        return [GoodPhoto(photo=reference.marks_file, span=reference.span)] if reference.marks_file else []
 
     return (
-        marks(old) == marks(new)
-        and same_file(old.photo, new.photo)
-        and same_file(old.marks_file, new.marks_file)
+        marks(old) == marks(new) and _same_photos([old], [new]) and _same_photos(*map(marks_file, (old, new)))
     )
+
+
+def _same_photos(old: Sequence[GoodPhoto], new: Sequence[GoodPhoto]) -> bool:
+    """In any order: by their pins or their bytes if all of those are at hand, and else one by one."""
+    before, after = (sorted(digest for each in photos for digest in _digests(each)) for photos in (old, new))
+    if all(before) and all(after):
+        return len(before) == len(after) and all(map(_agree, before, after))
+    by_name = [{each.photo: _digests(each) for each in photos} for photos in (old, new)]
+    return by_name[0].keys() == by_name[1].keys() and all(
+        all(map(_agree, digests, by_name[1][name])) for name, digests in by_name[0].items()
+    )
+
+
+def _digests(photo: GoodPhoto) -> list[str]:
+    """Of the photo, or of each in a folder. It is empty for one that is neither pinned nor at hand."""
+    path = photo.path()
+    if photo.sha256 or not path.exists():
+        return [photo.sha256 or ""]
+    files = [each for each in path.rglob("[!.]*") if each.is_file()] if path.is_dir() else [path]
+    return sorted(map(sha256_of, files))
+
+
+def _agree(one: str, other: str) -> bool:
+    return one.startswith(other) or other.startswith(one)
 
 
 def _described(old: RuleFile, new: RuleFile) -> Iterator[str]:
     pairs = [
         (earlier, predicate)
-        for name, predicate in new.vocabulary.predicates.items()
+        for name, predicate in new.vocabulary.asked.items()
         if (earlier := old.vocabulary.predicate(name))
     ]
     if reworded := [after.name for before, after in pairs if before.text != after.text]:

@@ -7,11 +7,12 @@ from functools import cache
 from itertools import islice
 
 from logicad_rules.analysis.space import declared_entries, unknown_word
-from logicad_rules.language.declarations import NUMBER, TRUTH, Predicate, Sort
+from logicad_rules.language.declarations import NUMBER, TEXT, TRUTH, Predicate, Sort
 from logicad_rules.language.numbers import INFINITY, Number
 from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.language.strings import Pattern
 from logicad_rules.language.words import normalise
-from logicad_rules.theory.entries import NoSuchMeasure, default_of, defined, entry_of, is_closed
+from logicad_rules.theory.entries import NoSuchMeasure, default_of, defined, entry_of, is_closed, observed
 from logicad_rules.theory.formulas import Entry, Formula, add, equals, negate, within
 from logicad_rules.theory.printing import show_fact, show_formula
 from logicad_rules.theory.theory import Theory
@@ -33,7 +34,9 @@ def counterpart(file: RuleFile, entry: Entry) -> Entry | None:
     if any(len(meanings) != 1 for meanings in places):
         return None
     found = _entry(file, predicate, tuple(meanings[0] for meanings in places))
-    return found if found and _form(found.sort) == _form(entry.sort) else None
+    if found is None or _form(found.sort) != _form(observed(entry).sort):
+        return None
+    return found._replace(sort=entry.sort) if isinstance(entry.sort, Pattern) else found
 
 
 def lacks(file: RuleFile, name: str) -> bool:
@@ -89,7 +92,7 @@ class Misreadings:
     def __init__(self, ours: Theory, theirs: RuleFile) -> None:
         self._ours = ours.file
         self._theirs = theirs
-        self._mentioned = ours.entries
+        self._mentioned = dict.fromkeys(map(observed, ours.entries))
         self._words = cache(self._misread_words)
 
     def __iter__(self) -> Iterator[Misreading]:
@@ -140,7 +143,7 @@ class Misreadings:
         other = counterpart(self._theirs, entry)
         if other is None:
             # A measure of the whole photo comes with having any part.
-            names = entry.arguments or self._ours.parts
+            names = [*map(self._ours.part_of, entry.arguments)] or self._ours.parts
             yield self._with_lacking(self._any_value(entry.predicate, entry, entry), names)
         elif show_formula(defined(self._ours, entry)) != show_formula(defined(self._theirs, other)):
             yield self._any_value(entry.predicate, entry, entry)
@@ -200,6 +203,8 @@ def _words(file: RuleFile, sort: Sort) -> list[str]:
 
 def _meanings(file: RuleFile, word: str, sort: Sort, closed: bool) -> list[str]:
     """Under `closed`, an unknown word is a constant of its own."""
+    if instance := file.vocabulary.instance(word, sort):
+        return [str(instance)]
     return file.vocabulary.meanings(word, sort) or [normalise(word)] * closed
 
 
@@ -210,6 +215,6 @@ def _entry(file: RuleFile, predicate: Predicate, arguments: tuple[str, ...]) -> 
         return None
 
 
-def _form(sort: Sort) -> tuple[bool, bool]:
-    """A relation, a constant or a number."""
-    return sort is TRUTH, bool(sort.constants)
+def _form(sort: Sort) -> tuple[bool, bool, bool]:
+    """A relation, a text, a constant or a number."""
+    return sort is TRUTH, sort is TEXT, bool(sort.constants)

@@ -3,9 +3,10 @@
 import time
 from collections.abc import Iterator
 
+from logicad_rules.analysis.bounds import written_out
 from logicad_rules.analysis.lint.findings import Check, Finding
 from logicad_rules.analysis.lint.redundancy import Proofs
-from logicad_rules.analysis.lint.unused import unconstrained, unmarked, unused
+from logicad_rules.analysis.lint.unused import stale_pins, unconstrained, unmarked, unused
 from logicad_rules.analysis.proving import Undecided
 from logicad_rules.analysis.region import Region
 from logicad_rules.analysis.space import Space
@@ -26,7 +27,13 @@ def lint(theory: Theory, seconds: float) -> list[Finding]:
         return [
             Finding(Check.CONTRADICTION, each.message, each.span, each.help) for each in error.diagnostics
         ]
-    findings = [*_by_proof(rules, seconds), *unused(rules), *unconstrained(theory), *unmarked(rules.file)]
+    findings = [
+        *_by_proof(rules, seconds),
+        *unused(rules),
+        *unconstrained(theory),
+        *unmarked(rules.file),
+        *stale_pins(rules.file),
+    ]
     order = {source.path: place for place, source in enumerate(rules.file.sources)}
     findings.sort(key=lambda each: (order[each.span.source.path], each.span.start))
     return [finding for finding in findings if not finding.waived]
@@ -41,8 +48,9 @@ def _by_proof(rules: Rules, seconds: float) -> Iterator[Finding]:
     except LogicadError as error:
         yield Finding(Check.EMPTY_PASSES, str(error), first, "add a `rule`")
         return
-    space = Space(rules.theory)
     try:
+        (theory,) = written_out(rules.theory, deadline=deadline)
+        space = Space(theory)
         # Loading lets rules through that it could not refute in time.
         if not Region(space.normal).possible(deadline):
             yield Finding(Check.CONTRADICTION, "the rules contradict each other", first, "loosen one of them")
@@ -53,7 +61,7 @@ def _by_proof(rules: Rules, seconds: float) -> Iterator[Finding]:
     except Undecided as limit:
         yield Finding(Check.UNDECIDED, f"{limit} on which scenes pass", first, "raise `--timeout`")
         return
-    yield from Proofs(rules.theory, deadline).findings()
+    yield from Proofs(theory, deadline).findings()
 
 
 def _empty_passes(rules: Rules, space: Space, seconds: float) -> bool:

@@ -17,8 +17,10 @@ class Check(StrEnum):
     UNUSED = "unused"
     UNCONSTRAINED = "unconstrained"
     EMPTY_PASSES = "empty-passes"
+    EMPTY_FORALL = "empty-forall"
     NO_DEFAULT = "no-default"
     UNMARKED = "unmarked"
+    STALE_PIN = "stale-pin"
     UNDECIDED = "undecided"
 
 

@@ -5,20 +5,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from logicad_rules.analysis.bounds import up_to
 from logicad_rules.analysis.lint.findings import Check, Finding
-from logicad_rules.analysis.lint.subformulas import conditions
 from logicad_rules.analysis.proving import Undecided, decided, prover_for
+from logicad_rules.analysis.subformulas import conditions, over_instances
 from logicad_rules.engine.explain import minimal
 from logicad_rules.language.declarations import NUMBER, TRUTH, Rule
 from logicad_rules.language.diagnostics import Span, listing
+from logicad_rules.language.measures import FOREIGN
 from logicad_rules.language.numbers import INFINITY
 from logicad_rules.language.scope import Scope
 from logicad_rules.provers import Prover
 from logicad_rules.provers.rewriting import linearised, renamed
 from logicad_rules.provers.z3.prover import Z3Prover
 from logicad_rules.theory.claims import Claim, Links
-from logicad_rules.theory.entries import default_of, is_measure
-from logicad_rules.theory.formulas import Entry, Formula, all_of, any_of, entries_of, negate, within
+from logicad_rules.theory.entries import count_of, default_of, is_measure
+from logicad_rules.theory.formulas import Entry, Formula, all_of, any_of, entries_of, equals, negate, within
 from logicad_rules.theory.ground import Grounder
 from logicad_rules.theory.theory import Clause, Theory, by_rule
 
@@ -32,7 +34,7 @@ class Proofs:
         self._deadline = deadline
         self._nothing = Z3Prover(deadline)
         self._clauses = [replace(each, formula=linearised(each.formula)) for each in theory.clauses]
-        self._rules = by_rule(self._clauses)
+        self._rules = defaultdict(list, by_rule(self._clauses))
         self._links = Links(self._clauses)
         self._mentions: dict[Entry, list[Clause]] = defaultdict(list)
         for clause in self._clauses:
@@ -87,7 +89,24 @@ class Proofs:
             or self._never_fails(rule)
             or self._implied(rule)
             or self._lacks_default(rule)
+            or self._empty_forall(rule)
         )
+
+    def _up_to(self, rule: Rule) -> str:
+        ranged = over_instances(self._file, rule.formula) if rule.formula else ()
+        return up_to({part: self._theory.bounds[part] for _, part in ranged})
+
+    def _empty_forall(self, rule: Rule) -> Finding | None:
+        assert rule.formula is not None
+        for node, part in over_instances(self._file, rule.formula):
+            if (
+                node.quantifier == "forall"
+                and part != FOREIGN
+                and self._can_pass_with(equals(count_of(part), 0))
+            ):
+                message = f"this `forall` holds where there is no `{part}`, and such a product can pass"
+                return Finding(Check.EMPTY_FORALL, message, node.span, f"add a rule on `count({part})`")
+        return None
 
     def _leave_each_out(self, prover: Prover, rules: Sequence[list[Clause]]) -> None:
         """Halving lets the questions share most of their assumptions."""
@@ -101,12 +120,12 @@ class Proofs:
     def _dead_condition(self, rule: Rule) -> Finding | None:
         assert rule.formula is not None
         instances: dict[Span, list[Formula]] = defaultdict(list)
-        grounder = Grounder(self._file, Scope(self._file.vocabulary, []))
+        grounder = Grounder(self._file, Scope(self._file.vocabulary, []), self._theory.bounds)
         for node, formula in conditions(grounder, rule.formula, {}):
             instances[node.span].append(linearised(formula))
         for span, formulas in instances.items():
             if not any(map(self._can_pass_with, formulas)):
-                message = f"this condition of `{rule.name}` holds in no scene that passes"
+                message = f"this condition of `{rule.name}` holds in no scene that passes{self._up_to(rule)}"
                 hint = "what follows `->` never applies; correct the condition, or the rule that forbids it"
                 return Finding(Check.DEAD_CONDITION, message, span, hint)
         return None
@@ -126,7 +145,8 @@ class Proofs:
         if rule.name in self._needed or decided(self._nothing.allows(_breach(self._rules[rule.name]))):
             return None
         hint = "look for an `or` that should be `and`, or a limit that every value keeps"
-        return Finding(Check.NEVER_FAILS, f"the rule `{rule.name}` can never fail", rule.span, hint)
+        message = f"the rule `{rule.name}` can never fail{self._up_to(rule)}"
+        return Finding(Check.NEVER_FAILS, message, rule.span, hint)
 
     def _implied(self, rule: Rule) -> Finding | None:
         """By rules that are not reported themselves, so that all the reported ones can go together."""
@@ -143,7 +163,7 @@ class Proofs:
                 names = listing(
                     minimal(failing, [each for each in self._rules if each in others], others.__getitem__)
                 )
-                message = f"the rule `{rule.name}` follows from {names}"
+                message = f"the rule `{rule.name}` follows from {names}{self._up_to(rule)}"
                 hint = "it rejects nothing that they pass; tighten it, or make it a `property`"
                 return Finding(Check.IMPLIED, message, rule.span, hint)
         return None
@@ -155,7 +175,7 @@ class Proofs:
             entry
             for entry in dict.fromkeys(entry for clause in clauses for entry in clause.entries)
             if entry.sort in (TRUTH, NUMBER)
-            and not is_measure(self._file, entry)
+            and entry.predicate in self._file.vocabulary.asked
             and default_of(self._file, entry) is None
         ]
         if not unreported:
@@ -172,6 +192,9 @@ class Proofs:
         """Whether some scene that passes would fail with another value of this entry alone."""
         if entry.predicate == "mixed" and is_measure(self._file, entry):
             # Each `kind` brings it in, whether or not a second instance could pass.
+            return True
+        if any(instance.number > 1 for instance in filter(None, map(self._file.instance, entry.arguments))):
+            # The first stands for them all, as the count may leave no room for the last.
             return True
         clauses = sorted(self._mentions[entry], key=lambda clause: len(clause.entries))
         if any(limited == entry for clause in clauses[:2] for limited, _ in clause.ranges):

@@ -1,16 +1,19 @@
-"""Lint of the declarations: what no rule uses, and what no reference shows."""
+"""Lint of the declarations: what no rule uses, and what the photos do not show."""
 
+import hashlib
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 
 from logicad_rules.analysis.lint.findings import Check, Finding
-from logicad_rules.analysis.lint.subformulas import nodes
 from logicad_rules.analysis.space import declared_entries
+from logicad_rules.analysis.subformulas import nodes
 from logicad_rules.engine.rules import Rules
+from logicad_rules.errors import LogicadError
 from logicad_rules.language.diagnostics import Span, listing
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.syntax import Name, Quantified
-from logicad_rules.theory.entries import is_closed
+from logicad_rules.theory.entries import is_closed, observed
 from logicad_rules.theory.theory import Theory
 
 _MOST_NAMED = 1_000
@@ -34,8 +37,9 @@ def _words(rules: Rules) -> Iterator[tuple[str, str, Span | None, str]]:
     written = [
         node for rule in (*file.rules, *file.properties) if rule.formula for node in nodes(rule.formula)
     ]
-    domains = (node.domain for node in written if isinstance(node, Quantified))
-    whole = {vocabulary.sort(domain.text) for domain in domains if isinstance(domain, Name)}
+    domains = [node.domain for node in written if isinstance(node, Quantified)]
+    names = [name for each in domains if not isinstance(each, tuple) for name in nodes(each)]
+    whole = {vocabulary.sort(name.text) for name in names if isinstance(name, Name)}
     whole |= {predicate.value for predicate in predicates} | {part.kinds for part in file.parts.values()}
     named = {word for entry in rules.theory.entries for word in entry.arguments}
     named.update(word for predicate in predicates for word in predicate.closed or ())
@@ -69,7 +73,7 @@ def _layout(rules: Rules) -> Iterator[tuple[str, str, Span | None, str]]:
 
 def found_through(file: RuleFile, names: tuple[str | None, ...]) -> Iterator[str]:
     """These parts and zones, and those that select or place them."""
-    for name in filter(None, names):
+    for name in map(file.part_of, filter(None, names)):
         yield name
         if zone := file.zones.get(name):
             yield from found_through(file, (zone.follows,))
@@ -79,12 +83,11 @@ def found_through(file: RuleFile, names: tuple[str | None, ...]) -> Iterator[str
 
 def unconstrained(theory: Theory) -> Iterator[Finding]:
     file = theory.file
-    mentioned = {entry.predicate for entry in theory.entries}
+    entries = set(map(observed, theory.entries))
+    mentioned = {entry.predicate for entry in entries}
     for predicate in file.vocabulary.predicates.values():
         if predicate.span and (predicate.name in mentioned or predicate.closed is not None):
-            free = (
-                e for e in declared_entries(predicate) if e not in theory.entries and not is_closed(file, e)
-            )
+            free = (e for e in declared_entries(predicate) if e not in entries and not is_closed(file, e))
             if names := [str(entry) for entry in islice(free, _MOST_NAMED)]:
                 hint = "any value passes; write a rule, or leave it out of a `closed {…}` list to forbid it"
                 yield Finding(
@@ -108,3 +111,21 @@ def unmarked(file: RuleFile) -> Iterator[Finding]:
             message = f"no reference shows `{part.name}` of the kind {listing(missing)}"
             hint = "a kind that is not marked is never reported; add a reference for it, or remove it"
             yield Finding(Check.UNMARKED, message, part.span, hint)
+
+
+def stale_pins(file: RuleFile) -> Iterator[Finding]:
+    """Of the photos that lie beside the rule file."""
+    for photo in (*file.references, *file.good):
+        if photo.sha256 and photo.path().is_file() and not sha256_of(photo.path()).startswith(photo.sha256):
+            message = f"`{photo.photo}` is not the photo that this `sha256` pins"
+            yield Finding(
+                Check.STALE_PIN, message, photo.span, "restore the photo, or check it and pin it anew"
+            )
+
+
+def sha256_of(path: Path) -> str:
+    try:
+        with path.open("rb") as content:
+            return hashlib.file_digest(content, "sha256").hexdigest()
+    except OSError as error:
+        raise LogicadError(f"cannot read `{path}`: {error.strerror}") from None

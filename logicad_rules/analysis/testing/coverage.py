@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from logicad_rules.analysis.bounds import written_out
 from logicad_rules.analysis.proving import Undecided, decided, prover_for
 from logicad_rules.analysis.space import Space, intruders
 from logicad_rules.analysis.testing.examples import violated
@@ -16,7 +17,7 @@ from logicad_rules.language.words import normalise
 from logicad_rules.provers.z3.nearest import exactly
 from logicad_rules.theory.claims import Claim, Links
 from logicad_rules.theory.evaluate import simplify
-from logicad_rules.theory.formulas import Formula, any_of
+from logicad_rules.theory.formulas import Formula, all_of, any_of
 from logicad_rules.theory.theory import Clause, by_rule
 
 # Unless more are asked for, offers stop at whichever comes first.
@@ -54,17 +55,21 @@ def offers(rules: Rules, seconds: float, most: int | None = None) -> Iterator[st
             yield f"# Undecided for `{name}`: {limit}."
             facts += _OFFERED_FACTS
         else:
-            yield str(example or f"# No scene violates `{name}`.")
+            yield str(
+                example or f"# No scene violates `{name}`{' with few instances' * bool(rules.quantified)}."
+            )
             facts += len(example.facts) if example else 0
 
 
 def offer(rules: Rules, name: str, seconds: float) -> Offer | None:
     """The smallest example that violates the rule, and others only if it must. None if it cannot fail."""
     deadline = time.monotonic() + seconds
-    space = Space(rules.theory, intruders(rules.theory))
+    (theory,) = written_out(rules.theory, deadline=deadline)
+    space = Space(theory, intruders(theory))
     own = [clause for clause in space.clauses if clause.rule.name == name]
     breach = any_of(clause.negation for clause in own)
-    kept = keepable([clause for clause in space.clauses if clause.rule.name != name], breach, deadline)
+    others = [clause for clause in space.clauses if clause.rule.name != name]
+    kept = keepable(others, all_of([breach, space.stateable]), deadline)
     values = space.smallest([breach, *kept], deadline)
     if values is None:
         return None

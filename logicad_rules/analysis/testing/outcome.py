@@ -24,6 +24,8 @@ class Outcome:
     status: Status
     notes: tuple[str, ...] = ()
     scene: tuple[str, ...] = ()
+    # For how many instances a property is proved, unless it is for all.
+    caveat: str = ""
 
     def __str__(self) -> str:
         return "\n".join([*map(printable, self.notes), *([show_scene(self.scene)] if self.scene else [])])

@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from logicad_rules.analysis.bounds import exceeded, up_to, written_out
 from logicad_rules.analysis.plausible import physical_constraints
-from logicad_rules.analysis.proving import Undecided
 from logicad_rules.analysis.space import Space
 from logicad_rules.analysis.testing.examples import PhotoCheck, run_example
 from logicad_rules.analysis.testing.outcome import Outcome, Status
 from logicad_rules.engine.rules import Rules
+from logicad_rules.errors import LogicadError
 from logicad_rules.language.diagnostics import Span
 from logicad_rules.provers.z3.nearest import holds
 from logicad_rules.theory.formulas import all_of
@@ -47,14 +48,15 @@ def suite(
 def prove(theory: Theory, name: str, seconds: float) -> Outcome:
     """Whether a property is true, and not undefined, in every scene that passes."""
     deadline = time.monotonic() + seconds
-    claimed = theory.properties[name]
-    space = Space(theory, (entry for clause in claimed for entry in clause.entries))
     try:
+        (theory,) = written_out(theory, deadline=deadline)
+        claimed = theory.properties[name]
+        space = Space(theory, (entry for clause in claimed for entry in clause.entries))
         values = space.smallest_against(space.normal, [clause.formula for clause in claimed], deadline)
-    except Undecided as limit:
+        if values is None:
+            return Outcome(Status.PASSED, caveat=up_to(exceeded(theory, theory.bounds, deadline)))
+    except LogicadError as limit:
         return Outcome(Status.UNDECIDED, (str(limit),))
-    if values is None:
-        return Outcome(Status.PASSED)
     notes = ["this scene passes the rules, but the property is not true of it:"]
     if not holds(all_of(physical_constraints(theory.file, space.origin)), values):
         notes.insert(0, "no photo could give these measures, but the rules do not tie them to each other")

@@ -10,11 +10,13 @@ from fractions import Fraction
 from itertools import count, islice
 from math import floor, log10
 
+from logicad_rules.language.declarations import TRUTH
 from logicad_rules.language.numbers import Bound, Number, exact
 from logicad_rules.provers.cases import Case, by_value, cases
 from logicad_rules.provers.rewriting import linearised
 from logicad_rules.provers.z3.counting import CountingSmt
 from logicad_rules.theory.claims import Claim
+from logicad_rules.theory.entries import is_amount
 from logicad_rules.theory.evaluate import Range, Ranges, range_of, simplify
 from logicad_rules.theory.formulas import Entry, Formula, Within, conjuncts, entries_of, walk
 
@@ -78,7 +80,7 @@ class _Search:
         distances: list[Bound] = [0, 0]
         for entry in (changed := self.changed(values)):
             change = values[entry] - self._wish(entry, values)
-            distances[not entry.sort.whole] += 1 if entry.sort.constants else max(change, -change)
+            distances[not entry.sort.whole] += max(change, -change) if is_amount(entry) else 1
         return len(changed), distances[0], distances[1]
 
     def single_changes(self) -> Iterator[Values]:
@@ -124,7 +126,7 @@ class _Search:
                 kept.append(f"(= {new} {old})")
             change = f"(- {new} {old})" if most <= low else f"(abs (- {new} {old}))"
             distances[not entry.sort.whole].append(
-                f"(ite (= {new} {old}) 0 1)" if entry.sort.constants else change
+                change if is_amount(entry) or entry.sort is TRUTH else f"(ite (= {new} {old}) 0 1)"
             )
             only_steps &= entry.sort.whole and high - low <= 1
         if smt.linear:
@@ -190,7 +192,7 @@ def _past(end: Number, wish: Number, whole: bool) -> Iterator[Number]:
     """The end and values on its far side, the roundest first. Two digits of the change are round enough."""
     if whole or end == wish or end % _ROUND == 0:
         yield end
-    first = 0 if whole else 1 - floor(log10(min(max(abs(end - wish) or 1, _ROUND), 10)))
+    first = 0 if whole else 1 - floor(log10(clamp(max(end - wish, wish - end) or 1, (_ROUND, 10))))
     for step in [1] if whole else (Fraction(1, 10**digits) for digits in range(first, first + 6)):
         if end >= wish:
             yield exact((end // step + 1) * step)

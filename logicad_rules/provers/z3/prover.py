@@ -57,6 +57,8 @@ class Z3Prover:
         formula = simplify(formula, self._known)
         if isinstance(formula, bool):
             return formula
+        if time.monotonic() > self._deadline:
+            return None
         claim = Claim(formula)
         group = [claim, *self._links.reach(claim.entries)] if self._rest else [claim]
         answer = self._without_search(group)

@@ -1,0 +1,63 @@
+"""The short cuts to the nearest assignment, against the optimiser."""
+
+from fractions import Fraction
+from math import inf
+from random import Random
+from time import monotonic
+
+import pytest
+
+from logicad_rules import LoadError, loads
+from logicad_rules.provers.z3 import nearest as module
+from logicad_rules.provers.z3.nearest import holds, nearest
+from logicad_rules.theory.formulas import all_of
+
+WORDS = """
+sort shade: red, green, blue
+sort item: apple, pear
+predicate n(item, number) functional default 0
+predicate x(real) functional default 0
+predicate colour(shade) functional default red
+predicate sealed default false
+"""
+CONDITIONS = (
+    *("n(apple) = {a}", "n(pear) = {a}", "n(apple) >= {b}", "n(pear) in {a} .. {b}", "n(pear) != {a}"),
+    *("n(apple) + n(pear) = {b}", "x in {a}.5 .. {b}.5", "colour = {shade}", "sealed"),
+)
+
+
+def problems(random):
+    def condition():
+        a, shade = random.randrange(3), random.choice(("red", "green", "blue"))
+        return random.choice(CONDITIONS).format(a=a, b=a + random.randint(1, 3), shade=shade)
+
+    for _ in range(60):
+        ways = (" and ".join(condition() for _ in range(3)) for _ in range(random.randint(1, 2)))
+        try:
+            theory = loads(f"{WORDS}rule r: {' or '.join(ways)}").theory
+        except LoadError:
+            continue
+        wishes = {entry: random.randint(0, min(entry.sort.high, 4)) for entry in theory.entries}
+        yield all_of(clause.formula for clause in theory.clauses), wishes
+
+
+def test_the_short_cuts_come_as_near_as_the_optimiser():
+    changes = set()
+    for formula, wishes in problems(Random(0)):
+        search = module._Search(formula, {}, wishes, monotonic() + 60)
+        for found in filter(None, (list(search.single_changes()), search.few_cases())):
+            (best,) = search.optimum()
+            assert all(holds(formula, each) for each in found)
+            assert min(map(search.cost, found)) == search.cost(best), (formula, wishes)
+            changes.add(search.cost(best)[0])
+    assert changes >= {1, 2, 3}
+
+
+@pytest.mark.parametrize(
+    ("rule", "wish", "value"),
+    [("x >= 2.125", 0, "2.125"), ("x > 5", 1, "5.1"), ("3 * x <= 1", 1, "0.33"), ("3 * x = 1", 1, "1/3")],
+)
+def test_a_real_value_is_round_where_it_can_be(rule, wish, value):
+    (clause,) = loads(f"{WORDS}rule r: {rule}").theory.clauses
+    (x,) = clause.entries
+    assert nearest(clause.formula, {}, {x: wish}, inf) == [{x: Fraction(value)}]

@@ -12,6 +12,7 @@ from logicad_rules.language.declarations import (
     REAL,
     SIZE,
     TEXT,
+    TRUTH,
     Box,
     GoodPhoto,
     Mark,
@@ -24,7 +25,17 @@ from logicad_rules.language.declarations import (
 )
 from logicad_rules.language.diagnostics import Diagnostic, listing, printable, suggest
 from logicad_rules.language.includes import portable
-from logicad_rules.language.measures import FOREIGN, MEASURES, SHIFTS, Defined, Measure, Unit, Value
+from logicad_rules.language.measures import (
+    FOREIGN,
+    MEASURES,
+    SHIFTS,
+    Defined,
+    Measure,
+    Unit,
+    Value,
+    Words,
+    measure,
+)
 from logicad_rules.language.numbers import INFINITY
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.strings import unquoted
@@ -44,6 +55,7 @@ __all__ = [
     "SHIFTS",
     "SIZE",
     "TEXT",
+    "TRUTH",
     "Both",
     "Box",
     "Defined",
@@ -64,6 +76,7 @@ __all__ = [
     "Unit",
     "Unreadable",
     "Value",
+    "Words",
     "Zone",
     "awaited",
     "cache_folder",
@@ -71,6 +84,7 @@ __all__ = [
     "in_order",
     "is_measure",
     "listing",
+    "measure",
     "needing",
     "normalise",
     "portable",

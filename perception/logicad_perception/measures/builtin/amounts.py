@@ -42,11 +42,14 @@ def area_in(reading: Reading, part: Instances, zone: PlacedZone) -> float:
     return sum(zone.pixels_of(each.shape) for each in part) * reading.scale**2
 
 
+_MIX = Words("the mix of kinds of {0}", "{0} is all of one kind", "{0} is of several kinds")
+
+
 @measure("part", value=None, defined=Defined.IF_UNMIXED, words=Words("the kind of {0}"))
 def kind(reading: Reading, part: Instances) -> str:
     return part[0].kinds[0]
 
 
-@measure("part", value=TRUTH, defined=Defined.IF_SEVERAL, words=Words("the mix of kinds of {0}"))
+@measure("part", value=TRUTH, defined=Defined.IF_SEVERAL, words=_MIX)
 def mixed(reading: Reading, part: Instances) -> bool:
     return len({each.kinds for each in part}) > 1

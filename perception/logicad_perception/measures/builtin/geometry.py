@@ -142,9 +142,10 @@ def contact(reading: Reading, first: Instances, second: Instances) -> float | No
 
 # The rest of it may be the noise of an edge that runs along the other's.
 _INSIDE = 0.95
+_WHERE = Words("whether {0} is inside {1}", "{0} is not inside {1}", "{0} is inside {1}")
 
 
-@measure("part", "part or zone", value=TRUTH, words=Words("whether {0} is inside {1}"))
+@measure("part", "part or zone", value=TRUTH, words=_WHERE)
 def inside(reading: Reading, part: Instances, outer: Instances | PlacedZone) -> bool:
     """Each instance lies in the zone, or within the outline of one other instance."""
     shapes = [each.shape for each in part]

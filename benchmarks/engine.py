@@ -1,6 +1,6 @@
 """The engine beside the paper's way of reasoning, its growth, its memory and its start.
 
-python -m benchmarks.engine [recorded | growth | memory | start]...
+python -m benchmarks.engine [recorded | growth | instances | memory | start]...
 """
 
 import json
@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from itertools import combinations
 from pathlib import Path
 
 import logicad_rules
@@ -159,6 +160,59 @@ def _time_case(text: str, good: str, bad: str) -> list[float]:
     return [load, first, *checks, seconds(lambda: rules.check(bad, repair=True), 1)]
 
 
+def instances(_: Path) -> Iterator[str]:
+    """Every scene has new values, as a camera gives them, and in a bad one a tenth of them are wrong."""
+    chance = random.Random(0)
+
+    def each(measure: str, count: int, value: Callable[[int], float]) -> Callable[[bool], list[str]]:
+        return lambda bad: (
+            [f"count(pin, {count})"]
+            + [
+                f"{measure}(pin_{n}, {value(n - (bad and n % 10 == 0) * 0.99) + chance.random():.4f})"
+                for n in range(1, count + 1)
+            ]
+        )
+
+    def gaps(bad: bool) -> list[str]:
+        touching = {(n - 1, n) for n in range(10, 101, 10) if bad}
+        return ["count(pin, 100)"] + [
+            f"gap(pin_{a}, pin_{b}, {10 * ((a, b) not in touching) + chance.random():.4f})"
+            for a, b in combinations(range(1, 101), 2)
+        ]
+
+    both = "forall a in pin: forall b in pin: a != b ->"
+    cases = {
+        "500, a limit each": (
+            "forall p in pin: length(p) in 40 .. 44",
+            each("length", 500, lambda n: 41 + 9 * (n % 1 > 0)),
+        ),
+        "500, evenly spaced": (
+            "forall a, b in neighbours(pin): center_x(b) - center_x(a) in 8 .. 12",
+            each("center_x", 500, lambda n: 10 * n),
+        ),
+        "100, each pair's gap": (f"{both} gap(a, b) >= 5", gaps),
+        "100, each pair's distance": (
+            f"{both} abs(center_x(a) - center_x(b)) >= 5",
+            each("center_x", 100, lambda n: 10 * n),
+        ),
+    }
+    yield f"{'ms':28}{'first':>9}{'good':>9}{'bad':>9}"
+    for name, (formula, scene) in cases.items():
+        rules = logicad_rules.loads(f"part pin\nallow foreign\nrule r: {formula}")
+        times = [
+            _time_scenes(rules, [scene(bad) for _ in range(n)], bad)
+            for bad, n in ((False, 1), (False, 5), (True, 5))
+        ]
+        yield f"{name:28}" + "".join(f"{each * 1e3:9.1f}" for each in times)
+
+
+def _time_scenes(rules: Rules, scenes: list[list[str]], bad: bool) -> float:
+    def check() -> None:
+        assert rules.check(scenes.pop()).verdict == ("anomalous" if bad else "normal")
+
+    return seconds(check, len(scenes))
+
+
 def memory(_: Path) -> Iterator[str]:
     """Every scene has a line of its own, and one in twenty needs Z3."""
     rules = logicad_rules.load("breakfast_box")
@@ -190,7 +244,7 @@ def run(*arguments: object) -> None:
 
 def main() -> None:
     # Memory comes first, as it reads the peak of the whole process.
-    benchmarks = {each.__name__: each for each in (memory, recorded, growth, start)}
+    benchmarks = {each.__name__: each for each in (memory, recorded, growth, instances, start)}
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or benchmarks:
             print(f"\n{name}")

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from logicad_rules.facts.readings import Fact
 from logicad_rules.facts.scene import Scene
 from logicad_rules.provers import Prover
-from logicad_rules.theory.claims import Claim, Links
+from logicad_rules.theory.claims import Claim, Links, assume
 from logicad_rules.theory.entries import count_of
 from logicad_rules.theory.theory import Clause, by_rule
 
@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 # How far the search for further explanations goes, for each one that is asked for.
 _TRIES_AN_EXPLANATION = 200
+# Up to here, it is quickest to look among all the linked facts.
+_FEW_FACTS = 16
 
 
 class Explanation(NamedTuple):
@@ -74,24 +76,26 @@ class Explainer:
         return Links(self._all_facts)
 
     @cached_property
-    def _instance_facts(self) -> Links[Fact]:
+    def _plain_facts(self) -> Links[Fact]:
         """Every fact about an instance says that the count is high enough, which would link them all."""
-        return Links(self._all_facts, hubs=set(map(count_of, self._theory.quantified)))
+        plain = [fact for fact in self._all_facts if not fact.is_default and not fact.rest]
+        return Links(plain, hubs=set(map(count_of, self._theory.quantified)))
+
+    def _suspects(self, clause: Clause) -> list[Fact]:
+        """Facts that refute the clause. Mostly its own values do, however many facts are linked to those."""
+        if len(self._all_facts) > _FEW_FACTS:
+            own = self._plain_facts.reach(clause.entries)
+            if assume({}, (), [clause, *own]) is None:
+                return own
+        return self._facts.reach(clause.entries)
 
     def of_clause(self, clause: Clause) -> Explanation:
-        if clause.instances:
-            near = self._instance_facts.reach(clause.entries)
-            if self._prover.given([clause, *near]).consistent() is not False:
-                near = self._facts.reach(clause.entries)
-            return Explanation(
-                (clause.rule.name,), minimal_facts(self._prover, [clause], near), clause.instances
-            )
-        facts = minimal_facts(self._prover, [clause], self._facts.reach(clause.entries))
+        facts = minimal_facts(self._prover, [clause], self._suspects(clause))
         name = clause.rule.name
-        if len(facts) > 1 and len(self._rule(name)) > 1:
+        if len(facts) > 1 and len(self._rule(name)) > 1 and not clause.instances:
             # Fewer facts may do against the rule's other clauses.
             facts = minimal_facts(self._assuming_linked(clause), (), facts)
-        return Explanation((name,), facts)
+        return Explanation((name,), facts, clause.instances)
 
     def _assuming_linked(self, clause: Clause) -> Prover:
         """A prover that assumes the clause, and those of its rule that it or the facts link it to."""

@@ -48,7 +48,8 @@ def assess(
     """The score, which goes by the least margin alone, and the measurements."""
     if verdict is Verdict.ANOMALOUS and not _has_measurements(file):
         clauses = unproved
-    standings = [standing(file, clause, known) for clause in clauses]
+    failing = set(unproved)
+    standings = [standing(file, each, known) for each in clauses if not each.is_remote or each in failing]
     least = min([each.margin for each in standings], default=INFINITY)
     if verdict is Verdict.ANOMALOUS:
         # Where only the prover sees the fault, as in every reading of a doubt, it counts as a mismatch.
@@ -78,12 +79,19 @@ class _Group(NamedTuple):
     needed: int
     operands: Sequence["_Gauge"]
 
+    def state(self, known: Ranges) -> State:
+        return self.read(known).state
+
     def read(self, known: Ranges) -> Standing:
-        exempt = max([each.read(known).state for each in self.exemptions], default=State.MISSED)
+        exempt = State.MISSED
+        for each in self.exemptions:
+            exempt = max(exempt, each.state(known))
         if exempt is State.KEPT or self.needed == 0:
             return _KEPT
         if self.needed > len(self.operands):
             return _MISMATCHED
+        if len(self.operands) == 1 and exempt is State.MISSED:
+            return self.operands[0].read(known)
         standings = applying = [each.read(known) for each in self.operands]
         if has_choice := self.needed < len(standings):
             applying = sorted(standings, key=lambda each: each[:2], reverse=True)[: self.needed]
@@ -126,6 +134,7 @@ class _Limit:
                 high = INFINITY
         self._ends = low, high
         self._low, self._high = _float(low), _float(high)
+        self._finite_ends = [end for end in (self._low, self._high) if abs(end) < INFINITY]
         if self._is_count:
             self._size = 1.0
         elif low == -INFINITY or high == INFINITY:
@@ -142,19 +151,30 @@ class _Limit:
         is_presence = self._is_count and not all(entry.sort is NUMBER for entry in clause.entries)
         self._shown_if_kept = self._shown and not is_presence and (inside or atom.low < atom.high)
 
+    def state(self, known: Ranges) -> State:
+        """For an exemption, of which the kind of failure does not matter."""
+        holds = simplify(self._atom, known)
+        return (
+            State.OPEN
+            if not isinstance(holds, bool)
+            else State.KEPT
+            if holds == self._inside
+            else State.MISSED
+        )
+
     def read(self, known: Ranges) -> Standing:
         atom = self._atom
         least, most = range_of(atom.term, known)
         is_within = atom.low <= least and most <= atom.high
-        if not (is_within or most < atom.low or atom.high < least):
+        if not (is_within or least is most or most < atom.low or atom.high < least):
             return Standing(State.OPEN, 0) if self._drifts and most < INFINITY else _OPEN
         ok = is_within == self._inside
         if not self._is_amount or (ok and not self._drifts and not self._shown_if_kept):
             return _KEPT if ok else _MISMATCHED
         value = _float(least)
-        margin = self._margin(value, _float(most), ok, known)
+        margin = self._margin(value, value if least is most else _float(most), ok, known)
         state = State.KEPT if ok else State.MISMATCHED if self._is_discrete else State.MISSED
-        if least != most or not (self._shown_if_kept if ok else self._shown):
+        if (least is not most and least != most) or not (self._shown_if_kept if ok else self._shown):
             return Standing(state, margin)
         term, limit, low, high = self._words
         fault = (None, None) if ok else (self._subject, self._change(known))
@@ -165,8 +185,7 @@ class _Limit:
         """The distance to the nearer end as a share of the limit's size, below zero if it is missed."""
         if ok and not self._drifts:
             return INFINITY
-        ends = [end for end in (self._low, self._high) if abs(end) < INFINITY]
-        distance = min([abs(value - end) for end in ends for value in (least, most)])
+        distance = min([abs(value - end) for end in self._finite_ends for value in (least, most)])
         # A whole number on an end of the range is still a step from the other side.
         distance += self._whole and ok == self._inside
         return (distance if ok else -distance) / (self._size or self._other_side(known) or 1)

@@ -1,7 +1,7 @@
 """A loaded rule file, and the checking of facts against it."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -13,7 +13,7 @@ from logicad_rules.engine.margins import assess
 from logicad_rules.engine.result import Repair, Result, Verdict, Violation
 from logicad_rules.engine.verdict import judge
 from logicad_rules.errors import LoadError, LogicadError
-from logicad_rules.facts.readings import is_observable
+from logicad_rules.facts.readings import Fact, is_observable
 from logicad_rules.facts.scene import Scene, SceneReader
 from logicad_rules.language.bulk import in_bulk
 from logicad_rules.language.includes import Reader, read_rule_file
@@ -105,7 +105,7 @@ class Rules:
         scene = self.scene(facts)
         deadline = time.monotonic() + timeout
         backend = self._prover(prover, deadline)
-        verdict, reason, unproved, found, uncounted, gave_up = judge(scene, backend)
+        verdict, reason, unproved, found, uncounted, gave_up = judge(scene, backend, deadline)
         truncated = False
         if explanations > 1 and found:
             found, truncated = _with_further(found, Explainer(backend, scene), explanations)
@@ -119,7 +119,7 @@ class Rules:
         return Result(
             verdict=verdict,
             facts=scene.lines,
-            violations=tuple(map(_violation, found)),
+            violations=tuple(_violations(found)),
             reason=reason,
             score=score,
             measurements=measurements,
@@ -169,17 +169,17 @@ def _with_further(
     return explanations, truncated
 
 
-def _violation(explanation: Explanation) -> Violation:
-    facts = explanation.facts
-    return Violation(
-        rules=explanation.rules,
-        facts=tuple(line for fact in facts for line in fact.lines),
-        not_seen=tuple(fact.lines[0] for fact in facts if fact.is_default),
-        entries=tuple(
-            {observed(entry): None for fact in facts for entry in fact.entries if is_observable(entry)}
-        ),
-        instances=explanation.instances,
-    )
+def _violations(explanations: Iterable[Explanation]) -> Iterator[Violation]:
+    """One group of `or` facts may be thousands of lines and refute as many rules, which then share those."""
+    shared: dict[tuple[Fact, ...], tuple[tuple[str, ...], tuple[str, ...], tuple[Entry, ...]]] = {}
+    for rules, facts, instances in explanations:
+        if facts not in shared:
+            shared[facts] = (
+                tuple([line for fact in facts for line in fact.lines]),
+                tuple([fact.lines[0] for fact in facts if fact.is_default]),
+                tuple({observed(e): None for fact in facts for e in fact.entries if is_observable(e)}),
+            )
+        yield Violation(rules, *shared[facts], instances)
 
 
 def _open_entries(counts: Sequence[Entry], clauses: Sequence[Clause], known: Ranges) -> tuple[str, ...]:

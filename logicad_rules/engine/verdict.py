@@ -1,6 +1,7 @@
 """The verdict on a scene. A product passes only when it is proved good."""
 
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from logicad_rules.engine.explain import Explainer, Explanation, minimal, minimal_facts
@@ -27,7 +28,8 @@ class Judgement(NamedTuple):
     gave_up: bool = False
 
 
-def judge(scene: Scene, prover: Prover) -> Judgement:
+def judge(scene: Scene, prover: Prover, deadline: float = INFINITY) -> Judgement:
+    """Past the deadline, no further violation is explained: each would name all the linked facts."""
     facts = scene.facts
     observed = prover.given(facts)
     consistent = observed.consistent()
@@ -43,10 +45,14 @@ def judge(scene: Scene, prover: Prover) -> Judgement:
         if (answer := observed.allows(clause.negation)) is not False
     }
     unproved = list(can_fail)
-    if unproved:
-        explanations = _explanations(scene, unproved, prover, observed)
-        if explanations:
-            return Judgement(Verdict.ANOMALOUS, None, unproved, explanations)
+    # Several clauses may fail for the same facts, as both orders of a pair do.
+    distinct: dict[object, Explanation] = {}
+    for each in _explanations(scene, unproved, prover, observed) if unproved else ():
+        distinct.setdefault((each.rules, each.facts, frozenset(each.instances)), each)
+        if time.monotonic() > deadline:
+            break
+    if distinct:
+        return Judgement(Verdict.ANOMALOUS, None, unproved, list(distinct.values()))
     if scene.gaps:
         others = len(scene.gaps) - 1
         more = f" (and {others} more line{'s' * (others > 1)})" if others else ""
@@ -70,29 +76,18 @@ def judge(scene: Scene, prover: Prover) -> Judgement:
 
 def _explanations(
     scene: Scene, unproved: list[Clause], prover: Prover, observed: Prover
-) -> list[Explanation]:
+) -> Iterator[Explanation]:
     explainer = Explainer(prover, scene)
     rules = by_rule(unproved)
 
     def refuted(clauses: Sequence[Clause]) -> bool:
         return observed.allows(all_of(clause.formula for clause in clauses)) is False
 
-    explanations: list[Explanation] = []
+    any_refuted = False
     for name, clauses in rules.items():
-        found = [
-            explainer.of_clause(clause) for clause in clauses if observed.allows(clause.formula) is False
-        ]
-        if not found and len(clauses) > 1 and refuted(clauses):
-            found = [explainer.of_rules([name])]
-        explanations += _distinct(found)
-    if not explanations and len(rules) > 1 and refuted(unproved):
-        explanations.append(explainer.of_rules(minimal(observed, list(rules), rules.__getitem__)))
-    return explanations
-
-
-def _distinct(explanations: list[Explanation]) -> Iterable[Explanation]:
-    """Several clauses may fail for the same facts, as both orders of a pair do."""
-    first: dict[object, Explanation] = {}
-    for each in explanations:
-        first.setdefault((each.facts, frozenset(each.instances)), each)
-    return first.values()
+        failing = [clause for clause in clauses if observed.allows(clause.formula) is False]
+        if failing or (len(clauses) > 1 and refuted(clauses)):
+            any_refuted = True
+            yield from map(explainer.of_clause, failing) if failing else [explainer.of_rules([name])]
+    if not any_refuted and len(rules) > 1 and refuted(unproved):
+        yield explainer.of_rules(minimal(observed, list(rules), rules.__getitem__))

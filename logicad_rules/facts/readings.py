@@ -10,7 +10,8 @@ from logicad_rules.language.numbers import Number
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.strings import decode
 from logicad_rules.theory.claims import COUNTED, READING, Claim, Links
-from logicad_rules.theory.entries import default_of, defined
+from logicad_rules.theory.entries import default_of, defined, is_amount
+from logicad_rules.theory.evaluate import Range
 from logicad_rules.theory.formulas import (
     Entry,
     Formula,
@@ -156,6 +157,14 @@ class _Readings:
             default = default_of(self._file, entry)
             if entry in defaulted and default is not None:
                 formulas.append(any_of([*(chosen for chosen, _ in guarded), equals(entry, default)]))
+        # These follow from the rest. They settle most limits at once, however many readings there are.
+        hull = _hull(Both(tuple(statements)))
+        for entry in defaulted.intersection(mentions).difference(hull):
+            default, literals = default_of(self._file, entry), [each for _, each in mentions[entry]]
+            if default is not None and all(map(_hull, literals)):
+                ends = [default, *(end for each in literals for end in (each.low, each.high))]
+                hull[entry] = min(ends), max(ends)
+        formulas += (within(entry, *hull[entry]) for entry in mentions if entry in hull)
         return Fact(all_of(formulas), tuple(map(_show, statements)))
 
     def _guarded(self, statement: Statement, chosen: Formula) -> Iterator[tuple[Formula, Literal]]:
@@ -187,6 +196,23 @@ class _Readings:
         yield implies(
             any_of(chosen for chosen, _ in guarded), all_of([defined(self._file, entry), at_most_sum])
         )
+
+
+def _hull(statement: Statement) -> dict[Entry, Range]:
+    """For each amount that every reading states, a range that holds them all."""
+    match statement:
+        case Literal(entry, low, high, positive=True, words=None) if is_amount(entry):
+            return {entry: (low, high)}
+        case Both(parts):
+            return {entry: ends for part in parts for entry, ends in _hull(part).items()}
+        case Either(parts):
+            hulls = [_hull(part) for part in parts]
+            return {
+                entry: (min(each[entry][0] for each in hulls), max(each[entry][1] for each in hulls))
+                for entry in hulls[0]
+                if all(entry in each for each in hulls)
+            }
+    return {}
 
 
 def _show_literal(literal: Literal, entry: Entry) -> str:

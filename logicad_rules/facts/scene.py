@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from logicad_rules import limits
 from logicad_rules.errors import LogicadError
+from logicad_rules.facts.measured import MeasuredFacts
 from logicad_rules.facts.readings import Fact, to_facts, value_fact
 from logicad_rules.facts.statements import (
     Both,
@@ -77,12 +78,14 @@ class Scene(NamedTuple):
         return (*lines, *(gap.text for gap in self.gaps if gap.text))
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class _Line:
     statement: Statement
     entries: tuple[Entry, ...]
     says_nothing: bool
     length: int
+    # What it says if no other line mentions its entries, where that is known already.
+    alone: list[Fact] | None = None
 
 
 class SceneReader:
@@ -91,6 +94,7 @@ class SceneReader:
     def __init__(self, theory: Theory) -> None:
         self._theory = theory
         self._file = theory.file
+        self._measured = MeasuredFacts(self._file)
         self._remembered = lru_cache(_REMEMBERED_FACTS)(self._read_line)
         self._remembered_facts = lru_cache(_REMEMBERED_FACTS)(self._to_facts)
         self._defaults = {
@@ -134,6 +138,9 @@ class SceneReader:
     def _read_line(self, text: str) -> _Line | Gap:
         if text.startswith((GAP, "…")):
             return Gap(text, text.lstrip(".… ") or "some facts are left out")
+        if len(text) < _REMEMBERED_LENGTH and (measured := self._measured.read(text)):
+            literal, fact = measured
+            return _Line(literal, (literal.entry,), False, len(text), [fact])
         try:
             statement = read_statement(self._file, text)
         except Unreadable as error:
@@ -145,6 +152,8 @@ class SceneReader:
         )
 
     def _facts(self, lines: list[_Line], *, defaults: bool) -> list[Fact]:
+        if len(lines) == 1 and lines[0].alone:
+            return lines[0].alone
         is_short = sum([line.length for line in lines]) < _REMEMBERED_LENGTH
         return (self._remembered_facts if is_short else self._to_facts)(defaults, *lines)
 

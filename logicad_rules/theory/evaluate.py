@@ -44,6 +44,8 @@ def simplify(formula: Formula, known: Ranges) -> Formula:
         case Within():
             term = formula.term
             least, most = range_of(term, known)
+            if least is most:
+                return formula.low <= least <= formula.high
             if formula.low <= least and most <= formula.high:
                 return True
             if most < formula.low or formula.high < least:
@@ -83,6 +85,10 @@ def range_of(term: Term, known: Ranges) -> Range:
             most: Bound = term.constant
             for coefficient, each in term.terms:
                 low, high = range_of(each, known)
+                if low is high and least is most and coefficient in (1, -1):
+                    # Arithmetic on fractions is slow, so one value is not worked out for each end.
+                    least = most = least - low if coefficient < 0 else least + low if least else low
+                    continue
                 if coefficient != 1:
                     low, high = _times(coefficient, low), _times(coefficient, high)
                     if coefficient < 0:
@@ -93,9 +99,11 @@ def range_of(term: Term, known: Ranges) -> Range:
             return term, term
         case Abs(inner):
             low, high = range_of(inner, known)
-            return max(low, -high, 0), max(-low, high)
+            return (size := abs(low), size) if low is high else (max(low, -high, 0), max(-low, high))
         case Product(left, right):
             lefts, rights = range_of(left, known), range_of(right, known)
+            if lefts[0] is lefts[1] and rights[0] is rights[1]:
+                return (value := lefts[0] * rights[0], value)
             corners = [_times(a, b) for a in lefts for b in rights]
             return min(corners), max(corners)
         case Reciprocal(inner):

@@ -34,6 +34,8 @@ class Clause(Claim):
     rule: Rule
     # Those that its `forall`s stand for, such as `pin_2`.
     instances: tuple[str, ...] = ()
+    # Whether they are not neighbours. Such pairs are many, and get margins only where they fail.
+    is_remote: bool = False
 
     @cached_property
     def negation(self) -> Formula:
@@ -150,7 +152,10 @@ class Theory:
         formula = grounder.clause(body, bindings)
         # Nested `<->` shares subformulas, so a formula can be far larger than the work to build it.
         grounder.spend(sum(1 for _ in islice(walk(formula), limits.GROUND_SIZE + 1)), rule.span)
-        clause = Clause(formula, rule, tuple({str(instance): None for instance in instances}))
+        numbers = [instance.number for instance in instances] or [0]
+        clause = Clause(
+            formula, rule, tuple(dict.fromkeys(map(str, instances))), max(numbers) - min(numbers) > 1
+        )
         # Without a quantifier inside, it is the same for all bounds.
         if instances and grounder.ranged.total() == ranged and len(self._cases) < _REMEMBERED_CLAUSES:
             alike = (rule.span, frozenset(instances), formula)

@@ -3,9 +3,14 @@
 from contextlib import suppress
 from itertools import product
 
+from hypothesis import given
+from hypothesis import strategies as st
 from lark import UnexpectedInput
 
-from logicad_rules.facts.statements import Unreadable, parse_fact
+from logicad_rules import loads
+from logicad_rules.facts.measured import MeasuredFacts
+from logicad_rules.facts.readings import to_facts
+from logicad_rules.facts.statements import Unreadable, parse_fact, read_statement
 from logicad_rules.language.grammar import parser
 
 NAMES = (
@@ -47,3 +52,26 @@ def test_a_plain_atom_gives_the_grammars_tree():
         with suppress(UnexpectedInput):
             grammars = parser("facts").parse(text)
         assert ours == grammars, text
+
+
+MEASURED = loads(
+    "part pin\npart nut\npart glue bulk\nzone z follows nut at 0, 0, 9, 9\npredicate w(real) functional"
+)
+
+
+@given(
+    st.sampled_from(
+        ["length(pin", "Length(Pins_2", "gap(pin_2,pin_1", "gap(pin_1, pin_1", "hue(glue", "count(pin"]
+    )
+    | st.sampled_from(["angle(pin_3", "area_in(pin, z", "area(glue", "w(a", "not(pin", "length(pin, 3"]),
+    st.from_regex(r", ?-?[0-9]{1,3}(\.[0-9]{0,3})?\)", fullmatch=True),
+)
+def test_a_measured_fact_is_read_as_the_long_way_reads_it(start, end):
+    if measured := MeasuredFacts(MEASURED.file).read(start + end):
+        literal, fact = measured
+        assert literal == read_statement(MEASURED.file, start + end)
+        (expected,) = to_facts(MEASURED.file, [literal], defaults=True)
+        for name in ("formula", "lines", "entries", "ranges", "rest"):
+            assert getattr(fact, name) == getattr(expected, name)
+    else:
+        assert start + end != "length(pin, 1)"

@@ -1,0 +1,52 @@
+"""A short cut for facts such as `length(pin_7, 41.52)`, of which only the number is new in each photo."""
+
+import re
+from fractions import Fraction
+from functools import lru_cache
+
+from logicad_rules.facts.readings import Fact
+from logicad_rules.facts.statements import Literal, Unreadable, read_statement
+from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.theory.claims import Claim
+from logicad_rules.theory.entries import defined
+from logicad_rules.theory.formulas import And, Entry, Within, conjuncts
+
+_MEASURED = re.compile(r"(\w+\([\w, ]+), ?(-?(?:0|[1-9][0-9]{0,29}))(?:\.([0-9]{1,30}))?\)", re.A)
+_REMEMBERED_ENTRIES = 50_000
+
+
+class MeasuredFacts:
+    """Remembers what all but the number says."""
+
+    def __init__(self, file: RuleFile) -> None:
+        self._file = file
+        self._start = lru_cache(_REMEMBERED_ENTRIES)(self._read_start)
+
+    def read(self, text: str) -> tuple[Literal, Fact] | None:
+        """What `read_statement` and `to_facts` would give. None for any other kind of fact."""
+        match = _MEASURED.fullmatch(text)
+        start = match and self._start(match[1])
+        if not (match and start):
+            return None
+        entry, condition, written = start
+        whole, decimals = match[2], (match[3] or "").rstrip("0")
+        if whole[0] == "-" and entry.sort.low == 0:
+            return None
+        value = Fraction(int(whole + decimals), 10 ** len(decimals)) if decimals else int(whole)
+        atom, others = Within(entry, value, value), conjuncts(condition.formula)
+        line = f"{written}{whole}.{decimals})" if decimals else f"{written}{value})"
+        fact = Fact(And((*others, atom)) if others else atom, (line,))
+        ranges = [*condition.ranges, (entry, (value, value))]
+        vars(fact).update(entries=(*condition.entries, entry), ranges=ranges, rest=None)
+        return Literal(entry, value, value, True, None), fact
+
+    def _read_start(self, start: str) -> tuple[Entry, Claim, str] | None:
+        try:
+            literal = read_statement(self._file, f"{start}, 0.5)")
+        except Unreadable:
+            return None
+        if not isinstance(literal, Literal) or literal.entry.sort.whole or not literal.positive:
+            return None
+        entry = literal.entry
+        condition = Claim(defined(self._file, entry))
+        return None if condition.rest else (entry, condition, f"{str(entry)[:-1]}, ")

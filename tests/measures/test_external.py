@@ -155,6 +155,7 @@ def test_a_reference_gives_the_pixels_and_where_a_followed_part_lies(tmp_path):
         ([{"name": "screw", "box": [0.1, 0.1, 0.4, 0.4]}], "not pixels"),
         ([{"name": "screw", "box": [500, 20, 640, 80]}], "outside the photo of 400 × 200"),
         ([{"name": "screw", "mask": np.ones((160, 160))}], "its mask has the shape"),
+        ([{"name": "screw", "box": [float("nan"), 20, 40, 80]}], "outside the photo"),
         ([{"name": "screw"}], "has no `box`"),
     ],
 )
@@ -173,7 +174,7 @@ DATASET = {
 }
 ENCODED = rle.encode(np.asfortranarray(mask(*BOXES[1]), np.uint8))
 RESULTS = [
-    {"image_id": 7, "category_id": 1, "bbox": [10, 20, 40, 80], "score": 0.9},
+    {"image_id": 7.0, "category_id": 1.0, "bbox": [10, 20, 40, 80], "score": 0.9},
     {
         "image_id": 7,
         "category_id": 1,
@@ -194,7 +195,13 @@ def write(folder, files):
     [
         (None, {"images/a.1.txt": YOLO, "images/classes.txt": "cap\nscrew"}),
         (None, {"labels/a.1.txt": YOLO, "data.yaml": "names: {0: cap, 1: screw}"}),
-        ("run", {"run/labels/a.1.txt": YOLO.replace("0.91\n", "0.91 1\r\n"), "run/data.yaml": "names: [cap, screw]"}),
+        (
+            "run",
+            {
+                "run/labels/a.1.txt": YOLO.replace("0.91\n", "0.91 1\r\n"),
+                "run/data.yaml": "names: [cap, screw]",
+            },
+        ),
         ("found.json", {"found.json": RESULTS, "val.json": DATASET}),
         ("found.json", {"found.json": DATASET | {"annotations": RESULTS}}),
         (

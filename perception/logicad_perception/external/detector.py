@@ -1,6 +1,6 @@
 """From a user's predictions to detections: parts by their names, and doubts by their confidence."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -122,19 +122,22 @@ def _detection(shape: Shape, kinds: tuple[str, ...], only_a_box: bool) -> Detect
     return Detection(shape, kinds, period=90 if shape.rectangular else 0)
 
 
-def _instances(found: Iterable[tuple[Detection, bool]], in_view: Mask) -> list[Alternatives]:
+def _instances(found: Sequence[tuple[Detection, bool]], in_view: Mask) -> list[Alternatives]:
     """Those whose centroid is in view. `found` has the likeliest first, each with whether it is sure."""
     kept: list[tuple[Detection, bool]] = []
+    centers = np.empty((len(found), 2))
     for one, sure in found:
         x, y = one.shape.center.astype(int)
         if not in_view[y, x]:
             continue
-        twin = next((index for index, (other, _) in enumerate(kept) if _same(one.shape, other.shape)), None)
+        near = np.abs(centers[: len(kept)] - (x, y)).max(1) <= max(one.shape.mask.shape)
+        twin = next((index for index in np.flatnonzero(near) if _same(one.shape, kept[index][0].shape)), None)
         if twin is not None:
             other, other_sure = kept[twin]
             kept[twin] = replace(other, kinds=tuple(dict.fromkeys(other.kinds + one.kinds))), other_sure
         # A sure twin is a doubt, or it could make up for a missing instance.
         if twin is None or sure:
+            centers[len(kept)] = x, y
             kept.append((one, sure and twin is None))
     return [[[one]] if sure else [[one], []] for one, sure in kept]
 

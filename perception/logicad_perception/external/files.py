@@ -140,11 +140,11 @@ def _coco(path: Path, classes: Path | None) -> Iterator[tuple[str, list[Predicti
     dataset = document if isinstance(document, dict) and "categories" in document else None
     if classes or not (dataset or all("category_name" in each for each in results)):
         dataset = _dataset(path, classes)
-    names = {str(each["id"]): each["name"] for each in (dataset or {}).get("categories", ())}
-    images = {str(each["id"]): each for each in (dataset or {}).get("images", ())}
+    names = {_id(each["id"]): each["name"] for each in (dataset or {}).get("categories", ())}
+    images = {_id(each["id"]): each for each in (dataset or {}).get("images", ())}
     found: dict[str, list[Prediction]] = {each["file_name"]: [] for each in images.values()}
     for each in results:
-        image, category = images.get(str(each["image_id"]), {}), str(each["category_id"])
+        image, category = images.get(_id(each["image_id"]), {}), _id(each["category_id"])
         if not (name := names.get(category) or each.get("category_name")):
             raise LogicadError(f"the category `{category}` is not among {listing(names)}")
         picture = image.get("file_name") or each.get("file_name")
@@ -152,7 +152,7 @@ def _coco(path: Path, classes: Path | None) -> Iterator[tuple[str, list[Predicti
             raise LogicadError(f"the image `{each['image_id']}` is not among the `images`")
         left, top, width, height = map(float, each.get("bbox") or [0] * 4)
         outline = each.get("segmentation") or ()
-        found.setdefault(picture or str(each["image_id"]), []).append(
+        found.setdefault(picture or _id(each["image_id"]), []).append(
             Prediction(
                 name,
                 float(each.get("score", each.get("confidence", 1))),
@@ -163,6 +163,11 @@ def _coco(path: Path, classes: Path | None) -> Iterator[tuple[str, list[Predicti
             )
         )
     yield from found.items()
+
+
+def _id(value: object) -> str:
+    """An id that went through a tensor is written as `52.0`."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _dataset(results: Path, classes: Path | None) -> Any:

@@ -21,9 +21,8 @@ from typing import Any
 
 import psutil
 
-from logicad_rules import load
+from logicad_rules import Inspector, load
 from logicad_rules.inspection.inputs import Input
-from logicad_rules.inspection.inspector import Inspector, Options
 from logicad_rules.report.records import json_line
 from tests.service import Service, ask, draw_product, serving
 
@@ -43,7 +42,7 @@ def product(scratch: Path) -> tuple[Path, Path, list[Path]]:
 
 
 def essence(line: str | bytes) -> dict[str, Any]:
-    return json.loads(line) | {"seconds": None, "input": None}
+    return json.loads(line) | {"seconds": None, "checked_at": None, "input": None}
 
 
 def overhead(service: Service, route: str, inspector: Inspector, photos: Sequence[bytes]) -> bool:
@@ -117,7 +116,7 @@ def main() -> int:
     seconds = parser.parse_args().seconds
     with tempfile.TemporaryDirectory() as scratch:
         rules, references, paths = product(Path(scratch))
-        inspector = Inspector(load(rules), Options(references=references))
+        inspector = Inspector(rules, references=references)
         photos = [path.read_bytes() for path in paths]
         expected = {photo: essence(json_line(inspector.inspect(Input("", photo=photo)))) for photo in photos}
         name = inspector.rules.file.product

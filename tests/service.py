@@ -70,6 +70,17 @@ def ask(
     return Answer(response.status, dict(response.headers), response.read())
 
 
+def form(**fields: str | bytes) -> tuple[bytes, dict[str, str]]:
+    """The body and the headers of a form, in which bytes are files."""
+    body = b""
+    for name, value in fields.items():
+        file, content = (f'; filename="{name}"', value) if isinstance(value, bytes) else ("", value.encode())
+        body += (
+            f'--x\r\nContent-Disposition: form-data; name="{name}"{file}\r\n\r\n'.encode() + content + b"\r\n"
+        )
+    return body + b"--x--\r\n", {"Content-Type": "multipart/form-data; boundary=x"}
+
+
 @contextmanager
 def serving(log: Path, *arguments: object, **environment: str) -> Iterator[Service]:
     command = [*COMMAND, "serve", "--port", "0", *map(str, arguments)]
@@ -101,7 +112,7 @@ def draw_product(folder: Path, good: int = 0) -> Path:
 
 @pytest.fixture
 def kit(tmp_path):
-    (tmp_path / "line").mkdir()
+    (tmp_path / "line").mkdir(exist_ok=True)
     (tmp_path / "line/kit.logic").write_text(KIT)
     return tmp_path / "line/kit.logic"
 
@@ -116,8 +127,8 @@ def board(tmp_path_factory, isolated):
     return rules
 
 
-@pytest.fixture(scope="module")
-def browser():
+@contextmanager
+def chromium():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if not program:
         pytest.skip("chromium is not on PATH")
@@ -133,23 +144,35 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=flags)
 
 
-@pytest.fixture
-def page(browser):
+@contextmanager
+def watched_page(browser, width=1440, height=900):
     """No script on it may fail, break the page's policy, or ask another machine for anything."""
     from playwright.sync_api import expect
 
     expect.set_options(timeout=PATIENCE * 1000)
-    page = browser.new_page(viewport={"width": 1440, "height": 900})
+    page = browser.new_page(viewport={"width": width, "height": height}, ignore_https_errors=True)
     page.set_default_timeout(PATIENCE * 1000)
     faults = []
     page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
     page.on("pageerror", lambda error: error.name != "Error" and faults.append(error.stack))
-    own = ("http://127.0.0.1:", "blob:", "data:", "file:")
+    own = ("http://127.0.0.1:", "https://127.0.0.1:", "blob:", "data:", "file:")
     page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-    yield page
-    assert page.title() != "ran"
-    page.close()
-    assert not faults
+    with closing(page):
+        yield page
+        assert page.title() != "ran"
+    assert not faults, faults
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    with watched_page(browser) as page:
+        yield page
 
 
 def eventually(condition):

@@ -1,5 +1,7 @@
 """The service, put together."""
 
+import mimetypes
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,13 +14,13 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from logicad_rules import LogicadError
+from logicad_rules.line.folder import Folder, Outside
+from logicad_rules.line.products import NotReady, Products
 from logicad_rules.server.checking import checking_routes
 from logicad_rules.server.editing import editing_routes
-from logicad_rules.server.folder import Outside
 from logicad_rules.server.guard import Access, Guard, refusal
 from logicad_rules.server.metrics import Metrics
 from logicad_rules.server.posted import first_mistake
-from logicad_rules.server.products import Products
 from logicad_rules.server.schemas import Refusal
 
 _STATIC = Path(__file__).with_name("static")
@@ -36,6 +38,9 @@ def make_app(products: Products, access: Access, *, editing: bool = False) -> AS
         responses={"4XX": {"model": Refusal, "description": "The request is refused"}},
         generate_unique_id_function=lambda route: route.name,
     )
+    # Windows takes these from its registry, which may say `text/plain`. A browser then refuses the files.
+    for ending, media_type in {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}.items():
+        mimetypes.add_type(media_type, ending)
     metrics = Metrics()
     app.include_router(checking_routes(products, metrics, editing=editing))
     if editing:
@@ -51,7 +56,7 @@ def make_app(products: Products, access: Access, *, editing: bool = False) -> AS
         ClientDisconnect,
         Exception,
     ):
-        app.add_exception_handler(expected, _explain)
+        app.add_exception_handler(expected, partial(_explain, products.folder))
     if access.token:
         description = app.openapi()
         description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
@@ -61,7 +66,7 @@ def make_app(products: Products, access: Access, *, editing: bool = False) -> AS
     return guard
 
 
-async def _explain(_: Request, error: Exception) -> Response:
+async def _explain(folder: Folder, _: Request, error: Exception) -> Response:
     match error:
         case HTTPException():
             return refusal(error)
@@ -69,12 +74,10 @@ async def _explain(_: Request, error: Exception) -> Response:
             status, message = 400, first_mistake(error.errors())
         case ClientDisconnect():
             status, message = 400, "the upload was cut off"
-        case Outside():
-            status, message = 403, str(error)
-        case LogicadError():
-            status, message = 400, str(error)
         case OSError():
-            status, message = 500, f"`{error.filename}`: {error.strerror}"
+            status, message = 500, folder.plainly(f"`{error.filename}`: {error.strerror}")
         case _:
-            status, message = 500, f"a fault in logicad-rules, {error!r}"
+            statuses = {Outside: 403, NotReady: 503, LogicadError: 400, Exception: 500}
+            status = next(status for kind, status in statuses.items() if isinstance(error, kind))
+            message = folder.plainly(error)
     return refusal(HTTPException(status, message))

@@ -1,4 +1,4 @@
-"""The routes that a line uses."""
+"""The routes that a line uses, and those behind the operator's screen."""
 
 import asyncio
 import base64
@@ -6,20 +6,19 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from hashlib import sha256
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from logicad_rules import Rules, Verdict
+from logicad_rules import Inspection, Rules, Verdict
+from logicad_rules.inspection.inputs import Input
 from logicad_rules.language.diagnostics import listing, suggest
-from logicad_rules.language.text import decode, tidy
-from logicad_rules.report.inspection import Inspection
-from logicad_rules.report.records import record
+from logicad_rules.line.products import Product, Products, State
+from logicad_rules.line.teaching import teaching
 from logicad_rules.server.metrics import Metrics
 from logicad_rules.server.posted import BODIES, posted
-from logicad_rules.server.products import Product, Products, showing
+from logicad_rules.server.rule_files import rule_text
 from logicad_rules.server.schemas import Checked, Health, Refusal, RuleText, Status
 
 _FACTS_AT_ONCE = 2
@@ -37,28 +36,35 @@ def named(products: Products, name: str) -> Product:
     raise HTTPException(404, f"there is no product `{name}`; {hint}")
 
 
-def result_of(inspection: Inspection, warning: str | None = None) -> Response:
-    fields = record(inspection)
-    if warning:
-        fields["warning"] = warning
+def external_of(rules: Rules) -> list[str]:
+    return [name for name, each in rules.file.vocabulary.predicates.items() if each.external]
+
+
+def result_of(inspection: Inspection, **more: str) -> Response:
+    fields = inspection.to_dict() | more
     if inspection.jpeg:
         fields["overlay"] = base64.b64encode(inspection.jpeg).decode()
-    status = 422 if inspection.result.verdict is Verdict.ERROR else 200
+    status = 422 if inspection.verdict is Verdict.ERROR else 200
     return Response(json.dumps(fields) + "\n", status, media_type="application/json")
-
-
-def rule_text_of(content: bytes, name: object) -> RuleText:
-    return RuleText(text=tidy(decode(content, name)), version=sha256(content).hexdigest())
-
-
-def rule_texts(rules: Rules) -> dict[str, str]:
-    return {name: rule.text for name, rule in rules.theory.rules.items()}
 
 
 @cache
 def _threads(count: int, purpose: str) -> ThreadPoolExecutor:
     """Facts have their own, so that they do not wait behind photos."""
     return ThreadPoolExecutor(count, purpose)
+
+
+async def _inspect(
+    product: Product, item: Input, *, repair: bool, overlay: bool, text: bool = True
+) -> tuple[Inspection, State]:
+    def work() -> tuple[Inspection, State]:
+        inspection, state = product.inspect(item, repair=repair)
+        return inspection.drawn(text=text) if overlay else inspection, state
+
+    inspector = product.inspector
+    is_slow = item.photo is not None or item.description is not None
+    pool = (inspector.photos_at_once, "photos") if is_slow and inspector else (_FACTS_AT_ONCE, "facts")
+    return await asyncio.wrap_future(_threads(*pool).submit(work))
 
 
 def checking_routes(products: Products, metrics: Metrics, *, editing: bool) -> APIRouter:
@@ -74,6 +80,7 @@ def checking_routes(products: Products, metrics: Metrics, *, editing: bool) -> A
         request: Request,
         product: str,
         id: Annotated[str | None, Query(description="The caller's name for this part")] = None,
+        facts: Annotated[str | None, Query(description="External facts, beside a photo")] = None,
         overlay: Annotated[bool, Query(description="Add the photo with its parts and faults drawn")] = False,
         fix: Annotated[bool, Query(description="Add the smallest repair")] = False,
         trial: Annotated[bool, Query(description="Leave it out of the metrics")] = False,
@@ -81,24 +88,31 @@ def checking_routes(products: Products, metrics: Metrics, *, editing: bool) -> A
         """Judge one photo, or one scene of facts."""
         started = time.perf_counter()
         served = named(products, product)
-        item = await posted(request, id)
-        state = served.state
-        if not (inspector := state.inspector):
-            raise HTTPException(
-                503, f"`{served.name}` has no rules yet: {state.problem or 'they are loading'}"
-            )
-        pool = (_FACTS_AT_ONCE, "facts") if item.facts is not None else (inspector.photos_at_once, "photos")
-        inspect = showing(inspector, overlay=overlay, repair=fix).inspect
-        inspection = await asyncio.wrap_future(_threads(*pool).submit(inspect, item))
+        inspection, _ = await _inspect(served, await posted(request, id, facts), repair=fix, overlay=overlay)
         if not trial:
-            metrics.count_result(served.name, inspection.result, time.perf_counter() - started)
-        return result_of(inspection, state.warning)
+            metrics.count_result(served.name, inspection, time.perf_counter() - started)
+        return result_of(inspection)
+
+    @routes.post("/products/{product}/try", include_in_schema=False)
+    async def try_on(request: Request, product: str) -> Response:
+        served = named(products, product)
+        inspection, state = await _inspect(
+            served, await posted(request), repair=True, overlay=True, text=False
+        )
+        return result_of(inspection, revision=state.revision)
 
     @routes.get("/products/{product}/rules")
     def read_rules(product: str) -> RuleText:
         """The rule file as it is now, whether it loads or not."""
         path = named(products, product).path
-        return rule_text_of(products.folder.read(path), path)
+        return rule_text(products.folder.read(path), path)
+
+    @routes.get("/products/{product}/rules/in-force")
+    def read_rules_in_force(product: str) -> list[dict[str, str]]:
+        """The `file` name and `text` of the rules that judge now, and of their includes."""
+        inspector = named(products, product).inspector
+        sources = inspector.rules.file.sources if inspector else ()
+        return [{"file": source.path.name, "text": source.text} for source in sources]
 
     @routes.get("/health", responses={503: {"model": Health, "description": "A product is not ready"}})
     async def health(response: Response) -> Health:
@@ -111,8 +125,8 @@ def checking_routes(products: Products, metrics: Metrics, *, editing: bool) -> A
     async def list_products() -> Health:
         """The same as `/health`, always with the status 200."""
         statuses = [_status(product) for product in products]
-        ok = all(each.rules_sha256 and not each.problem for each in statuses)
-        return Health(ok=ok, editing=editing, products=statuses)
+        ok = all(each.status == "ready" for each in statuses)
+        return Health(ok=ok, editing=editing, activity=teaching.progress, products=statuses)
 
     @routes.get("/alive")
     async def alive() -> dict[str, bool]:
@@ -128,12 +142,15 @@ def checking_routes(products: Products, metrics: Metrics, *, editing: bool) -> A
 
 
 def _status(product: Product) -> Status:
-    condition, inspector, problem = product.state
+    state = product.state
+    rules = state.inspector.rules if state.inspector else None
     return Status(
         name=product.name,
         file=product.path.name,
-        status=condition,
-        rules_sha256=inspector.rules.sha256 if inspector else None,
-        rules=rule_texts(inspector.rules) if inspector else {},
-        problem=problem,
+        status=state.condition,
+        rules_sha256=rules.sha256 if rules else None,
+        rules={name: rule.text for name, rule in rules.theory.rules.items()} if rules else {},
+        external=external_of(rules) if rules else [],
+        problem=state.problem,
+        revision=state.revision,
     )

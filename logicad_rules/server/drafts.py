@@ -1,146 +1,136 @@
-"""What the page does with a rule file's text before it is saved, and the saving."""
+"""Work on drafts: what is wrong with one, what it makes of photos, and the saving."""
 
-import codecs
-import os
-import threading
-from collections.abc import Sequence
-from dataclasses import replace
+import difflib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from fastapi import HTTPException
-
-from logicad_rules import LoadError, LogicadError, Rules
+from logicad_rules import Inspection, Inspector, LoadError, LogicadError, Rules
+from logicad_rules.errors import needing
 from logicad_rules.inspection.inputs import Input
-from logicad_rules.inspection.inspector import Inspector, needing
 from logicad_rules.language.diagnostics import Diagnostic
-from logicad_rules.report.inspection import Inspection
-from logicad_rules.saving import save
-from logicad_rules.server.checking import rule_text_of, rule_texts
-from logicad_rules.server.folder import Stamps
-from logicad_rules.server.markup import Markup, as_name
-from logicad_rules.server.photos import Photos
-from logicad_rules.server.products import TEACHING, Product, Products, warmed
+from logicad_rules.line.folder import Stamps
+from logicad_rules.line.products import Product, Products
+from logicad_rules.line.teaching import teaching
+from logicad_rules.server.checking import external_of
+from logicad_rules.server.draft import Draft
+from logicad_rules.server.rule_files import RuleFiles
 from logicad_rules.server.schemas import RuleText
 
 
 class Drafts:
     def __init__(self, products: Products) -> None:
         self._products = products
-        self._folder = products.folder
-        self._writing = threading.Lock()
-        self._last_tried: tuple[object, Inspector] | None = None
+        self._files = RuleFiles(products)
+        self._outlined: dict[Path, tuple[Draft, Stamps, dict[str, Any]]] = {}
+        self._taught: tuple[str, Inspector] | None = None
 
-    def start(self, words: str, photo_folder: str) -> Product:
-        path = self._new_file(name := as_name(words))
-        photos = Photos.beside(self._folder, path).within(photo_folder)
-        if not photos:
-            raise LogicadError(f"`{photo_folder}` holds no photos")
-        text = Markup(f"product {name}\n").with_reference(photos[0]).text
-        with self._writing:
-            save(path, text.encode(), last_check=lambda: self._new_file(name))
-            return self._products.add(path)
+    def outline(self, draft: Draft) -> dict[str, Any]:
+        """All that the page shows of a draft. It asks every second, in case another file has changed."""
+        last = self._outlined.get(draft.path)
+        if not (last and last[0] == draft and last[1].afresh() == last[1]):
+            stamps = Stamps()
+            last = self._outlined[draft.path] = draft, stamps, _outline(draft, stamps)
+        return last[2]
 
-    def add_photo(self, words: str, photo: str, content: bytes) -> str:
-        """Only before the start, so that no photo joins another product's good ones. Returns its folder."""
-        path = self._new_file(name := as_name(words))
-        Photos.beside(self._folder, path).add(f"{name}/good/{Path(photo).name}", content)
-        return f"{name}/good"
+    def masks(self, draft: Draft, photo: str) -> list[dict[str, Any]]:
+        rules = draft.load()
+        with needing("tracing masks", "vision"), teaching.turn():
+            from logicad_perception.parts import outlines
 
-    def outline(self, path: Path, markup: Markup) -> dict[str, Any]:
-        """All that the page shows of a text."""
-        problems, texts, count = [], {}, 0
-        try:
-            rules = self._folder.load(path, {}, markup.text)
-            texts, count = rule_texts(rules), sum(rule.formula is not None for rule in rules.file.rules)
-        except LoadError as error:
-            problems = [_problem(each, path) for each in error.diagnostics]
-        except LogicadError as error:
-            problems = [{"message": str(error), "help": ""}]
-        return {
-            "text": markup.text,
-            "references": [{"photo": photo, "marks_file": file} for photo, file in markup.references.items()],
-            "boxes": markup.boxes,
-            "rules": texts,
-            "written": count,
-            "problems": problems,
-        }
+            traced = outlines(rules, draft.folder.references, photo)
+        return [{"name": name, "outline": outline} for name, outline in traced]
 
-    def masks(self, path: Path, text: str, photo: str) -> list[dict[str, Any]]:
-        """The outline that each mark on one reference is traced to, which is what teaching starts from."""
-        with needing("tracing masks", "vision"):
-            from logicad_perception.parts.references import References
-            from logicad_perception.parts.tracing import trace_references
-
-            references = References.read(self._folder.load(path, {}, text), self._folder.references)
-            shown = tuple(each for each in references.photos if each.name == photo)[:1]
-            if not shown:
-                return []
-            with TEACHING:
-                canvas, (traced,) = trace_references(replace(references, photos=shown, inspect=(), ignore=()))
-        return [
-            {
-                "name": each.mark.part,
-                "outline": (each.shape.outline.reshape(-1, 2) / canvas.scale).round(1).tolist(),
-            }
-            for each in traced.traces
-        ]
-
-    def learn(self, path: Path, text: str, photos: Sequence[str]) -> tuple[str, list[str]]:
+    def learn(
+        self, draft: Draft, photos: Sequence[str], good: Sequence[str], bad: Sequence[str], *, force: bool
+    ) -> dict[str, Any]:
         from logicad_rules.cli.learn import learn_text
 
-        good = list(map(Photos.beside(self._folder, path).path, photos))
-        rules = self._folder.load(path, {}, text)
-        with TEACHING:
-            learned = learn_text(rules, good, self._folder.references)
-        return learned.text, list(learned.notes)
+        with teaching.turn():
+            learned = learn_text(draft.load(), list(map(draft.photos.path, photos)), draft.folder.references)
+        return {"text": learned.text, "changes": [], "notes": learned.notes}
 
-    def try_on(self, path: Path, text: str, product: Input) -> Inspection:
-        stamps: Stamps = {}
-        rules = self._folder.load(path, stamps, text)
-        return self._inspector(rules, (path, rules.sha256, stamps)).inspect(product)
+    def try_on(self, draft: Draft, item: Input) -> tuple[Inspection, str]:
+        """With the `revision` that the outline has while the result holds."""
+        revision = self.outline(draft)["revision"]
+        return self.inspector(draft).inspect(item, repair=True).drawn(text=False), revision
 
-    def save(self, path: Path, draft: RuleText) -> RuleText:
-        """Only a text that loads, and only over the version that it was made from."""
-        self._folder.writable(path)
-        self._folder.load(path, {}, draft.text)
+    def compare(self, draft: Draft) -> list[str]:
+        theirs, mine = self._files.read(draft.path).text.split("\n"), draft.text.split("\n")
+        return list(difflib.unified_diff(theirs, mine, lineterm=""))[2:]
 
-        def unchanged() -> bytes:
-            content = self._folder.read(path) if path.exists() else None
-            if content is None or rule_text_of(content, path).version != draft.version:
-                raise HTTPException(409, f"`{path.name}` was changed elsewhere, so it was not overwritten")
-            return content
+    def save(self, product: Product, draft: Draft, version: str, were: Mapping[Path, str]) -> RuleText:
+        """Only what the line can run, over the file of that `version` and includes whose texts `were` those.
 
-        with self._writing:
-            old = unchanged()
-            if not os.access(path, os.W_OK):
-                raise HTTPException(403, f"`{path.name}` is read-only")
-            # The file keeps the line ends and the byte-order mark that its editor gave it.
-            text = draft.text.replace("\n", "\r\n") if b"\r\n" in old else draft.text
-            content = codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8) + text.encode(errors="replace")
-            save(path, content, last_check=unchanged)
-        return rule_text_of(content, path)
+        Marks with no rule yet are saved too, as long as that takes nothing off the line.
+        """
+        rules = draft.load()
+        if product.inspector or _count_written(rules):
+            self.inspector(draft)
+        included = {source.path.resolve() for source in rules.file.sources}
+        texts = {path: text for path, text in draft.texts.items() if path.resolve() in included}
+        for path in texts:
+            for other in self._files.users_of(path, but=product):
+                try:
+                    Draft(draft.folder, other.path, self._files.read(other.path).text, texts).load()
+                except LogicadError as error:
+                    reason = draft.folder.plainly(error)
+                    raise LogicadError(f"`{other.name}` includes `{path.name}` too: {reason}") from None
+        self._files.write(
+            texts, lambda path, now: now.version == version if path == draft.path else now.text == were[path]
+        )
+        saved = self._files.read(draft.path)
+        product.reload()
+        return saved
 
-    def _new_file(self, name: str) -> Path:
-        path = self._folder.writable(self._folder.root / f"{name}.logic")
-        if self._products.find(name) or os.path.lexists(path):
-            raise HTTPException(409, f"there is a product or a file called `{name}` already")
-        return path
-
-    def _inspector(self, rules: Rules, basis: object) -> Inspector:
-        tried = self._last_tried
-        if not tried or tried[0] != basis:
-            options = replace(self._products.options, overlay=True, repair=True)
-            tried = self._last_tried = basis, warmed(Inspector(rules, options))
-        return tried[1]
+    def inspector(self, draft: Draft) -> Inspector:
+        """Taught as the line would. The last one is kept."""
+        taught, revision = self._taught, self.outline(draft)["revision"]
+        if not taught or taught[0] != revision:
+            taught = self._taught = revision, teaching.prepared(self._products.make_inspector(draft.load()))
+        return taught[1]
 
 
-def _problem(diagnostic: Diagnostic, path: Path) -> dict[str, Any]:
-    span = diagnostic.span
-    if span.source.path != path:
-        return {
-            "message": f"{span.source.path.name}:{span.line}: {diagnostic.message}",
-            "help": diagnostic.help,
-        }
+def _outline(draft: Draft, stamps: Stamps) -> dict[str, Any]:
+    markup, references = draft.markup, list(_references(draft, stamps))
+    rules, problems = None, []
+    diagnostics: Sequence[Diagnostic] = ()
+    try:
+        rules = draft.load(stamps)
+    except LoadError as error:
+        diagnostics = error.diagnostics
+        problems = [_problem(each, draft) for each in diagnostics]
+    except LogicadError as error:
+        problems = [{"message": draft.folder.plainly(error)}]
+    return {
+        "text": draft.text,
+        "revision": stamps.revision(draft.texts),
+        "references": references,
+        "good_photo": next((each.name for each in (*markup.references, *markup.good)), None),
+        "boxes": markup.boxes,
+        "written": _count_written(rules) if rules else 0,
+        "external": external_of(rules) if rules else [],
+        "problems": problems,
+    }
+
+
+def _references(draft: Draft, stamps: Stamps) -> Iterator[dict[str, Any]]:
+    for photo, pin, marks_file in draft.markup.references:
+        with suppress(LogicadError):
+            stamps.take(draft.photos.path(photo))
+        sha256 = draft.photos.sha256(photo)
+        is_replaced = bool(pin and sha256 and not sha256.startswith(pin.lower()))
+        yield {"photo": photo, "sha256": sha256, "is_replaced": is_replaced, "marks_file": marks_file}
+
+
+def _count_written(rules: Rules) -> int:
+    return sum(rule.formula is not None for rule in rules.file.rules)
+
+
+def _problem(diagnostic: Diagnostic, draft: Draft) -> dict[str, Any]:
+    span, message, hint = diagnostic.span, *map(draft.folder.plainly, (diagnostic.message, diagnostic.help))
+    if span.source.path != draft.path:
+        return {"message": f"`{span.source.path.name}`, line {span.line}: {message}", "help": hint}
     place = {"line": span.line, "column": span.column, "length": span.end - span.start}
-    return {"message": diagnostic.message, "help": diagnostic.help, **place}
+    return {"message": message, "help": hint, **place}

@@ -1,62 +1,89 @@
 """The routes behind the page's editing. Without `--edit` they do not exist."""
 
+import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import Base64Bytes, BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
-from logicad_rules import limits
+from logicad_rules import LogicadError, limits
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.language.text import tidy
+from logicad_rules.line.products import Products
+from logicad_rules.server.changes import Change, changed
 from logicad_rules.server.checking import named, result_of
+from logicad_rules.server.draft import Draft
 from logicad_rules.server.drafts import Drafts
-from logicad_rules.server.markup import Drawn, Markup
+from logicad_rules.server.markup import Markup, as_name, as_word
 from logicad_rules.server.photos import MOST_PHOTOS, Photos
-from logicad_rules.server.products import Products
+from logicad_rules.server.posted import first_mistake, from_form, read_form
+from logicad_rules.server.rule_files import RuleFiles
 from logicad_rules.server.schemas import RuleText
+from logicad_rules.server.uploads import Uploads
+
+Text = Annotated[str, Field(max_length=limits.RULE_FILE_BYTES)]
+Names = Annotated[list[str], Field(max_length=MOST_PHOTOS)]
 
 
 class Start(BaseModel):
+    """The good photos are those of an `upload`, or else of a `folder` on the server."""
+
     name: str = Field(max_length=60)
-    folder: str
+    folder: str = "."
+    upload: int | None = None
 
 
-class Draft(BaseModel):
-    text: str = Field(max_length=limits.RULE_FILE_BYTES)
+class Included(BaseModel):
+    text: Text
+    was: Text
 
 
-class Change(Draft):
-    """`box` is added, or replaces `old`. An `old` alone is deleted."""
+class Texts(BaseModel):
+    """`includes` go by their paths from the served folder."""
 
-    box: Drawn | None = None
-    old: Drawn | None = None
-    add_reference: str | None = None
-    remove_reference: str | None = None
+    text: Text
+    includes: dict[str, Included] = {}
 
 
-class OnPhotos(Draft):
-    photos: list[str] = Field(min_length=1, max_length=MOST_PHOTOS)
+class Wish(Texts, Change):
+    pass
 
 
-class Trial(Draft):
-    """A photo of this `name` in the folder, unless the `photo` itself or `facts` are given."""
+class OnReference(Texts):
+    photo: str
 
-    name: str
-    photo: Base64Bytes | None = None
-    facts: str | None = None
+
+class Learning(Texts):
+    """The arguments of `learn`."""
+
+    photos: Names = []
+    good: Names = []
+    bad: Names = []
+    force: bool = False
+
+
+class Saving(Texts):
+    version: str
+
+
+def draft_of(products: Products, product: str, texts: Texts) -> Draft:
+    folder = products.folder
+    includes = {folder.readable(folder.root / name): tidy(each.text) for name, each in texts.includes.items()}
+    return Draft(folder, named(products, product).path, tidy(texts.text), includes)
 
 
 def editing_routes(products: Products) -> APIRouter:
     routes = APIRouter(prefix="/edit")
-    drafts = Drafts(products)
+    folder = products.folder
+    drafts, files, uploads = Drafts(products), RuleFiles(products), Uploads(folder)
 
     def path_of(product: str) -> Path:
         return named(products, product).path
 
     def photos_of(product: str | None = None) -> Photos:
-        return Photos.beside(products.folder, path_of(product) if product else None)
+        return Photos.beside(folder, path_of(product) if product else None)
 
     @routes.get("/folders")
     def list_folders(product: str | None = None) -> dict[str, int]:
@@ -70,49 +97,88 @@ def editing_routes(products: Products) -> APIRouter:
     def show_photo(product: str, name: str, side: Annotated[int | None, Query(gt=0)] = None) -> Response:
         return Response(photos_of(product).jpeg(name, side), media_type="image/jpeg")
 
-    @routes.put("/photo")
-    async def add_photo(request: Request, product: str, name: str) -> dict[str, str]:
-        return {"folder": await run_in_threadpool(drafts.add_photo, product, name, await request.body())}
+    @routes.put("/uploads/{upload}")
+    async def add_to_upload(request: Request, upload: int, name: str) -> None:
+        await run_in_threadpool(uploads.add, upload, name, await request.body())
+
+    @routes.post("/uploads/{upload}")
+    def keep_upload(upload: int, product: str, label: Literal["good", "bad"]) -> dict[str, str]:
+        return {"folder": uploads.keep(upload, photos_of(product), path_of(product).stem, label)}
+
+    @routes.delete("/uploads/{upload}")
+    def discard_upload(upload: int) -> None:
+        uploads.discard(upload)
 
     @routes.post("/products", status_code=201)
     def start(new: Start) -> dict[str, str]:
-        return {"name": drafts.start(new.name, new.folder).name}
+        if not (name := as_word(new.name)):
+            raise LogicadError(f"`{new.name}` is not a name: use letters or digits")
+        photos = Photos.beside(folder, files.new_path(name))
+        good = new.folder if new.upload is None else uploads.keep(new.upload, photos, name, "good")
+        # Without the declaration, which cannot start with a digit, a product has its file's name.
+        text = (
+            Markup(f"product {name}\n" * (as_name(name) == name))
+            .with_reference(photos.first_usable(good))
+            .text
+        )
+        return {"name": files.start(name, text).name, "folder": good}
 
-    @routes.post("/change")
-    def change(product: str, wish: Change) -> dict[str, Any]:
-        markup = Markup(tidy(wish.text))
-        index = markup.index_of(wish.old) if wish.old else None
-        if wish.box:
-            markup = markup.with_box(wish.box, index)
-        elif index is not None:
-            markup = markup.without_box(index)
-        if wish.add_reference:
-            markup = markup.with_reference(wish.add_reference)
-        if wish.remove_reference:
-            markup = markup.without_reference(wish.remove_reference)
-        return drafts.outline(path_of(product), markup)
+    @routes.delete("/products")
+    def remove(product: str) -> dict[str, str]:
+        return {"kept_as": files.remove(named(products, product)).name}
 
-    @routes.post("/masks")
-    def masks(product: str, draft: OnPhotos) -> list[dict[str, Any]]:
-        return drafts.masks(path_of(product), draft.text, draft.photos[0])
-
-    @routes.post("/learn")
-    def learn(product: str, draft: OnPhotos) -> dict[str, Any]:
-        text, notes = drafts.learn(path_of(product), draft.text, draft.photos)
-        return {"text": text, "notes": notes}
-
-    @routes.post("/try")
-    def try_on(product: str, trial: Trial) -> Response:
-        if trial.facts is not None:
-            item = Input(trial.name, trial.facts)
-        else:
-            item = Input(
-                trial.name, photo=photos_of(product).path(trial.name) if trial.photo is None else trial.photo
-            )
-        return result_of(drafts.try_on(path_of(product), trial.text, item))
+    @routes.get("/rules")
+    def read_rules(product: str) -> dict[str, str]:
+        path = path_of(product)
+        try:
+            return files.read(path).model_dump()
+        except LogicadError as error:
+            return {"text": "", "version": "", "problem": folder.plainly(error)}
 
     @routes.put("/rules")
-    def save_rules(product: str, draft: RuleText) -> RuleText:
-        return drafts.save(path_of(product), RuleText(text=tidy(draft.text), version=draft.version))
+    def save_rules(product: str, saving: Saving) -> RuleText:
+        were = {folder.root / name: each.was for name, each in saving.includes.items()}
+        return drafts.save(
+            named(products, product), draft_of(products, product, saving), saving.version, were
+        )
+
+    @routes.post("/compare")
+    def compare(product: str, texts: Texts) -> list[str]:
+        return drafts.compare(draft_of(products, product, texts))
+
+    @routes.post("/change")
+    def change(product: str, wish: Wish) -> dict[str, Any]:
+        draft = changed(draft_of(products, product, wish), wish)
+        names = {path: os.path.relpath(path, folder.root) for path in draft.includes}
+        includes = {
+            name: Included(
+                text=draft.includes[path],
+                was=wish.includes[name].was if name in wish.includes else files.read(path).text,
+            )
+            for path, name in names.items()
+        }
+        return drafts.outline(draft) | {"includes": includes}
+
+    @routes.post("/masks")
+    def masks(product: str, on: OnReference) -> list[dict[str, Any]]:
+        return drafts.masks(draft_of(products, product, on), on.photo)
+
+    @routes.post("/learn")
+    def learn(product: str, on: Learning) -> dict[str, Any]:
+        return drafts.learn(draft_of(products, product, on), on.photos, on.good, on.bad, force=on.force)
+
+    @routes.post("/try")
+    async def try_on(request: Request, product: str, name: str) -> Response:
+        """The form of a check, and a file `draft`. With only that, the folder's photo of this name."""
+        fields = await read_form(request)
+        try:
+            texts = Texts.model_validate_json(fields.pop("draft").content if "draft" in fields else b"")
+        except ValidationError as error:
+            raise HTTPException(400, first_mistake(error.errors())) from None
+        item = from_form(fields, name) if fields else Input(name, photo=photos_of(product).path(name))
+        inspection, revision = await run_in_threadpool(
+            drafts.try_on, draft_of(products, product, texts), item
+        )
+        return result_of(inspection, revision=revision)
 
     return routes

@@ -3,9 +3,12 @@
 import asyncio
 import hmac
 import ipaddress
-from collections.abc import Callable
+import os
+import socket
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Self
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -13,6 +16,10 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from logicad_rules import LogicadError
+
+_TOKEN = "LOGICAD_TOKEN"
+_SHORTEST_TOKEN = 16
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'; "
     "base-uri 'none'; form-action 'self'",
@@ -32,6 +39,17 @@ class Access:
     upload_seconds: float = 60
     # Requests with a body that are being read, waiting or being worked on.
     queue: int = 32
+
+    @classmethod
+    def on(cls, host: str, further_names: Iterable[str], upload_bytes: int, queue: int) -> Self:
+        """For a service at this address, with the token from the environment."""
+        token, is_exposed = os.environ.get(_TOKEN, "").strip(), not is_loopback(host)
+        if is_exposed and not token:
+            raise LogicadError(f"`--host {host}` lets other machines in, so set {_TOKEN} to a secret first")
+        if token and not (len(token) >= _SHORTEST_TOKEN and token.isascii() and token.isprintable()):
+            raise LogicadError(f"{_TOKEN} needs {_SHORTEST_TOKEN} or more characters, all of them ASCII")
+        names = [*further_names, *[host, socket.gethostname()] * is_exposed]
+        return cls(token or None, frozenset(map(str.lower, names)), upload_bytes, queue=queue)
 
 
 def refusal(error: HTTPException) -> JSONResponse:

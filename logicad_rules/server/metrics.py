@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
 from logicad_rules import Result, Verdict
-from logicad_rules.server.products import Product
+from logicad_rules.line.products import Product
 
 _SECONDS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 
@@ -48,7 +48,7 @@ class Metrics:
     def text(self, products: Iterable[Product]) -> bytes:
         self._ready.clear()
         for product in products:
-            condition, inspector, _ = product.state
+            condition, inspector, *_ = product.state
             self._ready.labels(product.name, inspector.rules.sha256 if inspector else "").set(
                 condition == "ready"
             )

@@ -1,20 +1,19 @@
-"""The photos that the page may list, show and add."""
+"""The photos that the page may list and show."""
 
+import hashlib
 import io
 import os
-import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from fastapi import HTTPException
+from PIL.Image import Image
 
 from logicad_rules import LogicadError
-from logicad_rules.inspection.inputs import PHOTO_ENDINGS
-from logicad_rules.inspection.inspector import needing
-from logicad_rules.saving import save
-from logicad_rules.server.folder import Folder, is_inside
-from logicad_rules.server.markup import quoted
+from logicad_rules.errors import needing
+from logicad_rules.inspection.files import PHOTO_ENDINGS
+from logicad_rules.line.folder import Folder
 
 _MOST_FOLDERS = 2000
 MOST_PHOTOS = 500
@@ -35,7 +34,7 @@ class Photos:
         return self.folder.readable(self.base / name)
 
     def within(self, subfolder: str) -> list[str]:
-        paths = sorted(path for path in self.path(subfolder).glob("*") if _is_photo(path.name))
+        paths = sorted(path for path in self.path(subfolder).glob("*") if is_photo(path.name))
         shown = (path for path in paths if self.folder.may_read(path) and path.is_file())
         return [Path(subfolder, path.name).as_posix() for path in islice(shown, MOST_PHOTOS)]
 
@@ -44,44 +43,37 @@ class Photos:
         found = {}
         for parent, children, files in islice(os.walk(self.base), _MOST_FOLDERS):
             children[:] = sorted(child for child in children if child[0] not in "._" and child.isprintable())
-            if count := sum(map(_is_photo, files)):
+            if count := sum(map(is_photo, files)):
                 found[Path(parent).relative_to(self.base).as_posix()] = count
         return found
 
     def jpeg(self, name: str, side: int | None) -> bytes:
         """As teaching sees it, which a browser's own decoding need not be."""
-        with needing("showing photos", "vision"):
-            from logicad_perception.image import load_photo
-        photo, content = load_photo(self.path(name)), io.BytesIO()
+        photo, content = decoded(self.path(name)), io.BytesIO()
         if side:
             photo.thumbnail((side, side))
         photo.save(content, "JPEG", quality=90)
         return content.getvalue()
 
-    def add(self, name: str, content: bytes) -> None:
-        with needing("adding photos", "vision"):
-            from logicad_perception.image import load_photo
-        if not is_inside(self.base, self.folder.root):
-            raise LogicadError(
-                "photos cannot be added to `--references`, which is only read; copy them there"
-            )
-        name = unicodedata.normalize("NFC", name)
-        quoted(name)
-        path = self.folder.writable(self.base / name)
-        if not _is_photo(path.name):
-            raise LogicadError(f"`{name}` is not the name of a photo")
-        try:
-            load_photo(content)
-        except LogicadError as error:
-            raise LogicadError(f"`{path.name}`: {error}") from None
+    def first_usable(self, subfolder: str) -> str:
+        for name in self.within(subfolder):
+            with suppress(LogicadError):
+                decoded(self.path(name))
+                return name
+        raise LogicadError(f"`{subfolder}` holds no photo that can be read")
 
-        def require_free() -> None:
-            if path.exists() and path.read_bytes() != content:
-                raise HTTPException(409, f"another photo is called `{name}` already")
-
-        path.parent.mkdir(parents=True, exist_ok=True)
-        save(path, content, last_check=require_free)
+    def sha256(self, name: str) -> str | None:
+        with suppress(LogicadError, OSError), self.path(name).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+        return None
 
 
-def _is_photo(name: str) -> bool:
+def decoded(photo: Path | bytes) -> Image:
+    """At the bit depth that it seems to have, as no rule file may name it yet. That is for showing only."""
+    with needing("showing photos", "vision"):
+        from logicad_perception.image import depth_of, load_photo
+    return load_photo(photo, depth_of([photo]))
+
+
+def is_photo(name: str) -> bool:
     return name.lower().endswith(PHOTO_ENDINGS) and name.isprintable() and not name.startswith(".")

@@ -1,19 +1,24 @@
 """The body of a request, as a thing to check."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from fastapi import HTTPException, Request
 from pydantic import ValidationError
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 
+from logicad_rules import LogicadError
 from logicad_rules.inspection.inputs import Input, read_json
 from logicad_rules.language.text import decode
 from logicad_rules.server.schemas import Scene
 
 _UNNAMED = "request"
 _BINARY = {"type": "string", "format": "binary"}
-_FORM = {"type": "object", "required": ["photo"], "properties": {"photo": _BINARY, "id": {"type": "string"}}}
+_TEXT = {"type": "string"}
+_FORM = {
+    "type": "object",
+    "properties": {"photo": _BINARY, "facts": _TEXT, "detections": _TEXT, "id": _TEXT},
+}
 
 BODIES: dict[str, Any] = {
     "required": True,
@@ -26,15 +31,25 @@ BODIES: dict[str, Any] = {
 }
 
 
-async def posted(request: Request, name: str | None) -> Input:
+class Field(NamedTuple):
+    content: bytes
+    file_name: str | None = None
+
+
+async def posted(request: Request, name: str | None = None, facts: str | None = None) -> Input:
+    """`name` and `facts` are those of the query."""
     match request.headers.get("content-type", "").partition(";")[0].strip().lower():
         case "application/json":
-            return _scene(await request.body(), name)
+            item = _scene(await request.body(), name)
         case "text/plain":
-            return Input(name or _UNNAMED, decode(await request.body(), name or _UNNAMED))
+            item = Input(name or _UNNAMED, decode(await request.body(), name or _UNNAMED))
         case "multipart/form-data":
-            return await _form(request, name)
-    return Input(name or _UNNAMED, photo=await request.body())
+            item = from_form(await read_form(request), name)
+        case _:
+            item = Input(name or _UNNAMED, photo=await request.body())
+    if len(request.query_params.getlist("facts")) + (item.facts is not None) > 1:
+        raise HTTPException(400, "`facts` is given twice; join them with `;`")
+    return item if facts is None else item._replace(facts=facts)
 
 
 def _scene(body: bytes, name: str | None) -> Input:
@@ -45,7 +60,7 @@ def _scene(body: bytes, name: str | None) -> Input:
         raise HTTPException(400, first_mistake(error.errors())) from None
     # Pydantic does not notice a key that is given twice.
     read_json(text)
-    if (scene.facts is None) == (scene.description is None):
+    if scene.facts is None and scene.description is None:
         raise HTTPException(400, "the JSON needs either `facts` or a `description`")
     facts = "\n".join(scene.facts) if isinstance(scene.facts, list) else scene.facts
     return Input(
@@ -58,19 +73,42 @@ class _InMemory(MultiPartParser):
     spool_max_size = 0
 
 
-async def _form(request: Request, name: str | None) -> Input:
+async def read_form(request: Request) -> dict[str, Field]:
     try:
-        form = await _InMemory(request.headers, request.stream(), max_files=1, max_fields=20).parse()
+        form = await _InMemory(request.headers, request.stream(), max_files=4, max_fields=20).parse()
     except (MultiPartException, ValueError) as error:
         raise HTTPException(400, f"cannot read the form: {error}") from None
-    photo, given = form.get("photo"), form.get("id")
     try:
-        if not isinstance(photo, UploadFile):
-            raise HTTPException(400, "the form needs a file in the field `photo`")
-        name = name or (given if isinstance(given, str) else None) or photo.filename or _UNNAMED
-        return Input(name, photo=await photo.read())
+        fields = {
+            key: Field(await value.read(), value.filename)
+            if isinstance(value, UploadFile)
+            else Field(value.encode())
+            for key, value in form.items()
+        }
     finally:
         await form.close()
+    # Only the last would be checked.
+    if repeated := [key for key in _FORM["properties"] if len(form.getlist(key)) > 1]:
+        raise HTTPException(400, f"the form gives `{repeated[0]}` twice")
+    return fields
+
+
+def from_form(fields: dict[str, Field], name: str | None) -> Input:
+    """Files that `check` could not read get its verdict, `error`."""
+    photo, facts, detections, given = map(fields.get, ("photo", "facts", "detections", "id"))
+    # Beside a photo under another field's name, the facts alone would be judged.
+    product = photo or (facts if fields.keys() <= {"facts", "id"} else None)
+    if not product or product.file_name is None:
+        raise HTTPException(400, "the form needs a file in the field `photo`")
+    name = name or (given and given.content.decode(errors="replace")) or product.file_name or _UNNAMED
+    try:
+        text = facts and decode(facts.content, facts.file_name or "facts")
+        found = detections and read_json(decode(detections.content, "detections"))
+    except LogicadError as error:
+        return Input(name, error=str(error))
+    except (ValueError, RecursionError):
+        return Input(name, error="`detections` is not JSON")
+    return Input(name, text, photo and photo.content, detections=found)
 
 
 def first_mistake(errors: Any) -> str:

@@ -3,11 +3,11 @@
 from pydantic import BaseModel, ConfigDict, Field
 
 from logicad_rules import Verdict
-from logicad_rules.server.products import Condition
+from logicad_rules.line.products import Condition
 
 
 class Scene(BaseModel):
-    """A product without a photo. It has either `facts` or a `description`."""
+    """A product without a photo. It has `facts`, or a `description` and perhaps external `facts`."""
 
     id: str | int | None = Field(None, description="The caller's name for this part")
     facts: str | list[str] | None = Field(None, examples=["left(apple, 1); left(tangerine, 2)"])
@@ -42,9 +42,11 @@ class Checked(BaseModel):
     violations: list[Violation]
     reason: str | None = Field(description="Why the verdict is `unknown` or `error`")
     rules_sha256: str = Field(description="Of the rules that gave this verdict")
+    setup_sha256: str = Field(description="Of all that gave it: rules, references, models and settings")
     seconds: float
     measurements: list[Measurement] = []
-    warning: str | None = Field(None, description="Set while the files differ from the rules in force")
+    summary: str | None = Field(None, description="What is wrong or in doubt, in one line")
+    warning: str | None = Field(None, description="Set while the files are not in force, and nothing passes")
     overlay: str | None = Field(None, description="A JPEG in base64, if it was asked for")
 
 
@@ -54,12 +56,15 @@ class Status(BaseModel):
     status: Condition
     rules_sha256: str | None = Field(description="Of the rules in force")
     rules: dict[str, str] = Field(description="What each rule in force says")
+    external: list[str] = Field(description="The predicates whose facts must come with a photo")
     problem: str | None
+    revision: str = Field(description="It changes with `status`, and with any of the product's files")
 
 
 class Health(BaseModel):
-    ok: bool = Field(description="Whether every product has rules, and no problem")
+    ok: bool = Field(description="Whether every product is `ready`")
     editing: bool
+    activity: str | None = Field(description="The progress of teaching or learning")
     products: list[Status]
 
 

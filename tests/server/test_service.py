@@ -1,5 +1,6 @@
 import base64
 import json
+import mimetypes
 import os
 import signal
 import socket
@@ -11,12 +12,11 @@ from PIL import Image
 from prometheus_client.parser import text_string_to_metric_families
 
 from logicad_rules import load
-from logicad_rules.inspection.inspector import Options
-from logicad_rules.server.folder import Folder
-from logicad_rules.server.products import Product
 from logicad_rules.server.schemas import Checked
 from tests.scripted_server import ScriptedServer
-from tests.service import BAD, GOOD, KIT, PATIENCE, eventually, serving
+from tests.service import BAD, GOOD, KIT, PATIENCE, eventually, form, serving
+
+pytestmark = pytest.mark.slow
 
 CHECK = "/products/kit/check"
 TOKEN = "a-token-for-this-test"
@@ -46,24 +46,17 @@ def metric(service, name, **labels):
     return found
 
 
-def form(photo, part_id):
-    body = (
-        b'--x\r\nContent-Disposition: form-data; name="id"\r\n\r\n%s\r\n'
-        b'--x\r\nContent-Disposition: form-data; name="photo"; filename="a.jpg"\r\n\r\n%s\r\n--x--\r\n'
-    )
-    return body % (part_id.encode(), photo), {"Content-Type": "multipart/form-data; boundary=x"}
-
-
 def test_a_photo_gets_the_json_of_check_under_the_callers_id(line, board, cli):
     lines = cli("check", board.parent / "pictures", "--rules", board, "--format", "jsonl").out.splitlines()
     results = list(map(json.loads, lines))
     assert {each["verdict"] for each in results} == {"normal", "anomalous", "unknown"}
+    untimed = {"seconds": 0, "checked_at": ""}
     for expected in results:
         photo = (board.parent / expected["input"]).read_bytes()
         raw = line.ask("POST", "/products/fuse_board/check?id=n%C2%BA%207", photo)
-        for answer in (raw, line.ask("POST", "/products/fuse_board/check", *form(photo, "nº 7"))):
+        for answer in (raw, line.ask("POST", "/products/fuse_board/check", *form(photo=photo, id="nº 7"))):
             assert answer.status == 200
-            assert answer.json | {"seconds": 0} == expected | {"seconds": 0, "input": "nº 7"}
+            assert answer.json | untimed == expected | untimed | {"input": "nº 7"}
             Checked.model_validate(answer.json)
 
 
@@ -164,21 +157,19 @@ def test_openapi_describes_every_way_to_post(line):
     assert "rules_sha256" in description["components"]["schemas"]["Checked"]["required"]
 
 
-def test_changed_rules_are_reloaded_and_broken_ones_are_reported_loudly(serve, kit):
-    shared = kit.with_name("shared.logic")
+def test_changed_rules_are_reloaded_and_broken_ones_pass_nothing_loudly(start, kit, caplog):
+    shared = kit.with_name("shared.inc")
     shared.write_text("rule few: has(bolt) < 9")
-    kit.write_text(f'{KIT}include "shared.logic"')
-    service = serve("--rules", kit)
+    kit.write_text(whole := f'{KIT}include "shared.inc"')
+    service = start(kit.parent, editing=False)
 
-    def check():
-        return service.ask("POST", CHECK, GOOD).json
+    def check(facts=GOOD):
+        return service.ask("POST", CHECK, facts).json
 
-    assert (check()["verdict"], check()["rules_sha256"]) == ("normal", load(kit).sha256)
-    shared.write_text("rule few: has(bolt) < 9\npredicate sealed default false\nrule is_sealed: sealed")
-    at_once, second = check(), load(kit).sha256
-    assert at_once["rules_sha256"] == second or "judged by the old rules" in at_once["warning"]
-    eventually(lambda: check()["rules_sha256"] == second)
-    assert check()["verdict"] == "anomalous" and "warning" not in check()
+    shared.write_text("rule few: has(bolt) < 8")
+    second = load(kit).sha256
+    eventually(lambda: check()["verdict"] == "normal")
+    assert check()["rules_sha256"] == second and "warning" not in check()
 
     for breaking, message in [
         (lambda: shared.write_text("rule few: has(blot) < 9"), "unknown item `blot`"),
@@ -187,25 +178,24 @@ def test_changed_rules_are_reloaded_and_broken_ones_are_reported_loudly(serve, k
         (kit.unlink, "cannot read"),
     ]:
         breaking()
-        eventually(lambda message=message: message in service.log.read_text())
-        assert (check()["verdict"], check()["rules_sha256"]) == ("anomalous", second)
-        assert message in check()["warning"]
+        eventually(lambda message=message: message in caplog.text)
+        assert (check()["verdict"], check(BAD)["verdict"]) == ("unknown", "anomalous")
+        assert check()["rules_sha256"] == second
+        assert message in check()["reason"] and message in check(BAD)["warning"]
         health = service.ask("GET", "/health")
         assert (health.status, health.json["products"][0]["status"]) == (503, "stale")
         assert metric(service, "logicad_rules_ready", sha256=second) == 0
 
-    kit.write_text(KIT)
+    shared.write_text("rule few: has(bolt) < 9")
+    kit.write_text(whole)
     eventually(lambda: check()["verdict"] == "normal")
     assert service.ask("GET", "/health").status == 200
 
 
-def test_a_changed_reference_or_file_of_marks_is_noticed_at_once(tmp_path):
-    (tmp_path / "kit.logic").write_text(f'{KIT}reference "a.png"\n    from "a.json"')
-    for name in ("a.png", "a.json"):
-        product = Product(tmp_path / "kit.logic", Folder(tmp_path), Options())
-        assert product.state.condition == "ready"
-        (tmp_path / name).write_text("new")
-        assert "old rules" in product.state.warning
+def test_scripts_keep_their_media_type_whatever_the_system_says(start, kit):
+    mimetypes.add_type("text/plain", ".js")
+    answer = start(kit.parent).ask("GET", "/static/main.js")
+    assert answer.headers["content-type"].startswith("text/javascript")
 
 
 def test_caches_stay_inside_the_folder(serve, kit, tmp_path):
@@ -246,7 +236,7 @@ def test_it_does_not_start_unsafe_or_broken(cli, kit, tmp_path, monkeypatch):
         return run.err
 
     monkeypatch.delenv("LOGICAD_TOKEN", raising=False)
-    monkeypatch.setattr("logicad_rules.cli.serve._bound", lambda *_: pytest.fail("it bound the address"))
+    monkeypatch.setattr("socket.create_server", lambda *_, **__: pytest.fail("it bound the address"))
     assert "LOGICAD_TOKEN" in refusal("--rules", kit, "--host", "0.0.0.0")
     monkeypatch.setenv("LOGICAD_TOKEN", "short")
     assert "16 or more" in refusal("--rules", kit)

@@ -1,3 +1,0 @@
-from tests.service import COMMAND
-
-__all__ = ["COMMAND"]

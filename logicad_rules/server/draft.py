@@ -1,0 +1,49 @@
+"""A rule file as the page has it, saved or not."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from logicad_rules import Rules
+from logicad_rules.errors import needing
+from logicad_rules.language.includes import Sources
+from logicad_rules.line.folder import Folder, Stamps
+from logicad_rules.server.markup import Markup
+from logicad_rules.server.photos import Photos
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The `text` for the file at `path`, and those of the `includes` that a rename went through."""
+
+    folder: Folder
+    path: Path
+    text: str
+    includes: Mapping[Path, str]
+
+    @property
+    def texts(self) -> dict[Path, str]:
+        return {**self.includes, self.path: self.text}
+
+    @property
+    def photos(self) -> Photos:
+        return Photos.beside(self.folder, self.path)
+
+    @cached_property
+    def markup(self) -> Markup:
+        read = self.folder.reader(Stamps(), self.texts)
+        declarations = Sources([], read).declarations(self.path, read(self.path))
+        return Markup(self.text, [each for each in declarations if each.span.source.path != self.path])
+
+    def with_text(self, text: str) -> "Draft":
+        return replace(self, text=text)
+
+    def load(self, stamps: Stamps | None = None) -> Rules:
+        """With every check that the line makes short of teaching, which `Drafts.save` adds."""
+        rules = self.folder.load(self.path, Stamps() if stamps is None else stamps, self.texts)
+        if rules.file.parts and rules.file.references:
+            with needing("marking parts", "vision"):
+                from logicad_perception.parts import check_marks
+            check_marks(rules, self.folder.references)
+        return rules

@@ -1,42 +1,43 @@
-// Requests to the service, which asks for its token when it has one.
-import { $ } from "./dom.js";
+// Requests to the service.
+import { askForToken } from "./token.js";
 
-let asking;
+const RETRY_MILLISECONDS = 700;
 
-function askForToken() {
-  asking ??= new Promise((resolve) => {
-    $("#token").onclose = () => {
-      sessionStorage.token = $("#token input").value.trim();
-      asking = undefined;
-      resolve();
-    };
-    $("#token").showModal();
-  });
-  return asking;
-}
+const unanswered = () => Promise.reject(Object.assign(new Error("The service does not answer."), { passing: true }));
 
-const unanswered = () => Promise.reject(new Error("The service does not answer."));
-
-async function send(method, path, { query = {}, json, body, type } = {}) {
+export async function send(method, path, { query = {}, json, body, signal } = {}) {
   const token = sessionStorage.token;
-  const headers = { "Content-Type": type ?? (json ? "application/json" : "application/octet-stream") };
-  if (token) headers.Authorization = `Bearer ${token}`;
+  const headers = { ...(json && { "Content-Type": "application/json" }), ...(token && { Authorization: `Bearer ${token}` }) };
   const response = await fetch(`${path}?${new URLSearchParams(query)}`, {
-    method, headers, body: json ? JSON.stringify(json) : body,
+    method, headers, signal, body: json ? JSON.stringify(json) : body,
   }).catch(unanswered);
-  if (response.status === 401) {
+  const { ok, status, statusText } = response;
+  if (status === 401) {
     if (token === sessionStorage.token) await askForToken();
     return send(...arguments);
   }
   // 422 is a result too, with the verdict `error`.
-  if (response.ok || response.status === 422) return response;
-  const refusal = await response.json().catch(() => ({ error: response.statusText }));
-  throw Object.assign(new Error(refusal.error), { status: response.status });
+  if (ok || status === 422) return response;
+  const { error } = await response.json().catch(() => ({}));
+  // A proxy answers for a service that is down, and not in its JSON.
+  if (!error && status > 500) return unanswered();
+  throw Object.assign(new Error(error ?? statusText), { status, passing: response.headers.has("Retry-After") });
 }
 
 export const ask = async (...request) => (await send(...request)).json().catch(unanswered);
 
-// An <img> cannot send the token, so photos are fetched. The caller revokes the address.
-export async function photoAddress(query) {
-  return URL.createObjectURL(await (await send("GET", "edit/photo", { query })).blob().catch(unanswered));
+// Makes the request again for as long as the service is out of reach or too busy.
+export async function patiently(request) {
+  for (;;) {
+    try {
+      return await request();
+    } catch (error) {
+      if (!error.passing) throw error;
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
+    }
+  }
 }
+
+// An <img> cannot send the token, so pictures are fetched. The caller revokes the address.
+export const pictureAddress = (path, query) =>
+  patiently(async () => URL.createObjectURL(await (await send("GET", path, { query })).blob().catch(unanswered)));

@@ -1,5 +1,6 @@
 // Elements are built from nodes and text, never from markup, so that users' text stays text.
 export const $ = (selector) => document.querySelector(selector);
+export const $$ = (selector) => [...document.querySelectorAll(selector)];
 
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -22,20 +23,12 @@ export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s
 export const fileName = (path) => path.split("/").pop();
 export const folderOf = (path) => path.split("/").slice(0, -1).join("/") || ".";
 
-export function fail(error) {
-  $("#failure p").replaceChildren(prose(error.message));
-  $("#failure").hidden = false;
-}
+export const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 
-// Says what is going on until `work` ends, and keeps its button from being pressed twice.
-export async function busy(doing, button, work) {
-  $("#failure").hidden = true;
-  $("#busy").textContent = doing;
-  button.disabled = true;
-  try {
-    return await work();
-  } finally {
-    $("#busy").textContent = "";
-    button.disabled = false;
-  }
+// Builds the children again only when what they show has changed, so that focus and a press under way survive.
+export function fillWith(parent, content, build) {
+  const key = JSON.stringify(content);
+  if (parent.shownKey === key) return;
+  parent.shownKey = key;
+  parent.replaceChildren(...build(content).filter(Boolean));
 }

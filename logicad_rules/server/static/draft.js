@@ -1,171 +1,226 @@
-// The rule file being worked on. Its text is all there is: the boxes on the photo are read from it.
-import { ask } from "./api.js";
+// A rule file being worked on. Its text is all there is: boxes and mistakes are read from it, as its `outline`.
+import { ask, patiently } from "./api.js";
+import { after } from "./boxes.js";
+import { History } from "./history.js";
 
-const NOTHING = { text: null, references: [], boxes: [], rules: {}, written: 0, problems: [] };
+const NO_OUTLINE = { text: null, references: [], boxes: [], written: 0, problems: [], leftovers: null };
+const PAUSE_MILLISECONDS = 350;
 
-const placeOf = ({ role, photo, corners }) => JSON.stringify([role, photo ?? null, corners]);
-
-// A box that stays in its place stays the same object, as it may be selected or in the middle of a drag.
-function keepingBoxes(shown, answered) {
-  const outline = structuredClone(answered);
-  const known = Map.groupBy(shown.boxes, placeOf);
-  outline.boxes = outline.boxes.map((box) => Object.assign(known.get(placeOf(box))?.shift() ?? {}, box));
-  return outline;
-}
-
-class Draft extends EventTarget {
-  editing = false;
-  product = null;
-  text = "";
-  saved = { text: "", version: "" };
-  // The page shows a change in it at once, and the service's own takes its place when all are made.
-  outline = structuredClone(NOTHING);
-  // What each rule says, of those that the line is judged by.
-  inForce = {};
-  // Set when the file has changed under unsaved work.
-  conflict = false;
-  history = [];
+export class Draft {
+  // A version has a `text`, the texts of the `includes` that a rename went through, and its `outline`.
+  history = new History({ text: "", includes: {}, outline: NO_OUTLINE });
+  // The file that the work started from, with the texts that those includes have on disk.
+  saved = null;
+  includesOnDisk = {};
+  // The file as it is now, if it has changed under unsaved work.
+  theirs = null;
+  // Why the file cannot be read.
+  unreadable = null;
+  // The text cannot be typed in while the service rewrites all of it.
+  isRewriting = false;
+  // The changes of boxes that are not in the text yet. The page shows them at once.
+  #wishes = [];
   #queue = Promise.resolve();
-  #typing;
-  #answered = NOTHING;
-  #changes = 0;
-  // Those of the changes that will alter the text. They are work to save, to undo and not to lose.
-  #wishes = 0;
+  #saving = null;
+  #typing = {};
 
-  get unsaved() {
-    return this.text !== this.saved.text || this.#wishes > 0;
+  constructor(product, onChange) {
+    this.product = product;
+    this.onChange = onChange;
   }
 
-  get undoable() {
-    return this.history.length + this.#wishes > 0;
+  get text() {
+    return this.history.now.text;
   }
 
-  on(event, listener) {
-    this.addEventListener(event, listener);
+  get outline() {
+    return this.history.now.outline;
   }
 
-  ask(method, route, json, query = {}) {
-    return ask(method, `edit/${route}`, { json, query: { product: this.product, ...query } });
+  get boxes() {
+    return this.#wishes.reduce(after, this.outline.boxes);
   }
 
-  async open(product) {
-    const isOther = product !== this.product;
-    await this.#inTurn(async () => this.#adopt(product, await this.#read(product)));
-    await this.change();
-    if (isOther) this.#tell("open");
+  get isRead() {
+    return this.outline !== NO_OUTLINE;
+  }
+
+  // Whether the outline is that of all that the page shows.
+  get isSettled() {
+    return this.outline.text === this.text && !this.#wishes.length;
+  }
+
+  get isUnsaved() {
+    const { text, includes } = this.#files(this.history.now);
+    return Boolean(this.saved) && (text !== this.saved.text || Object.keys(includes).length + this.#wishes.length > 0);
+  }
+
+  get canUndo() {
+    return this.history.past.length + this.#wishes.length > 0;
+  }
+
+  ask(method, route, { query, ...request } = {}) {
+    return ask(method, `edit/${route}`, { ...request, query: { product: this.product, ...query } });
+  }
+
+  // What the service needs to know of the draft, once the changes that are under way are in it.
+  settled() {
+    return this.#inTurn(() => this.#files(this.history.now));
+  }
+
+  // Takes up work on the file `saved`, which has come as far as `text`.
+  begin(saved, { text = saved.text, includes = {}, includesOnDisk = {} } = {}) {
+    Object.assign(this, { saved, includesOnDisk });
+    this.history = new History({ text: saved.text, includes: {}, outline: NO_OUTLINE });
+    this.#record({ text, includes });
   }
 
   // Follows the file while there is no unsaved work to lose.
-  refresh() {
-    return this.#inTurn(async () => {
-      const now = await this.#read(this.product);
-      const differs = now.version !== this.saved.version;
-      const conflict = differs && this.text !== this.saved.text;
-      if (differs && !conflict) this.#adopt(this.product, now);
-      else if (conflict === this.conflict) return false;
-      this.conflict = conflict;
-      return true;
-    }).then((changed) => changed && this.change());
+  async refresh() {
+    const known = this.saved;
+    const { problem, ...file } = await this.ask("GET", "rules");
+    if (this.#saving || known !== this.saved) return;
+    Object.assign(this, { unreadable: problem, theirs: null });
+    if (!known) this.begin(file);
+    else if (file.text === this.text || file.text === known.text) this.saved = file;
+    else if (this.isUnsaved || this.isRewriting) this.theirs = file;
+    else this.#adopt(file);
+    this.onChange();
+    await this.#read();
   }
 
   type(text) {
-    if (!this.#typing) this.history.push(this.text);
-    this.#show(text);
-    clearTimeout(this.#typing);
-    this.#typing = setTimeout(() => {
-      this.#typing = undefined;
-      this.change();
-    }, 350);
+    const group = this.#typing.group ?? Symbol("typing");
+    this.#record({ text, group });
+    clearTimeout(this.#typing.timer);
+    this.#typing = { group, timer: setTimeout(() => this.endTyping(), PAUSE_MILLISECONDS) };
   }
 
-  replace(text) {
-    this.history.push(this.text);
-    this.#show(text);
-    return this.change();
+  endTyping() {
+    if (!this.#typing.group) return;
+    clearTimeout(this.#typing.timer);
+    this.#typing = {};
+    this.#readAgain();
   }
 
-  undo() {
-    this.#inTurn(() => this.#show(this.history.pop() ?? this.text));
-    return this.change();
-  }
-
-  // Has the service make the change in the text, if one is given, and read the boxes and mistakes from it.
-  change(wish) {
-    this.#changes += 1;
-    const asked = structuredClone(wish);
-    if (wish) {
-      this.#wishes += 1;
-      this.#tell("change");
-    }
+  // Has the service make a change in the text. One of the same `group` as the last replaces that one.
+  change(wish, group) {
+    this.#wishes.push(wish);
+    this.onChange();
     return this.#inTurn(async () => {
       try {
-        if (this.editing) await this.#make(asked);
+        await patiently(() => this.#make(wish, group));
+      } catch (error) {
+        throw new Error(`That change was not made: ${error.message}`);
       } finally {
-        this.#changes -= 1;
-        if (wish) this.#wishes -= 1;
-        if (!this.#changes) this.outline = keepingBoxes(this.outline, this.#answered);
-        this.#tell("change");
+        this.#wishes.shift();
       }
     });
+  }
+
+  // Replaces the text by the one that a route answers with.
+  rewrite(route, json) {
+    this.isRewriting = true;
+    this.onChange();
+    return this.#inTurn(async () => {
+      try {
+        const answer = await this.ask("POST", route, { json: { ...this.#files(this.history.now), ...json } });
+        this.#record({ text: answer.text });
+        await this.#read();
+        return answer;
+      } finally {
+        this.isRewriting = false;
+      }
+    });
+  }
+
+  // With a `group`, only that group's step is undone.
+  undo(group) {
+    return this.#inTurn(() => (!group || this.history.continues(group)) && this.history.undo()).then(() => this.#readAgain());
+  }
+
+  redo() {
+    return this.#inTurn(() => this.history.redo()).then(() => this.#readAgain());
   }
 
   save() {
-    return this.#inTurn(async () => {
-      const text = this.text;
-      try {
-        const { version } = await this.ask("PUT", "rules", { text, version: this.saved.version });
-        Object.assign(this, { saved: { text, version }, conflict: false });
-      } catch (error) {
-        if (error.status !== 409) throw error;
-        this.conflict = true;
-      }
-      this.#tell("change");
+    const saving = Promise.all([this.settled(), this.#saving?.catch(() => {})]).then(([files]) => this.#write(files));
+    this.#saving = saving;
+    return saving.finally(() => {
+      if (this.#saving === saving) this.#saving = null;
+      this.onChange();
     });
   }
 
-  // The text, once the changes that are under way are in it.
-  settled() {
-    return this.#inTurn(() => this.text);
+  // Either way, the version that gives way is one Undo away.
+  takeTheirs() {
+    this.#adopt(this.theirs);
+    return this.#readAgain();
   }
 
-  async #make(wish) {
-    const text = this.text;
-    const outline = await this.ask("POST", "change", { text, ...wish });
-    // Neither what was typed meanwhile nor the box is lost.
-    if (text !== this.text) return wish && this.#make(wish);
-    if (wish && outline.text !== text) {
-      this.history.push(text);
-      this.text = outline.text;
+  keepMine() {
+    const { text, includes } = this.history.now;
+    this.#adopt(this.theirs);
+    this.#record({ text, includes });
+    return this.save();
+  }
+
+  async #write(files) {
+    this.saved = await this.ask("PUT", "rules", { json: { ...files, version: this.saved.version } });
+    this.theirs = null;
+    for (const [name, { text, was }] of Object.entries(files.includes)) {
+      // Versions that went by the file on disk still mean its old text.
+      for (const version of [...this.history.past, this.history.now, ...this.history.future]) {
+        version.includes = { [name]: was, ...version.includes };
+      }
+      this.includesOnDisk[name] = text;
     }
-    this.#answered = { ...outline, text: this.text };
   }
 
-  #adopt(product, saved) {
-    if (product !== this.product) this.outline = structuredClone(NOTHING);
-    Object.assign(this, { product, saved, conflict: false, history: [] });
-    this.#answered = NOTHING;
-    this.#show(saved.text);
+  async #make(wish, group) {
+    const { now } = this.history;
+    const old = this.history.continues(group) ? now.old : wish.old;
+    const json = { ...this.#files(this.history.baseFor(group)), ...wish, old };
+    const { includes: changed, ...outline } = await this.ask("POST", "change", { json });
+    // Neither what was typed meanwhile nor the box is lost.
+    if (now !== this.history.now) return this.#make(wish, group);
+    const includes = {};
+    for (const [name, { text, was }] of Object.entries(changed)) [includes[name], this.includesOnDisk[name]] = [text, was];
+    this.history.record({ text: outline.text, includes, outline, group, old });
   }
 
-  // At once, as a key that is pressed while the editor has an older text would bring that text back.
-  #show(text) {
-    this.text = text;
-    this.#tell("change");
+  async #read() {
+    const version = this.history.now;
+    const outline = await this.ask("POST", "change", { json: this.#files(version) });
+    version.outline = { ...outline, text: version.text };
+    this.onChange();
   }
 
-  #read(product) {
-    return ask("GET", `products/${encodeURIComponent(product)}/rules`);
+  // If the service is out of reach, the next refresh makes up for it.
+  #readAgain() {
+    return this.#read().catch((error) => error.passing || Promise.reject(error));
   }
 
-  #inTurn(work) {
-    const done = this.#queue.then(work);
+  #files({ text, includes }) {
+    const both = Object.entries(includes).map(([name, own]) => [name, { text: own, was: this.includesOnDisk[name] }]);
+    return { text, includes: Object.fromEntries(both.filter(([, each]) => each.text !== each.was)) };
+  }
+
+  #adopt(file) {
+    Object.assign(this, { saved: file, theirs: null });
+    this.#record({ text: file.text, includes: {} });
+  }
+
+  #record(version) {
+    const { includes, outline } = this.history.now;
+    this.history.record({ includes, outline, ...version });
+    this.onChange();
+  }
+
+  // Being async, it gives a promise of its own, whose failure the queue does not hush.
+  async #inTurn(work) {
+    const done = this.#queue.then(work).finally(this.onChange);
     this.#queue = done.catch(() => {});
     return done;
   }
-
-  #tell(event) {
-    this.dispatchEvent(new Event(event));
-  }
 }
-
-export const draft = new Draft();

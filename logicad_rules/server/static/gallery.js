@@ -1,19 +1,20 @@
 // Folders of photos on the server, as thumbnails.
-import { photoAddress } from "./api.js";
+import { pictureAddress } from "./api.js";
 import { $, counted, element, fileName, folderOf } from "./dom.js";
-import { draft } from "./draft.js";
+import { draft } from "./drafts.js";
+import { page } from "./page.js";
 
 const inSight = new IntersectionObserver((entries) => {
   for (const { target: image } of entries.filter((entry) => entry.isIntersecting)) {
     inSight.unobserve(image);
     image.onload = () => URL.revokeObjectURL(image.src);
-    photoAddress(image.dataset).then((address) => (image.src = address), (error) => (image.alt = error.message));
+    pictureAddress("edit/photo", image.dataset).then((address) => (image.src = address), (error) => (image.alt = error.message));
   }
 });
 
 export function thumbnail(name) {
   const image = element("img", { alt: "" });
-  Object.assign(image.dataset, { product: draft.product, name, side: 300 });
+  Object.assign(image.dataset, { product: page.product, name, side: 300 });
   inSight.observe(image);
   return image;
 }
@@ -23,21 +24,26 @@ export function folderOptions(folders) {
     new Option(`${name === "." ? "the top folder" : name} (${counted(count, "photo")})`, name));
 }
 
-// Fills `select` with the folders, starting at that of the first reference, and `gallery` with a tile a photo.
-export async function browse(select, gallery, tile) {
-  // Until the answer comes, the last tiles would still do what they were made for.
-  gallery.replaceChildren();
-  const folders = await draft.ask("GET", "folders");
-  const usual = folderOf(draft.outline.references[0]?.photo ?? "");
-  select.replaceChildren(...folderOptions(folders));
-  if (usual in folders) select.value = usual;
-  select.onchange = async () => {
+export const usualFolder = () => folderOf(draft().outline.good_photo ?? "");
+
+// Fills `select` with the folders, starting at `first`, and `gallery` with a tile a photo.
+export async function browse(select, gallery, tile, first) {
+  const own = draft();
+  const isWanted = () => select.onchange === showFolder;
+  async function showFolder() {
     gallery.replaceChildren();
     const folder = select.value;
-    const names = await draft.ask("GET", "photos", undefined, { folder });
-    if (folder === select.value) gallery.replaceChildren(...names.map(tile));
-  };
-  await select.onchange();
+    const names = folder ? await own.ask("GET", "photos", { query: { folder } }) : [];
+    if (isWanted() && folder === select.value) gallery.replaceChildren(...names.map(tile));
+  }
+  select.onchange = showFolder;
+  // Until the answer comes, the last tiles would still do what they were made for.
+  gallery.replaceChildren();
+  const folders = await own.ask("GET", "folders");
+  if (!isWanted()) return;
+  select.replaceChildren(new Option("no folder", ""), ...folderOptions(folders));
+  select.value = first in folders ? first : "";
+  await showFolder();
 }
 
 export function pickPhoto(title, then) {
@@ -47,8 +53,7 @@ export function pickPhoto(title, then) {
     return then(name);
   };
   $("#picker h2").textContent = title;
-  $("#picker-close").onclick = () => dialog.close();
   dialog.showModal();
-  return browse($("#picker select"), $("#picker .gallery"), (name) =>
-    element("button", { onclick: () => pick(name) }, thumbnail(name), fileName(name)));
+  const tile = (name) => element("button", { onclick: () => pick(name) }, thumbnail(name), fileName(name));
+  return browse($("#picker select"), $("#picker .gallery"), tile, usualFolder());
 }

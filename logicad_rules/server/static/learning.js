@@ -1,32 +1,79 @@
-// Step 2: the rules that good photos obey.
-import { $, busy, counted, element, fileName, prose } from "./dom.js";
-import { draft } from "./draft.js";
+// The step in which rules are learned from good photos, and tightened against bad ones.
+import { $, $$, counted, element, fileName, fillWith, prose } from "./dom.js";
+import { draft } from "./drafts.js";
 import { showFirstRule } from "./editor.js";
-import { browse, thumbnail } from "./gallery.js";
+import { browse, thumbnail, usualFolder } from "./gallery.js";
+import { busy } from "./notices.js";
+import { page } from "./page.js";
+import { addStep, currentStep } from "./steps.js";
+import { uploading } from "./upload.js";
 
+// What the last run `learned`, or its `refusal`.
+const lastRun = page.perProduct(() => ({}));
+const furtherSources = [];
 let listedFor;
 
-export async function showGoodPhotos() {
-  if (listedFor === draft.product) return;
-  listedFor = draft.product;
-  $("#learned").hidden = true;
-  await browse($("#good-folder"), $("#good"), (name) =>
-    element("label", { title: name },
-      thumbnail(name), element("input", { type: "checkbox", checked: true, value: name }), fileName(name)));
+const ticked = (label) => $$(`#${label} :checked`).map((box) => box.value);
+const tile = (name) =>
+  element("label", { title: name }, thumbnail(name), element("input", { type: "checkbox", checked: true, value: name }), fileName(name));
+const list = (label, folder) => browse($(`#${label}-folder`), $(`#${label}`), tile, folder);
+
+// The outcome stays with its product, whichever is open by then.
+export async function learn(route, photos, doing) {
+  const [own, run] = [draft(), lastRun()];
+  Object.assign(run, { learned: null, refusal: null });
+  try {
+    run.learned = await busy(doing, () => own.rewrite(route, photos));
+    if (own === draft()) showFirstRule();
+  } catch (error) {
+    run.refusal = error.message;
+  }
+  page.tell();
 }
 
-$("#run-learn").onclick = async () => {
-  const photos = [...document.querySelectorAll("#good :checked")].map((box) => box.value);
-  if (!photos.length) throw new Error("Tick some good photos to learn from.");
-  const text = await draft.settled();
-  const doing = `Teaching the parts and measuring ${counted(photos.length, "photo")}. This can take a few minutes…`;
-  const learned = await busy(doing, $("#run-learn"), () => draft.ask("POST", "learn", { text, photos }));
-  if (text !== draft.text) throw new Error("The text was changed meanwhile, and is kept. Learn again: it is quicker now.");
-  await draft.replace(learned.text);
-  showFirstRule();
-  $("#learned").hidden = false;
-  $("#learned").replaceChildren(
-    element("b", {}, "Now read the rules, try some good and bad photos, and save."),
-    element("ul", {}, ...learned.notes.map((note) => element("li", {}, prose(note)))),
-  );
-};
+// `find` resolves to the names of further `good` and `bad` photos.
+export const alsoLearnFrom = (find) => furtherSources.push(find);
+
+async function learnTicked(force) {
+  const [own, photos, ticks] = [draft(), ticked("good"), { bad: ticked("bad") }];
+  const found = [ticks, ...(await Promise.all(furtherSources.map((find) => find())))];
+  const [good, bad] = ["good", "bad"].map((label) => found.flatMap((each) => each[label] ?? []));
+  const count = photos.length + good.length + bad.length;
+  if (!count) throw new Error("Tick some photos to learn from.");
+  if (own === draft()) await learn("learn", { photos, good, bad, force }, `Learning from ${counted(count, "photo")}`);
+}
+
+function outcome({ learned, refusal }) {
+  const points = (heading, lines) => (lines.length
+    ? [element("b", {}, heading), element("ul", {}, ...lines.map((line) => element("li", {}, prose(line))))]
+    : []);
+  if (refusal) {
+    const anyway = refusal.includes("`--force`") && element("button", { onclick: () => learnTicked(true) }, "Learn anyway");
+    return [element("b", { className: "mistake" }, "Nothing was learned"), element("p", {}, prose(refusal)), anyway];
+  }
+  if (!learned) return [];
+  return [...points("What changed", learned.changes), ...points("Now read the rules, try some good and bad photos, and save", learned.notes)];
+}
+
+addStep("learn", "Learn the rules", { when: () => page.editing });
+page.on("change", () => {
+  fillWith($("#learned"), lastRun(), outcome);
+  $("#run-learn").disabled = draft().isRewriting;
+  if (currentStep() !== "learn" || listedFor === draft()) return;
+  listedFor = draft();
+  list("good", usualFolder());
+  list("bad", "");
+});
+
+$("#run-learn").onclick = () => learnTicked(false);
+for (const label of ["good", "bad"]) {
+  const input = $(`#${label}-files`);
+  $(`#add-${label}`).onclick = () => input.click();
+  input.onchange = async () => {
+    const [own, files] = [draft(), [...input.files]];
+    input.value = "";
+    const keep = (upload) => own.ask("POST", `uploads/${upload}`, { query: { label } });
+    const { folder } = await busy("Copying photos", () => uploading(files, { onProgress() {} }, keep));
+    if (own === draft()) await list(label, folder);
+  };
+}

@@ -1,163 +1,113 @@
-// Step 1: the references, and the boxes on them.
-import { photoAddress } from "./api.js";
+// The step in which boxes are drawn on the references. A box is in the text from the moment that it is drawn.
+import { pictureAddress } from "./api.js";
 import { Board } from "./board.js";
-import { fill, filledIn, form, partNames } from "./box_form.js";
-import { $, busy, counted, element, fileName } from "./dom.js";
-import { draft } from "./draft.js";
-import { pickPhoto, thumbnail } from "./gallery.js";
+import { begin, entered, fill, form, freeName, partNames } from "./box_form.js";
+import { find } from "./boxes.js";
+import { $ } from "./dom.js";
+import { draft } from "./drafts.js";
+import { busy } from "./notices.js";
+import { page } from "./page.js";
+import { reference, seen } from "./references.js";
+import { addStep } from "./steps.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-let photo;
-// A box of the outline, or one that is drawn but not yet named.
-let selected;
-// Until something is typed into the bar, it follows the text.
-let typedInBar;
-// A new box starts out as this one, since parts tend to come in rows.
-let last = { role: "mark" };
+// The selected `box`. All that is `entered` for it is one step to undo, and so is a run of `nudges`.
+let selection = {};
+// A new box starts out as the last selected mark, since parts tend to come in rows.
+let last;
 let masks = { basis: null, outlines: [] };
-let listed;
+let loaded;
 
-const isNew = (box) => Boolean(box?.isNew);
-const isFirst = () => photo === draft.outline.references[0]?.photo;
-const marksOn = (name) => draft.outline.boxes.filter((box) => box.photo === name);
-const maskBasis = () => JSON.stringify([draft.product, photo, marksOn(photo)]);
-const masksShown = () => masks.basis === maskBasis();
+const boxesShown = () => draft().boxes.filter(({ photo }) => photo === reference()?.photo);
+const maskBasis = () => JSON.stringify([loaded, boxesShown().filter(({ role }) => role === "mark")]);
+const masksAreShown = () => masks.basis === maskBasis();
+const change = (wish, group) => draft().change({ ...wish, seen: seen() }, group);
+
+function select(box, isNew = false) {
+  selection = box ? { box, entered: Symbol("entered"), nudges: Symbol("nudges") } : {};
+  if (box) begin(box, { isNew, isOnFirstReference: reference() === draft().outline.references[0] });
+}
+
+function replace(wish, group) {
+  const old = selection.box;
+  selection.box = wish.box;
+  return change({ ...wish, old }, group);
+}
+
+function leave() {
+  select();
+  $("#board").focus();
+  show();
+}
 
 const board = new Board($("#board"), {
   drawn(corners) {
-    finishNew();
-    select({ ...last, corners, isNew: true });
+    const { name, kind, bulk } = draft().boxes.find((box) => box.name === last?.name) ? last : { name: freeName("part") };
+    select({ role: "mark", photo: reference().photo, corners, name, kind, bulk }, true);
+    change({ box: selection.box }, selection.entered);
     form.elements.name.select();
   },
   picked(box) {
-    if (box === selected) return;
-    finishNew();
-    select(box);
+    if (!find([box].filter(Boolean), selection.box)) select(box);
+    show();
   },
-  moved: move,
+  moved(held, corners) {
+    const box = find(boxesShown(), held) ?? held;
+    if (!find([box], selection.box)) select(box);
+    replace({ box: { ...box, corners } });
+  },
 });
 
-function select(box) {
-  selected = box;
-  typedInBar = false;
-  if (box) fill(box, isFirst());
-  show();
-}
-
-// The board shows each change at once, so that a slow answer neither loses a box nor doubles it.
-function putInPlace(old, box) {
-  const { outline } = draft;
-  outline.boxes = [...outline.boxes.filter((each) => each !== old), box].filter(Boolean);
-  if (selected === old) select();
-  return draft.change({ box, old: isNew(old) ? null : old });
-}
-
-function move(box, corners) {
-  const old = { ...box };
-  box.corners = corners;
-  show();
-  if (!isNew(box)) return draft.change({ box, old });
-}
-
-async function apply() {
-  const old = selected;
-  const box = filledIn(old.corners, photo);
-  if (box.role === "mark") last = box;
-  try {
-    await putInPlace(old, box);
-  } catch (error) {
-    if (isNew(old)) select({ ...box, isNew: true });
-    throw error;
-  }
-}
-
-// Going on to the next box accepts the name that stands in the bar.
-async function finishNew() {
-  if (isNew(selected) && form.checkValidity()) await apply();
-}
-
-const remove = () => (isNew(selected) ? select() : putInPlace(selected, null));
-
-function turnTo(name) {
-  photo = name;
-  selected = undefined;
-  show();
-  return board.setPhoto(name && photoAddress({ product: draft.product, name }));
+function showPhoto() {
+  const key = JSON.stringify([page.product, reference()?.photo, reference()?.sha256]);
+  if (key === loaded) return;
+  loaded = key;
+  select();
+  board.viewport.load(reference()?.sha256 && pictureAddress("edit/photo", { product: page.product, name: reference().photo }));
 }
 
 function show() {
-  const boxes = draft.outline.boxes.filter((box) => (box.role === "mark" ? box.photo === photo : isFirst()));
-  if (isNew(selected)) boxes.push(selected);
-  const outlines = masksShown() ? masks.outlines : [];
-  board.show({ boxes, selected, masks: outlines, parts: [...new Set([...partNames(), ...outlines.map((each) => each.name)])] });
-  form.hidden = !selected;
-  $("#mark-hint").hidden = Boolean(selected);
-  $("#masks").ariaPressed = masksShown();
-  $("#remove-reference").hidden = draft.outline.references.length < 2;
-  showReferences();
+  showPhoto();
+  const boxes = boxesShown();
+  const box = (selection.box = find(boxes, selection.box));
+  if (box?.role === "mark") last = box;
+  if (box && !form.contains(document.activeElement)) fill(box);
+  const outlines = masksAreShown() ? masks.outlines : [];
+  board.show({ boxes, selected: box, masks: outlines, parts: [...new Set([...partNames(), ...outlines.map(({ name }) => name)])] });
+  form.hidden = !box;
+  $("#mark-hint").hidden = Boolean(box);
+  $("#masks").ariaPressed = masksAreShown();
 }
 
-function showReferences() {
-  const references = draft.outline.references.map((each) => ({ ...each, marks: marksOn(each.photo).length }));
-  const key = JSON.stringify([draft.product, references.map((each) => each.photo)]);
-  if (key !== listed) {
-    listed = key;
-    $("#references").replaceChildren(...references.map(({ photo: name }) =>
-      element("button", { title: name, onclick: () => finishNew().then(() => turnTo(name)) },
-        thumbnail(name), element("span", {}, fileName(name), element("small")))));
-  }
-  references.forEach((reference, index) => {
-    const button = $("#references").children[index];
-    button.ariaPressed = reference.photo === photo;
-    button.querySelector("small").textContent =
-      reference.marks_file ? `marks in ${fileName(reference.marks_file)}` : counted(reference.marks, "mark");
-  });
-}
+addStep("mark", "Mark the parts", { when: () => page.editing });
+page.on("change", show);
 
-draft.on("open", () => draft.editing && turnTo(draft.outline.references[0]?.photo));
-draft.on("change", () => {
-  const { boxes, references } = draft.outline;
-  if (selected && !isNew(selected)) {
-    if (!boxes.includes(selected)) selected = undefined;
-    else if (!typedInBar && !form.contains(document.activeElement)) fill(selected, isFirst());
-  }
-  if (references.length && !references.some((each) => each.photo === photo)) turnTo(references[0].photo);
-  else show();
-});
-
-form.onsubmit = (event) => {
-  event.preventDefault();
+form.oninput = ({ target }) => replace(entered(selection.box, target), selection.entered);
+form.onkeydown = (event) => {
+  if (event.key === "Escape") draft().undo(selection.entered);
+  if (event.key === "Escape" || (event.key === "Enter" && !event.isComposing && event.target.matches("input"))) leave();
+};
+form.onsubmit = (event) => event.preventDefault();
+$("#delete").onclick = () => {
   $("#board").focus();
-  return apply();
+  return replace({});
 };
-form.oninput = () => {
-  typedInBar = true;
-  if (isNew(selected)) Object.assign(selected, filledIn(selected.corners, photo));
-  show();
-};
-$("#delete").onclick = remove;
-$("#mark").onkeydown = (event) => {
-  if (event.key === "Escape") select();
-  if (!selected || event.target !== $("#board")) return;
-  if (event.key === "Delete" || event.key === "Backspace") remove();
+$("#board").onkeydown = (event) => {
+  const { box } = selection;
+  if (!box) return;
+  if (event.key === "Escape") leave();
+  if (event.key === "Delete" || event.key === "Backspace") replace({});
   if (event.key in ARROWS) {
     event.preventDefault();
-    move(selected, board.shifted(selected.corners, ...ARROWS[event.key].map((step) => step * (event.shiftKey ? 10 : 1))));
+    const corners = board.shifted(box.corners, ...ARROWS[event.key].map((step) => step * (event.shiftKey ? 10 : 1)));
+    replace({ box: { ...box, corners } }, selection.nudges);
   }
 };
 $("#masks").onclick = async () => {
-  const text = await draft.settled();
-  const basis = masksShown() ? null : maskBasis();
-  const trace = () => draft.ask("POST", "masks", { text, photos: [photo] });
-  masks = { basis, outlines: basis ? await busy("Tracing the marks…", $("#masks"), trace) : [] };
+  const [own, { photo }, wereShown] = [draft(), reference(), masksAreShown()];
+  const json = { ...(await own.settled()), photo };
+  const basis = wereShown ? null : maskBasis();
+  masks = { basis, outlines: wereShown ? [] : await busy("Tracing the marks", () => own.ask("POST", "masks", { json })) };
   show();
 };
-$("#add-reference").onclick = () => pickPhoto("Choose a good photo to mark", async (name) => {
-  await finishNew();
-  await draft.change({ add_reference: name });
-  await turnTo(name);
-});
-$("#remove-reference").onclick = () => draft.change({ remove_reference: photo });
-// Nor is a named box lost by going on to the next step, or to the text.
-for (const away of document.querySelectorAll("nav, #save, #editor")) away.addEventListener("pointerdown", finishNew);

@@ -1,70 +1,67 @@
-// One result: the verdict with its reasons, the overlay, and each value against its limits.
-import { element, shape } from "./dom.js";
+// One result: its verdict, its picture, and what the service says of it.
+import { element, prose } from "./dom.js";
+import { measuresTable } from "./measures.js";
+import { Picture } from "./picture.js";
 
-const percent = (share) => `${100 * share}%`;
+const OUTDATED = "The rules have changed since this was checked.";
 
-function gauge({ value, low, high }) {
-  const ends = [low, high].filter((end) => end !== null);
-  if (!ends.length) return "";
-  const [least, most] = [Math.min(value, ...ends), Math.max(value, ...ends)];
-  const margin = (most - least) / 4 || 1;
-  const place = (at) => (at - least + margin) / (most - least + 2 * margin);
-  const [from, to] = [low === null ? 0 : place(low), high === null ? 1 : place(high)];
-  const slack = from === to ? 0.07 : 0;
-  return shape("svg", { class: "gauge", "aria-hidden": true },
-    shape("rect", { y: 4, width: "100%", height: 6, rx: 3 }),
-    shape("rect", { y: 2, x: percent(from - slack), width: percent(to - from + 2 * slack), height: 10, rx: 2 }),
-    shape("circle", { cx: percent(place(value)), cy: 7, r: 5 }));
-}
+const card = (...children) => element("div", { className: "card" }, ...children);
 
-function measures(measurements) {
-  const row = (tag, properties, ...cells) => element("tr", properties, ...cells.map((cell) => element(tag, {}, cell)));
-  const distinct = new Map(measurements.map((each) => [`${each.term} ${each.limit}`, each]));
-  return element("table", {},
-    row("th", {}, "Measure", "Value", "Must be", ""),
-    ...[...distinct.values()].sort((one, other) => one.ok - other.ok).map((each) =>
-      row("td", { className: each.ok ? "normal" : "anomalous" },
-        each.term, `${Number(each.value.toPrecision(10))}`, each.limit.replace(/^(=|in) /, ""), gauge(each))));
-}
-
-function labelled(lines) {
-  return element("dl", { className: "reasons" }, ...lines.filter(([, text]) => text).flatMap(([label, text]) =>
+function details(lines) {
+  return element("dl", { className: "reasons" }, ...lines.flatMap(([label, text]) =>
     [element("dt", {}, label), element("dd", {}, text)]));
 }
 
-// A rule that fails in several places is named once.
-function reasons(violations, texts) {
-  const because = ({ facts, not_seen: notSeen }) =>
-    ["because", facts.map((fact) => (notSeen.includes(fact) ? `${fact} (not seen)` : fact)).join("; ")];
-  return [...Map.groupBy(violations, ({ rules }) => rules.join()).values()].flatMap((group) => [
-    ...group[0].rules.map((rule) =>
-      element("p", {}, element("b", {}, rule), " ", element("span", { className: "dim" }, texts.get(rule)))),
-    labelled(group.map(because)),
-  ]);
-}
+export class ResultView {
+  #heading = element("div", { className: "card heading" });
+  #said = element("div", { className: "said" });
+  #picture = new Picture();
+  #shown = [];
 
-// `texts` has what each rule says, where that is known.
-export function resultView(result, texts) {
-  const { verdict, violations, measurements, overlay } = result;
-  const card = (...children) => element("div", { className: `card ${verdict}` }, ...children);
-  return [
-    card(
-      element("h2", {},
-        element("span", { className: "verdict" }, verdict), " ", result.input,
-        result.rules_sha256 &&
-          element("small", { className: "dim" }, `${Math.round(result.seconds * 1000)} ms · rules ${result.rules_sha256.slice(0, 12)}`)),
-      labelled([
-        ["warning", result.warning],
-        ["reason", result.reason],
-        ["observe", result.observe?.join(", ")],
-        ...(result.notes ?? []).map((note) => ["note", note]),
-      ]),
-    ),
-    overlay && element("img", { src: `data:image/jpeg;base64,${overlay}`, alt: "The photo with its parts and faults drawn" }),
-    violations.length &&
-      card(...reasons(violations, texts), labelled((result.repair?.steps ?? []).map((step) => ["fix", step.text]))),
-    measurements && card(measures(measurements)),
-    result.facts.length && card(element("details", {}, element("summary", {}, "Facts"),
-      ...result.facts.map((fact) => element("p", {}, element("code", {}, fact))))),
-  ].filter(Boolean);
+  constructor(parent) {
+    this.parent = parent;
+    parent.classList.add("result");
+    parent.append(this.#heading, this.#picture.element, this.#said);
+  }
+
+  // `result` is the JSON of a check. `state` is its verdict, unless it is "waiting" or "outdated".
+  show(result, state = result.verdict) {
+    const [before, stateBefore] = this.#shown;
+    this.#shown = [result, state];
+    if (result !== before) this.#showBody(result);
+    if (result !== before || state !== stateBefore) this.#showHeading(result, state);
+  }
+
+  #showHeading({ input, verdict, summary, seconds, setup_sha256: setup }, state) {
+    const words = { waiting: "", outdated: OUTDATED, normal: "Every rule holds." }[state] ?? summary;
+    this.parent.dataset.state = state;
+    this.#heading.className = `card heading ${state}`;
+    this.#heading.replaceChildren(
+      element("span", { className: "verdict" }, state === "outdated" ? `was ${verdict}` : state),
+      element("h2", {}, prose(words ?? "")),
+      element("p", { className: "dim" }, element("b", {}, input), setup && ` · ${Math.round(seconds * 1000)} ms · set-up ${setup.slice(0, 12)}`));
+  }
+
+  #showBody({ summary, findings: all = [], measurements, facts = [], overlay }) {
+    const findings = all.filter(({ text, rules, details: lines, boxes }) => text !== summary || rules.length + lines.length + boxes.length);
+    const placed = findings.filter(({ boxes }) => boxes.length);
+    const places = placed.flatMap(({ kind, boxes }, index) => boxes.map((box) => ({ number: index + 1, kind, box })));
+    this.#picture.show(overlay && `data:image/jpeg;base64,${overlay}`, places);
+    this.#said.replaceChildren(...[
+      ...findings.map((finding) => this.#finding(finding, placed.indexOf(finding) + 1)),
+      measurements && card(measuresTable(measurements)),
+      facts.length && card(element("details", {}, element("summary", {}, "Facts"),
+        ...facts.map((fact) => element("p", {}, element("code", {}, fact))))),
+    ].filter(Boolean));
+  }
+
+  #finding({ text, kind, rules, details: lines, boxes }, number) {
+    const closeUp = () => this.#picture.closeUp(boxes[0]);
+    return card(
+      text && element("h3", {},
+        number && element("button", { className: `pin ${kind}`, title: "Show the place", onclick: closeUp }, `${number}`), prose(text)),
+      ...rules.map(({ name, text: meaning, source }) =>
+        element("p", { className: "dim", title: source }, element("code", {}, name), " ", meaning)),
+      details(lines));
+  }
 }

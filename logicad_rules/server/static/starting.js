@@ -1,48 +1,69 @@
-// A new product, from a folder of good photos.
+// A new product, from a folder of good photos, and the end of one.
 import { ask } from "./api.js";
-import { $, busy, prose } from "./dom.js";
+import { $, prose } from "./dom.js";
 import { folderOptions } from "./gallery.js";
+import { notify } from "./notices.js";
+import { page } from "./page.js";
+import { uploading } from "./upload.js";
 
-const PHOTO = /^[^.].*\.(png|jpe?g|jpe|jfif|tiff?|bmp|webp)$/i;
 const [dialog, form] = [$("#start"), $("#start form")];
 const fields = form.elements;
+let attempt = new AbortController();
 
-async function upload(product, chosen) {
-  // Subfolders may well hold the bad ones.
-  const photos = chosen.filter((file) => PHOTO.test(file.name) && file.webkitRelativePath.split("/").length <= 2);
-  if (!photos.length) throw new Error("That folder itself holds no PNG, JPEG, TIFF, BMP or WebP photos.");
-  let folder;
-  for (const [index, body] of photos.entries()) {
-    $("#start .bar p").textContent = `Copying ${index + 1} of ${photos.length}`;
-    ({ folder } = await ask("PUT", "edit/photo", { query: { product, name: body.name }, body }));
-  }
-  return folder;
-}
+const removeProduct = (product) => ask("DELETE", "edit/products", { query: { product } });
 
-async function create() {
+function create(signal) {
   const name = fields.name.value;
-  const folder = fields.upload.files.length ? await upload(name, [...fields.upload.files]) : fields.folder.value;
-  if (!folder) throw new Error("Choose a folder of good photos.");
-  return (await ask("POST", "edit/products", { json: { name, folder } })).name;
+  const start = (photos) => ask("POST", "edit/products", { json: { name, ...photos } });
+  if (!fields.upload.files.length) {
+    if (!fields.folder.value) throw new Error("Choose a folder of good photos.");
+    return start({ folder: fields.folder.value });
+  }
+  // Subfolders may well hold the bad ones.
+  const files = [...fields.upload.files].filter((file) => file.name[0] !== "." && file.webkitRelativePath.split("/").length <= 2);
+  const onProgress = (words) => ($("#start .bar p").textContent = words);
+  return uploading(files, { signal, onProgress }, (upload) => start({ upload }));
 }
 
-export async function startProduct(then) {
+form.onsubmit = async (event) => {
+  event.preventDefault();
+  const { signal } = (attempt = new AbortController());
+  fields.start.disabled = true;
+  try {
+    const { name } = await create(signal);
+    if (signal.aborted) return await removeProduct(name);
+    dialog.close();
+    await page.refresh();
+    page.open(name);
+  } catch (error) {
+    if (!signal.aborted) $("#start .mistake").replaceChildren(prose(error.message));
+  } finally {
+    fields.start.disabled = false;
+  }
+};
+fields.upload.onchange = () => (fields.folder.disabled = fields.upload.files.length > 0);
+dialog.onclose = () => attempt.abort();
+
+export async function startProduct() {
   const folders = await ask("GET", "edit/folders");
   form.reset();
   fields.folder.replaceChildren(...folderOptions(folders));
   fields.folder.value = Object.keys(folders).find((name) => /(^|\/)(good|ok)$/i.test(name)) ?? fields.folder.value;
   fields.folder.disabled = !fields.folder.length;
-  fields.upload.onchange = () => (fields.folder.disabled = fields.upload.files.length > 0);
-  fields.cancel.onclick = () => dialog.close();
-  $("#start .mistake").textContent = $("#start .bar p").textContent = "";
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    try {
-      await then(await busy("Starting…", $("#start .primary"), create));
-      dialog.close();
-    } catch (error) {
-      $("#start .mistake").replaceChildren(prose(error.message));
-    }
-  };
+  fields.start.disabled = false;
+  $("#start .mistake").textContent = "";
   dialog.showModal();
 }
+
+$("#new").onclick = startProduct;
+$("#remove").onclick = async () => {
+  const { product } = page;
+  if (!confirm(`Take ${product} off the line? Its photos stay, and its rule file is kept under another name.`)) return;
+  const { kept_as: file } = await removeProduct(product);
+  await page.refresh();
+  if (page.product === product) {
+    page.tell("removed");
+    page.open(page.statuses[0]?.name);
+  }
+  notify(`\`${product}\` is removed. Its rules are kept in \`${file}\`.`);
+};

@@ -1,96 +1,90 @@
-// Step 3: photos judged by the text as it stands or, where it cannot be edited, by the rules in force.
-import { ask } from "./api.js";
-import { $, busy, element, fileName } from "./dom.js";
-import { draft } from "./draft.js";
+// The step in which photos are checked: the list of them, and the result of the one that is chosen.
+import { $, element, fileName, fillWith } from "./dom.js";
+import { draft } from "./drafts.js";
 import { pickPhoto } from "./gallery.js";
-import { resultView } from "./result.js";
+import { page } from "./page.js";
+import { ResultView } from "./result.js";
+import { addStep, turnTo } from "./steps.js";
+import { Trials } from "./trials.js";
 
-const MOST_KEPT = 100;
+const STATES = ["normal", "anomalous", "unknown", "error", "outdated"];
+const FACTS = /\.(facts?|facts\.txt)$/i;
 
-// Each has a `name`, perhaps a `file`, and later a `result` with the `text` that gave it.
-let trials = [];
-let shown;
-let running = Promise.resolve();
+const trials = page.perProduct(() => new Trials(draft()));
+const view = new ResultView($("#result"));
 
-const isCurrent = (trial) => trial.text === draft.text;
-
-function base64Of(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result.split(",").pop());
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file);
-  });
+// As in `check`, where rules have external predicates `a.facts` or `a.jpg.facts` goes with `a.jpg`.
+function tryFiles(files) {
+  const { external } = page.editing ? draft().outline : page.status;
+  const facts = files.filter(({ name }) => FACTS.test(name));
+  const beside = ({ name }) => facts.filter((file) => [name, name.replace(/\.[^.]*$/, "")].includes(file.name.replace(FACTS, "")));
+  const paired = new Map(files.filter((file) => !facts.includes(file)).map((photo) => [photo, external?.length ? beside(photo) : []]));
+  const taken = [...paired.values()].flat();
+  const fieldsOf = (file) => (paired.has(file) ? [["photo", file], ...paired.get(file).map((each) => ["facts", each])] : [["facts", file]]);
+  turnTo("try");
+  return trials().add(files.filter((file) => !taken.includes(file)).map((file) => ({ name: file.name, files: fieldsOf(file) })));
 }
 
-async function judge({ name, file }, text) {
-  const isFacts = /\.facts(\.txt)?$/i.test(name);
-  // A folder, or a file that has gone since it was dropped, would look like a service that does not answer.
-  const body = file && new Blob([await file.arrayBuffer()]);
-  if (!draft.editing) {
-    const query = { id: name, overlay: true, fix: true, trial: true };
-    const type = isFacts ? "text/plain" : undefined;
-    return ask("POST", `products/${encodeURIComponent(draft.product)}/check`, { query, type, body });
-  }
-  const content = isFacts ? { facts: await body.text() } : { photo: body && (await base64Of(body)) };
-  return draft.ask("POST", "try", { text, name, ...content });
+function choose(change) {
+  Object.assign(trials(), change);
+  page.tell();
 }
 
-// What is wrong with one file is that file's result, and keeps no other from being checked.
-function refused({ name }, error) {
-  const isUnreadable = error instanceof DOMException;
-  if (!isUnreadable && error.status !== 413) throw error;
-  const reason = isUnreadable ? "it is a folder, or has changed since it was chosen" : error.message;
-  return { input: name, verdict: "error", reason, violations: [], facts: [] };
+const listed = () => trials().list.filter((trial) => [null, trials().stateOf(trial)].includes(trials().filter));
+
+function showFilters(own) {
+  const counts = Object.groupBy(own.list, (trial) => own.stateOf(trial));
+  const filters = STATES.filter((state) => counts[state] || state === own.filter).map((state) => [state, counts[state]?.length ?? 0]);
+  const first = (filter) => own.list.find((trial) => own.stateOf(trial) === filter) ?? own.shown;
+  fillWith($("#filters"), [page.product, own.filter, [[null, own.list.length], ...filters]], ([, , all]) => all.map(([filter, count]) =>
+    own.list.length && element("button",
+      { className: filter ?? "", ariaPressed: filter === own.filter, onclick: () => choose({ filter, shown: first(filter) }) },
+      `${count} ${filter ?? "in all"}`)));
 }
 
-function run() {
-  running = running.catch(() => {}).then(() => busy("Checking…", $("#again"), async () => {
-    const text = await draft.settled();
-    for (const trial of trials.filter((each) => each.text !== text)) {
-      Object.assign(trial, { result: await judge(trial, text).catch((error) => refused(trial, error)), text });
-      show(shown);
-    }
-  }));
-  return running;
+function showList(own) {
+  const rows = listed();
+  fillWith($("#tried"), [page.product, rows.map((trial) => [trial.name, own.stateOf(trial)])], ([, content]) =>
+    content.map(([name, className], index) =>
+      element("button", { className, title: `${name}: ${className}`, onclick: () => choose({ shown: listed()[index] }) }, fileName(name))));
+  rows.forEach((trial, index) => ($("#tried").children[index].ariaPressed = trial === own.shown));
 }
 
-function tryAll(added) {
-  if (added.length > MOST_KEPT) throw new Error(`Try up to ${MOST_KEPT} at once. For more, use check --report.`);
-  trials = [...added, ...trials].slice(0, MOST_KEPT);
-  show(trials[0]);
-  return run();
-}
-
-export const tryFiles = (files) => tryAll([...files].map((file) => ({ name: file.name, file })));
-
-function showTrials() {
-  $("#tried").replaceChildren(...trials.map((trial) => {
-    const verdict = isCurrent(trial) ? trial.result.verdict : "";
-    const properties = { className: verdict, title: verdict, ariaPressed: trial === shown, onclick: () => show(trial) };
-    return element("button", properties, fileName(trial.name));
-  }));
-  $("#again").hidden = trials.every((trial) => !trial.result || isCurrent(trial));
-  $("#result").classList.toggle("outdated", Boolean(shown) && !isCurrent(shown));
-}
-
-function show(trial) {
-  shown = trial;
-  showTrials();
-  const texts = new Map(Object.entries(draft.editing ? draft.outline.rules : draft.inForce));
-  $("#result").replaceChildren(...(trial?.result ? resultView(trial.result, texts) : []));
-}
-
-draft.on("change", showTrials);
-draft.on("open", () => {
-  trials = [];
-  show();
+addStep("try", "Try photos");
+page.on("change", () => {
+  const own = trials();
+  const { shown, asked, waiting, repeatable } = own;
+  showFilters(own);
+  showList(own);
+  Object.assign($("#progress progress"), { max: asked || 1, value: asked - waiting.length });
+  $("#progress span").textContent = `${asked - waiting.length} of ${asked}`;
+  $("#progress").hidden = !waiting.length;
+  $("#again").hidden = !repeatable.length;
+  $("#nothing-tried").hidden = Boolean(shown);
+  $("#trials").hidden = !shown;
+  if (shown) view.show(shown.result ?? { input: shown.name }, own.stateOf(shown));
 });
-$("#again").onclick = run;
+
+$("#again").onclick = () => trials().check(trials().repeatable);
 $("#choose").onclick = () => $("#files").click();
 $("#files").onchange = ({ target }) => {
   const files = [...target.files];
   target.value = "";
   return tryFiles(files);
 };
-$("#from-folder").onclick = () => pickPhoto("Choose a photo to try", (name) => tryAll([{ name }]));
+$("#from-folder").onclick = () => pickPhoto("Choose a photo to try", (name) => trials().add([{ name, files: [] }]));
+$("#tried").onkeydown = (event) => {
+  const next = { ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[event.key];
+  if (!event.target[next]) return;
+  event.preventDefault();
+  event.target[next].focus();
+  event.target[next].click();
+};
+for (const type of ["dragover", "dragleave", "drop"]) {
+  addEventListener(type, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    document.body.classList.toggle("dropping", type === "dragover");
+    if (type === "drop" && page.status) Promise.resolve([...event.dataTransfer.files]).then(tryFiles);
+  });
+}

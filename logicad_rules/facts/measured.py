@@ -20,11 +20,13 @@ class MeasuredFacts:
 
     def __init__(self, file: RuleFile) -> None:
         self._file = file
+        predicates = file.vocabulary.predicates | file.vocabulary.measures
+        self._names = {name for name, predicate in predicates.items() if not predicate.value.whole}
         self._start = lru_cache(_REMEMBERED_ENTRIES)(self._read_start)
 
     def read(self, text: str) -> tuple[Literal, Fact] | None:
         """What `read_statement` and `to_facts` would give. None for any other kind of fact."""
-        match = _MEASURED.fullmatch(text)
+        match = text.partition("(")[0] in self._names and _MEASURED.fullmatch(text)
         start = match and self._start(match[1])
         if not (match and start):
             return None
@@ -45,7 +47,7 @@ class MeasuredFacts:
             literal = read_statement(self._file, f"{start}, 0.5)")
         except Unreadable:
             return None
-        if not isinstance(literal, Literal) or literal.entry.sort.whole or not literal.positive:
+        if not isinstance(literal, Literal):
             return None
         entry = literal.entry
         condition = Claim(defined(self._file, entry))

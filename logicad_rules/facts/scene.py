@@ -44,7 +44,7 @@ def incomplete(reason: str) -> str:
 
 
 def split_facts(text: str) -> list[str]:
-    if any(quote in text for quote in '"“„'):
+    if '"' in text or "“" in text or "„" in text:
         lines = re.split(f"[{LINE_ENDS}]", text)
         pieces = [piece for line in lines for piece in _FACT_WITH_QUOTES.findall(line)]
     else:
@@ -131,7 +131,9 @@ class SceneReader:
         if any(line.says_nothing for line in lines):
             stated.append(Fact(all_of(self._at_default(mentioned)), ("nothing",)))
         defaults = [] if gaps else [fact for entry, fact in self._defaults.items() if entry not in mentioned]
-        theory = self._theory.up_to({part: _most(count_of(part), stated) for part in self._theory.quantified})
+        theory = self._theory
+        if theory.quantified:
+            theory = theory.up_to({part: _most(count_of(part), stated) for part in theory.quantified})
         unheard_of = sorted((entry for entry in mentioned if entry not in theory.entries), key=str)
         return Scene(stated, defaults, gaps, theory.clauses + tuple(theory.closure(unheard_of)), theory)
 

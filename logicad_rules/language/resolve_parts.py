@@ -133,7 +133,7 @@ class Layout:
                     hint = "follow a part that is not selected by this zone"
                     raise Mistake(f"`{part.name}` is itself found through this zone", followed.span, hint)
                 self.zones.update({name: replace(self.zones[name], follows=part.name) for name in names})
-        if not self.parts:
+        if not self.parts and not self.good:
             return
         parts = (*self.parts, self._scope.vocabulary.add_constant(FOREIGN))
         members = {"part": parts, "zone": (*self.zones,), "part or zone": (*parts, *self.zones)}

@@ -41,8 +41,8 @@ class RuleFile:
 
     def instance(self, name: str) -> Instance | None:
         """The instance that an argument of a measure is, if it is not a part or a zone."""
-        match = NUMBERED.fullmatch(name)
-        return Instance(match[1], int(match[2])) if match and match[1] in self.vocabulary.numbered else None
+        match = name.rpartition("_")[0] in self.vocabulary.numbered and NUMBERED.fullmatch(name)
+        return Instance(match[1], int(match[2])) if match else None
 
     def part_of(self, name: str) -> str:
         """An instance's part. Any other name stays as it is."""

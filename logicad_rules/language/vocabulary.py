@@ -80,7 +80,12 @@ class Vocabulary:
 
     def instance(self, word: str, sort: Sort | None = None) -> Instance | None:
         """The instance that a word such as `Pin 2` names, unless it is declared to mean something else."""
-        if self.numbered and (sort is None or sort.has_instances) and not self.meanings(word, sort):
+        if (
+            word[-1:].isdigit()
+            and self.numbered
+            and (sort is None or sort.has_instances)
+            and not self.meanings(word, sort)
+        ):
             match = NUMBERED.fullmatch(normalise(word))
             parts = [each for each in self.meanings(match[1]) if each in self.numbered] if match else []
             if match and len(parts) == 1:

@@ -7,7 +7,7 @@ from math import prod
 from typing import Generic, Protocol, TypeVar
 
 from logicad_rules.theory.evaluate import Range, Ranges, simplify
-from logicad_rules.theory.formulas import Entry, Formula, Within, conjuncts, entries_of
+from logicad_rules.theory.formulas import Entry, Formula, Within, all_of, conjuncts, entries_of, within
 
 # The predicates of the solver's own unknowns: which alternative is the case, and the count under one word.
 READING = "$reading"
@@ -17,6 +17,12 @@ COUNTED = "$counted"
 @dataclass(frozen=True, eq=False)
 class Claim:
     formula: Formula
+
+    def __post_init__(self) -> None:
+        # Most claims are one range on one entry, for which there is nothing to work out.
+        atom = self.formula
+        if isinstance(atom, Within) and isinstance(entry := atom.term, Entry):
+            vars(self).update(entries=(entry,), ranges=[(entry, (atom.low, atom.high))], rest=None)
 
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
@@ -41,7 +47,7 @@ class Claim:
     def choices(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.predicate == READING]
 
-    @property
+    @cached_property
     def readings(self) -> int:
         return prod([len(choice.sort.constants) for choice in self.choices])
 
@@ -50,6 +56,19 @@ class Claim:
         """What it says for each alternative of its first `or` of facts."""
         choice = self.choices[0]
         return [Claim(simplify(self.formula, {choice: (n, n)})) for n in choice.sort.index.values()]
+
+    @cached_property
+    def each_reading(self) -> "list[Claim]":
+        """What it says in each reading that is possible, after unit propagation. Mostly that is only ranges."""
+        if self.choices:
+            return [reading for each in self.alternatives for reading in each.each_reading]
+        state = assume({}, (), [self])
+        while state and any(claim.ranges for claim in state[1]):
+            state = assume(state[0], (), state[1])
+        if state is None:
+            return []
+        ranges = (within(entry, *ends) for entry, ends in state[0].items())
+        return [Claim(all_of([*ranges, *(claim.formula for claim in state[1])]))]
 
 
 def narrow(known: dict[Entry, Range], claims: Iterable[Claim]) -> bool:

@@ -76,10 +76,14 @@ class Grounder:
         else:
             yield node, bindings
 
-    def clause(self, body: Expression, bindings: Bindings) -> Formula:
+    def clause(self, body: Expression, bindings: Bindings, span: Span) -> Formula:
         """One of the `cases`. It applies where its instances are there and the counts are within bounds."""
         before = dict(self.ranged)
         truth = self.formula(body, bindings)
+        # Nested `<->` shares subformulas, so a formula can be far larger than the work to build it.
+        self.spend(sum(1 for _ in islice(f.walk(truth.holds), limits.GROUND_SIZE + 1)), span)
+        if not self.ranged:
+            return truth.holds
         inner = [part for part, times in self.ranged.items() if times != before.get(part)]
         counted = (f.within(count_of(part), 0, self._bound(part)) for part in inner)
         applies = f.all_of([present(instances_in(bindings)), *counted])
@@ -341,7 +345,10 @@ class Grounder:
         if predicate is None:
             if normalise(name.text) in MEASURES:
                 raise self._scope.unknown(
-                    "predicate", name, (), "measures need a `part`; or declare it with `predicate`"
+                    "predicate",
+                    name,
+                    (),
+                    "measures need a `part` or `good` photos; or declare it with `predicate`",
                 )
             known = [*vocabulary.predicates, *vocabulary.measures]
             raise self._scope.unknown("predicate", name, known, f"declare it: `predicate {name.text}(…)`")

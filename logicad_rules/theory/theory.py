@@ -6,9 +6,7 @@ from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice
 
-from logicad_rules import limits
 from logicad_rules.errors import LoadError, LogicadError
 from logicad_rules.language.declarations import Rule
 from logicad_rules.language.diagnostics import Span
@@ -20,7 +18,7 @@ from logicad_rules.language.syntax import Expression
 from logicad_rules.theory.claims import Claim
 from logicad_rules.theory.domains import DEFAULT_BOUND, Bindings, instances_in
 from logicad_rules.theory.entries import count_of, default_of, is_closed, is_measure, observed
-from logicad_rules.theory.formulas import Entry, Formula, all_of, equals, negate, walk, within
+from logicad_rules.theory.formulas import Entry, Formula, all_of, equals, negate, within
 from logicad_rules.theory.ground import Grounder
 
 _REMEMBERED_THEORIES = 32
@@ -144,20 +142,20 @@ class Theory:
 
     def _clause(self, rule: Rule, body: Expression, bindings: Bindings, grounder: Grounder) -> Clause:
         instances = instances_in(bindings)
+        if not instances:
+            return Clause(grounder.clause(body, bindings, rule.span), rule)
         key = (rule.span, *bindings.values())
-        if instances and (known := self._cases.get(key)):
+        if known := self._cases.get(key):
             grounder.spend(known[1], rule.span)
             return known[0]
         budget, ranged = grounder.budget, grounder.ranged.total()
-        formula = grounder.clause(body, bindings)
-        # Nested `<->` shares subformulas, so a formula can be far larger than the work to build it.
-        grounder.spend(sum(1 for _ in islice(walk(formula), limits.GROUND_SIZE + 1)), rule.span)
-        numbers = [instance.number for instance in instances] or [0]
+        formula = grounder.clause(body, bindings, rule.span)
+        numbers = [instance.number for instance in instances]
         clause = Clause(
             formula, rule, tuple(dict.fromkeys(map(str, instances))), max(numbers) - min(numbers) > 1
         )
         # Without a quantifier inside, it is the same for all bounds.
-        if instances and grounder.ranged.total() == ranged and len(self._cases) < _REMEMBERED_CLAUSES:
+        if grounder.ranged.total() == ranged and len(self._cases) < _REMEMBERED_CLAUSES:
             alike = (rule.span, frozenset(instances), formula)
             clause, _ = self._cases.setdefault(alike, (clause, 0))
             self._cases[key] = clause, budget - grounder.budget

@@ -387,3 +387,9 @@ def test_included_files_come_from_the_given_reader(tmp_path):
     assert loads(b'include "words.logic"\r\nrule r: p', read=read).check("p").verdict == "normal"
     with pytest.raises(LoadError, match=r"`other\.logic` is elsewhere"):
         loads('include "other.logic"', read=read)
+
+
+def test_good_photos_alone_bring_the_measures():
+    rules = loads('good "folder"\nzone z at 0, 0, 5, 5\nrule r: brightness(z) > 3')
+    assert list(map(str, rules.measures)) == ["brightness(z)"]
+    assert rules.check("brightness(z, 4)").verdict == "normal"

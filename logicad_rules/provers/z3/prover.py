@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import product
 from math import prod
 
 from logicad_rules.provers import Prover
-from logicad_rules.provers.cases import Case, by_reading, cases
 from logicad_rules.provers.z3.counting import CountingSmt
 from logicad_rules.theory.claims import Claim, Links, assume, narrow
 from logicad_rules.theory.evaluate import Ranges, range_of, simplify
@@ -26,7 +26,7 @@ from logicad_rules.theory.formulas import (
 )
 
 _ABSURD = (Claim(False),)
-_FEW_READINGS = 8
+_FEW_READINGS = 32
 
 
 class Z3Prover:
@@ -75,8 +75,10 @@ class Z3Prover:
             return _plainly_possible(whole.formula) or self._at_the_ends(whole)
         # Trying a few readings is quicker than one call to Z3.
         known = {each: self._known[each] for claim in group for each in claim.entries if each in self._known}
-        for case in cases(Case(known, group), by_reading):
-            if (answer := Z3Prover(self._deadline, *case).consistent()) is not False:
+        others = [claim for claim in group if not claim.choices]
+        for readings in product(*[claim.each_reading for claim in unsure]):
+            state = assume(known, others, readings)
+            if state and (answer := Z3Prover(self._deadline, *state).consistent()) is not False:
                 return answer
         return False
 

@@ -78,6 +78,8 @@ class Measure:
     scale: tuple[Bound, Bound] | None
     # Its value on a good photo, from which the room under a one-sided limit is counted.
     usual: Number
+    # Whether None means that the part has no such thing, as grey has no hue, and not that it cannot be told.
+    may_lack: bool
 
     @property
     def needs_instances(self) -> bool:
@@ -98,6 +100,7 @@ def measure(
     unit: Unit = Unit.NONE,
     scale: tuple[Bound, Bound] | None = None,
     usual: Number = 0,
+    may_lack: bool = False,
 ) -> Callable[[Compute], Compute]:
     """Declares the measure that has the function's name.
 
@@ -107,7 +110,9 @@ def measure(
     """
 
     def declare(compute: Compute) -> Compute:
-        MEASURES[compute.__name__] = Measure(compute, arguments, value, defined, unit, words, scale, usual)
+        MEASURES[compute.__name__] = Measure(
+            compute, arguments, value, defined, unit, words, scale, usual, may_lack
+        )
         if arguments in (("part",), ("part or zone",)) and value in (REAL, SIZE):
             INSTANCE_MEASURES.append(compute.__name__)
         return compute

@@ -123,6 +123,12 @@ def test_what_a_box_does_not_show_is_open(rule):
     assert check(rule, [{"name": "screw", "mask": mask(*BOXES[0])}]).verdict == "normal"
 
 
+def test_a_selection_by_what_a_box_does_not_show_is_not_empty():
+    assert (
+        check("count(bent) = 0", screws(0.9), "part bent = screw where angle in 5 .. 80").verdict == "unknown"
+    )
+
+
 def test_overlapping_regions_of_a_bulk_part_count_once():
     found = [{"name": "glue", "box": box} for box in ([0, 0, 20, 10], [10, 0, 30, 10])]
     assert check("area(glue) = 300", found).verdict == "normal"

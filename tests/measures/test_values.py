@@ -95,6 +95,8 @@ def test_an_unlit_lamp_is_not_red(colour):
     assert lamp.check(lamp=[disc(99, 99)], colour=(90, 20, 20)).verdict == "normal"
     assert lamp.check(lamp=[disc(99, 99)], colour=colour).verdict == "unknown"
     assert lamp.values(lamp=[disc(99, 99)], colour=colour)["saturation(lamp)"] < 20
+    selected = Product("part lamp part red = lamp where hue in -20 .. 20")
+    assert selected.values(lamp=[disc(99, 99)], colour=colour)["count(red)"] == 0
 
 
 @pytest.mark.parametrize("term", ["gap(chip, chip)", "gap(left_chip, chip)", "gap(chip, left_chip)"])

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -78,7 +79,7 @@ class Reading:
     def subject(self, name: str) -> Subject | None:
         """A part, an instance or a zone.
 
-        None for an instance that is not there, a zone that is not seen, and a selection by such a zone.
+        None for an instance that is not there, a zone that is not seen, and a selection that is open.
         """
         if name not in self._subjects:
             self._subjects[name] = self._zone(name) if name in self.file.zones else self._part(name)
@@ -199,7 +200,8 @@ class Reading:
             return None
         if isinstance(zone, PlacedZone):
             found = [each for each in found if zone.holds(each.shape.center).all()]
-        return self._in_order([each for each in found if self._keeps(selection, each)])
+        keeps = [self._keeps(selection, each) for each in found]
+        return None if None in keeps else self._in_order(list(compress(found, keeps)))
 
     def _in_order(self, found: Instances) -> Instances:
         if len(found) < 2:
@@ -208,11 +210,18 @@ class Reading:
         heights = [box.bottom - box.top for box in map(self.box, found)]
         return [found[index] for index in reading_order(centers, float(np.median(heights)))]
 
-    def _keeps(self, selection: Selection, one: Detection) -> bool:
+    def _keeps(self, selection: Selection, one: Detection) -> bool | None:
+        """None, if that depends on a value that cannot be told."""
         if selection.kind and selection.kind != one.kinds[0]:
             return False
-        values = [(self._compute(MEASURES[limit.measure], [[one]]), limit) for limit in selection.limits]
-        return all(value is not None and low <= float(value) <= high for value, (_, low, high) in values)
+        keeps: bool | None = True
+        for name, low, high in selection.limits:
+            value = self._compute(MEASURES[name], [[one]])
+            if value is None and not MEASURES[name].may_lack:
+                keeps = None
+            elif value is None or not low <= float(value) <= high:
+                return False
+        return keeps
 
 
 def _meets(part: Instances, need: Defined) -> bool:

@@ -36,7 +36,10 @@ def saturation(reading: Reading, subject: Instances | PlacedZone) -> float | Non
 
 
 @measure(
-    "part or zone", unit=Unit.DEGREES, words=Words("the colour of {0}", *["{0} has the wrong colour"] * 2)
+    "part or zone",
+    unit=Unit.DEGREES,
+    may_lack=True,
+    words=Words("the colour of {0}", *["{0} has the wrong colour"] * 2),
 )
 def hue(reading: Reading, subject: Instances | PlacedZone) -> float | None:
     """Grey and black have none."""

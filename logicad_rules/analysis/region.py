@@ -67,7 +67,7 @@ class Region:
         return values
 
     def _solve(self, formula: Formula, wishes: Values, deadline: float) -> Values:
-        if not (found := nearest(formula, self.ranges, wishes, deadline)):
+        if not (found := nearest(formula, self.ranges, wishes, deadline, roughly=True)):
             raise Undecided("the solver gave up, or found no values that facts can state")
         return found[0]
 

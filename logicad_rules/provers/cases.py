@@ -1,6 +1,8 @@
 """Case splitting with unit propagation, as in DPLL, on readings, kinds, relations and counts."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import starmap
 from typing import NamedTuple
 
 from logicad_rules.language.declarations import TEXT
@@ -14,7 +16,7 @@ Split = Callable[[Claim], Sequence[Sequence[Claim]]]
 
 
 class Case(NamedTuple):
-    """Ranges, and what they leave open of the claims."""
+    """Ranges, and what they leave open of the claims. That is simplified by them."""
 
     known: Ranges
     rest: Sequence[Claim]
@@ -28,8 +30,6 @@ def by_value(claim: Claim) -> list[list[Claim]]:
     """By the values of the first whole entry that the claim tests: below its range, inside it and above."""
     if claim.ranges:
         return [[claim]]
-    if claim.choices:
-        return by_reading(claim)
     for atom in walk(claim.formula):
         if isinstance(atom, Within) and isinstance(entry := atom.term, Entry):
             if not entry.sort.whole or entry.sort is TEXT:
@@ -43,14 +43,17 @@ def by_value(claim: Claim) -> list[list[Claim]]:
 
 def cases(start: Case, split: Split, viable: Callable[[Case], bool] = lambda _: True) -> Iterator[Case]:
     """Depth first, disjoint cases that cover the `start`. One that is not `viable` is pruned."""
-    pending: list[tuple[Ranges, Sequence[Claim], Sequence[Claim]]] = [(start.known, (), start.rest)]
+    pending: list[Iterator[Case]] = [iter([start])]
     while pending:
-        state = assume(*pending.pop())
-        if state and viable(case := Case(*state)):
+        case = next(pending[-1], None)
+        if case is None:
+            pending.pop()
+        elif viable(case):
             for claim in case.rest:
                 if branches := split(claim):
                     others = [each for each in case.rest if each is not claim]
-                    pending += [(case.known, others, branch) for branch in reversed(branches)]
+                    states = map(partial(assume, case.known, others), branches)
+                    pending.append(starmap(Case, filter(None, states)))
                     break
             else:
                 yield case

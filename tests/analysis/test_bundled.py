@@ -25,6 +25,7 @@ def test_it_has_examples_and_properties_that_pass(cli, name):
     assert "proved     property" in run.out
 
 
+@pytest.mark.slow
 def test_diff_flags_every_mutant_that_is_not_equivalent(name):
     rules = load(name)
     sampler, random = Sampler(rules), Random(0)

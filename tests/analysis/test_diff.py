@@ -199,6 +199,7 @@ def test_another_photo_under_the_same_name_is_a_change(cli, write):
     assert cli("diff", old, new).code == 1
 
 
+@pytest.mark.slow
 def test_no_listed_scene_refutes_a_proof():
     scenes = list(small_files.scenes(2))
     versions = [
@@ -218,6 +219,7 @@ def test_no_listed_scene_refutes_a_proof():
     assert min(proofs, witnesses) > 20
 
 
+@pytest.mark.slow
 def test_a_witness_does_not_depend_on_earlier_questions():
     witnesses = set()
     for size in range(4, 24, 2):

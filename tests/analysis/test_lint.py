@@ -101,7 +101,8 @@ def test_only_the_files_own_rules_are_called_implied(cli, write):
     assert "the rule `again` follows from `some`" in run.out
 
 
-def test_idle_rules_agree_with_listing_every_scene():
+@pytest.mark.slow
+def test_redundant_rules_agree_with_listing_every_scene():
     vocabulary = """
         sort item: a, b sort colour: red, green
         predicate n(item, number) functional default 0

@@ -2,7 +2,11 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from tests.analysis.samples import BOX
+
+pytestmark = pytest.mark.slow
 
 TESTS = """
 example good passes: left(tangerine, 2); left(apple, 1)

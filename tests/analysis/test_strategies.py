@@ -16,6 +16,8 @@ from tests.analysis.samples import BOTTLE, BOX, TRAY
 # How long a draw takes is for the benchmark to say.
 QUICK = settings(database=None, derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 
+pytestmark = pytest.mark.slow
+
 SLOTS = f"sort s: {', '.join(f's{n}' for n in range(40))} predicate p(s) default false "
 WEIGHTS = """
 predicate a(real) functional predicate b(real) functional
@@ -113,7 +115,7 @@ def test_values_lie_on_the_limits_inside_them_and_just_past():
     ("rule", "least"),
     [("exactly 3 x in s: p(x)", 10), ("forall x in s: p(x) <-> p(s0)", 2)],
 )
-def test_large_knots_vary(rule, least):
+def test_large_components_vary(rule, least):
     sampler, random = Sampler(loads(f"{SLOTS} rule r: {rule}")), Random(0)
     found = {
         frozenset(f for f in sampler.normal(random.randrange).split("\n") if f[0] == "p") for _ in range(15)

@@ -41,11 +41,12 @@ def problems(random):
         yield all_of(clause.formula for clause in theory.clauses), wishes
 
 
+@pytest.mark.slow
 def test_the_short_cuts_come_as_near_as_the_optimiser():
     changes = set()
     for formula, wishes in problems(Random(0)):
         search = module._Search(formula, {}, wishes, monotonic() + 60)
-        for found in filter(None, (list(search.single_changes()), search.few_cases())):
+        for found in filter(None, (search.single_changes(), search.few_cases())):
             (best,) = search.optimum()
             assert all(holds(formula, each) for each in found)
             assert min(map(search.cost, found)) == search.cost(best), (formula, wishes)

@@ -79,6 +79,22 @@ def test_a_choice_is_made_alike_whatever_the_order_and_the_earlier_checks():
     assert len({tuple(fixes(rules, facts[n:] + facts[:n])) for n in range(5)}) == 1
 
 
+def test_many_changes_are_still_the_fewest():
+    slots = [f"s{n}" for n in range(50)]
+    rules = f"sort s: {', '.join(slots)} predicate p(s) default false rule r: at_most 20 x in s: p(x)"
+    (fix,) = fixes(rules, [f"p({slot})" for slot in slots[:40]])
+    assert fix.count("false") == 20
+
+
+def test_each_reading_gets_its_single_change():
+    rules = (
+        "predicate a(number) functional default 0 predicate b(number) functional default 0 rule r: a + b = 1"
+    )
+    assert fixes(rules, "a(2) or b(2)") == [
+        "remove 1 from a and make sure that b is 0, or remove 1 from b and make sure that a is 0"
+    ]
+
+
 def test_a_doubt_that_matters_is_named():
     rules = "part cap rule r: count(cap) = 1"
     assert fixes(rules, "count(cap, 0); count(foreign, 0) or count(foreign, 1)") == [

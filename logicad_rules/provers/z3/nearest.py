@@ -49,14 +49,18 @@ def clamp(value: Number, ends: Range) -> Number:
     return clamped
 
 
-def nearest(formula: Formula, known: Ranges, wishes: Wishes, deadline: float) -> list[Values]:
+def nearest(
+    formula: Formula, known: Ranges, wishes: Wishes, deadline: float, *, roughly: bool = False
+) -> list[Values]:
     """The nearest values first, then other single changes if one is enough. Empty if the solver gives up.
 
     The formula must be satisfiable within the `known` ranges. The same question always has the same answer.
+    If `roughly` and the fewest changes are too hard to find, the least distance serves, or else any values.
     """
     search = _Search(linearised(formula), known, wishes, deadline)
-    found = list(islice(search.single_changes(), _MOST_SINGLE_CHANGES))
-    found = sorted(found or search.few_cases() or search.optimum(), key=search.cost)
+    found = search.single_changes() or search.few_cases() or search.optimum(roughly)
+    if len(found) > 1:
+        found.sort(key=search.cost)
     if len(found) < 2 or len(search.changed(found[0])) != 1:
         return found[:1]
     options: dict[Entry, Values] = {}
@@ -83,68 +87,82 @@ class _Search:
             distances[not entry.sort.whole] += max(change, -change) if is_amount(entry) else 1
         return len(changed), distances[0], distances[1]
 
-    def single_changes(self) -> Iterator[Values]:
+    def single_changes(self, within: Ranges | None = None) -> list[Values]:
         """Or no change, if that will do. Only an entry of all the false conjuncts can be the one."""
-        if len(self._ranges) > len(self._wishes):
-            return
-        values = self._clamped(self._ranges)
+        ranges = within or self._ranges
+        if any(low < high for entry, (low, high) in ranges.items() if entry not in self._wishes):
+            return []
+        values = self._clamped(ranges)
         point = exactly(values)
         false = [each for each in conjuncts(self._formula) if simplify(each, point) is not True]
-        if not false:
-            yield values
-        elif not self.changed(values):
-            shared = set(values).intersection(*map(entries_of, false))
-            for entry in filter(shared.__contains__, values):
-                if time.monotonic() < self._deadline and (value := self._best(entry, values)) is not None:
-                    yield values | {entry: value}
+        if not false or self.changed(values):
+            return [] if false else [values]
+        shared = set(self._wishes).intersection(*map(entries_of, false))
+        tried = (entry for entry in self._wishes if entry in shared and time.monotonic() < self._deadline)
+        found = (values | {entry: best} for entry in tried if (best := self._best(entry, values)) is not None)
+        return list(islice(found, _MOST_SINGLE_CHANGES))
 
     def few_cases(self) -> list[Values]:
-        """Empty unless each case comes down to a range for each entry."""
+        """Empty unless each case comes down to a range for each entry, or to a single change."""
         steps = count()
-        claim = Claim(self._formula)
+        claim = Claim(simplify(self._formula, self._ranges))
         if len(self._ranges) > _MOST_ENTRIES or claim.readings > _MOST_CASES:
             return []
         found = []
-        for case in cases(Case(self._ranges, [claim]), by_value, lambda _: next(steps) < _MOST_CASES):
-            if case.rest:
+        for case in cases(
+            Case(self._ranges, [claim] * (claim.formula is not True)),
+            by_value,
+            lambda _: next(steps) < _MOST_CASES,
+        ):
+            if not case.rest:
+                found.append(self._rounded(self._clamped(case.known), whole=False))
+            elif singles := self.single_changes(case.known):
+                found += singles
+            else:
                 return []
-            found.append(self._rounded(self._clamped(case.known), whole=False))
         return found if next(steps) <= _MOST_CASES else []
 
-    def optimum(self) -> list[Values]:
-        """Where the fewest changes are too hard to find, the least distance serves, or else any values."""
+    def optimum(self, roughly: bool = False) -> list[Values]:
         from logicad_rules.provers.z3.session import model
 
         smt = CountingSmt()
         names = {entry: smt.term(entry) for entry in self._ranges}
         script = smt.script([self._formula], self._ranges)
-        kept, distances, only_steps = [], ([""], [""]), True
-        for entry, wish in self._wishes.items():
-            (low, high), (least, most) = self._ranges[entry], range_of(wish, self._ranges)
-            new, old = names[entry], smt.term(wish)
-            if low <= most and least <= high:
-                kept.append(f"(= {new} {old})")
-            change = f"(- {new} {old})" if most <= low else f"(abs (- {new} {old}))"
-            distances[not entry.sort.whole].append(
-                change if is_amount(entry) or entry.sort is TRUTH else f"(ite (= {new} {old}) 0 1)"
-            )
-            only_steps &= entry.sort.whole and high - low <= 1
-        if smt.linear:
-            shortest = "".join(f"(minimize (+ 0{' '.join(each)}))" for each in distances if len(each) > 1)
-            # Where each entry can move by one at most, the least distance has the fewest changes.
-            fewest = "" if only_steps else "".join(f"(assert-soft {each})" for each in kept)
-            aims: Iterable[str] = dict.fromkeys([fewest + shortest, shortest, ""])
-        else:
-            # The optimiser gives up on products of unknowns.
-            aims = [f"(assert ((_ at-least {n}) {' '.join(kept)}))" for n in range(len(kept), 0, -1)] + [""]
         steps = _OPTIMISER_STEPS * _MANY_ENTRIES // max(_MANY_ENTRIES, len(names)) if smt.linear else 0
-        for aim in aims:
+        for aim in self._aims(smt, roughly):
             if (seconds := self._deadline - time.monotonic()) <= 0:
                 break
             values = model(script + aim, names, seconds, linear=smt.linear, optimiser_steps=steps * bool(aim))
             if values is not None:
                 return [self._rounded(values, whole=not smt.linear)]
         return []
+
+    def _aims(self, smt: CountingSmt, roughly: bool) -> Iterable[str]:
+        """Objectives to try in turn."""
+        kept, declarations, distances, only_steps = [], "", ["", ""], True
+        for entry, wish in self._wishes.items():
+            (low, high), (least, most) = self._ranges[entry], range_of(wish, self._ranges)
+            new, old = smt.term(entry), smt.term(wish)
+            if low <= most and least <= high:
+                kept.append(f"(= {new} {old})")
+            if not is_amount(entry) and entry.sort is not TRUTH:
+                distance = f"(ite (= {new} {old}) 0 1)"
+            elif most <= low or high <= least:
+                distance = f"(- {new} {old})" if most <= low else f"(- {old} {new})"
+            else:
+                # Unlike `abs`, this needs no case split.
+                distance = f"d{new}"
+                declarations += f"(declare-const {distance} {'Int' if entry.sort.whole else 'Real'})"
+                declarations += f"(assert (<= (- {distance}) (- {new} {old}) {distance}))"
+            distances[not entry.sort.whole] += f" {distance}"
+            only_steps &= entry.sort.whole and high - low <= 1
+        if not smt.linear:
+            # The optimiser gives up on products of unknowns.
+            return [f"(assert ((_ at-least {n}) {' '.join(kept)}))" for n in range(len(kept), 0, -1)] + [""]
+        shortest = declarations + "".join(f"(minimize (+ 0{each}))" for each in distances if each)
+        # Where each entry can move by one at most, the least distance has the fewest changes.
+        fewest = "" if only_steps else "".join(f"(assert-soft {each})" for each in kept)
+        return dict.fromkeys([fewest + shortest, *[shortest, ""] * roughly])
 
     def _wish(self, entry: Entry, values: Values) -> Number:
         wish = self._wishes.get(entry, 0)

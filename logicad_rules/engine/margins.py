@@ -14,7 +14,7 @@ from logicad_rules.language.numbers import INFINITY, Bound, show
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.provers.rewriting import linearised
 from logicad_rules.theory.entries import is_amount, is_measure
-from logicad_rules.theory.evaluate import Range, Ranges, range_of, simplify
+from logicad_rules.theory.evaluate import Ranges, range_of, simplify
 from logicad_rules.theory.formulas import And, AtLeast, Formula, Not, Or, Sum, Within, entries_of, walk
 from logicad_rules.theory.printing import show_range, show_term
 from logicad_rules.theory.theory import Clause
@@ -40,7 +40,7 @@ class Standing(NamedTuple):
 _KEPT = Standing(State.KEPT, INFINITY)
 _OPEN = Standing(State.OPEN, INFINITY)
 _MISMATCHED = Standing(State.MISMATCHED, -1)
-_REMEMBERED_VALUES = 8
+_REMEMBERED_VALUES = 16
 
 
 def assess(
@@ -63,15 +63,23 @@ def assess(
 
 
 def standing(file: RuleFile, clause: Clause, known: Ranges) -> Standing:
-    gauge = _GAUGES.get(clause)
-    if gauge is None:
-        gauge = _GAUGES[clause] = _gauge(file, clause, clause.formula, True)
-    return gauge.read(known)
+    prepared = _GAUGES.get(clause)
+    if prepared is None:
+        prepared = _GAUGES[clause] = _gauge(file, clause, clause.formula, True), {}
+    gauge, seen = prepared
+    if not clause.is_discrete:
+        return gauge.read(known)
+    # Counts and kinds take few values, so the same ones come again.
+    values = tuple(map(known.get, clause.entries))
+    found = seen.get(values) or gauge.read(known)
+    if len(seen) < _REMEMBERED_VALUES:
+        seen[values] = found
+    return found
 
 
 def _has_measurements(file: RuleFile) -> bool:
     vocabulary = file.vocabulary
-    return bool(vocabulary.measures) or not all([each.value.whole for each in vocabulary.predicates.values()])
+    return bool(vocabulary.measures) or not all(each.value.whole for each in vocabulary.predicates.values())
 
 
 class _Group(NamedTuple):
@@ -152,10 +160,6 @@ class _Limit:
         # Beside other measures, a count only says that those are defined.
         is_presence = self._is_count and not all(entry.sort is NUMBER for entry in clause.entries)
         self._shown_if_kept = self._shown and not is_presence and (inside or atom.low < atom.high)
-        # A count or a kind takes few values, and how it stands depends on nothing else.
-        self._seen: dict[Range | None, Standing] | None = (
-            {} if self._whole and atom.term == self._subject else None
-        )
 
     def state(self, known: Ranges) -> State:
         """For an exemption, of which the kind of failure does not matter."""
@@ -169,14 +173,6 @@ class _Limit:
         )
 
     def read(self, known: Ranges) -> Standing:
-        if self._seen is None:
-            return self._read(known)
-        ends = known.get(self._subject)
-        if ends not in self._seen and len(self._seen) < _REMEMBERED_VALUES:
-            self._seen[ends] = self._read(known)
-        return self._seen.get(ends) or self._read(known)
-
-    def _read(self, known: Ranges) -> Standing:
         atom = self._atom
         least, most = range_of(atom.term, known)
         is_within = atom.low <= least and most <= atom.high
@@ -240,7 +236,7 @@ class _Limit:
 
 
 _Gauge = _Group | _Limit
-_GAUGES: WeakKeyDictionary[Clause, _Gauge] = WeakKeyDictionary()
+_GAUGES: WeakKeyDictionary[Clause, tuple[_Gauge, dict[object, Standing]]] = WeakKeyDictionary()
 
 
 def _gauge(file: RuleFile, clause: Clause, formula: Formula, positive: bool) -> _Gauge:

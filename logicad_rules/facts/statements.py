@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 from lark import Tree, UnexpectedInput
@@ -34,7 +34,7 @@ class Unreadable(Exception):
     """The argument says why."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Literal:
     """The entry lies in a range, or does not. `words` are those it was counted under, if that matters."""
 
@@ -122,8 +122,8 @@ def _statement(file: RuleFile, tree: Any, *, positive: bool, depth: int) -> Stat
         raise Unreadable(f"it is nested more than {limits.NESTING} deep")
     if tree.data == "atom":
         *name, brackets, low, high, pattern = tree.children
-        arguments = brackets and brackets[1:-1].strip()
-        words = [piece.strip() for piece in _ARGUMENT.findall(f",{arguments}")] if arguments else []
+        words = _ARGUMENT.findall(f",{brackets[1:-1]}") if brackets and brackets[1:-1].strip() else []
+        words = list(map(str.strip, words))
         if pattern:
             return _matching(file, " ".join(name), words, None if low else pattern[1:-1], positive=positive)
         return _atom(file, " ".join(name), words, low and (low, high), positive=positive)
@@ -168,7 +168,8 @@ def _atom(
         raise Unreadable(
             f"`{predicate.name}` takes {arity} argument{'s' * (arity != 1)}, not {len(words)}{cause}"
         )
-    return join(Either, _within_limit(_meanings(file, predicate, words, ends, positive=positive)))
+    meanings = list(islice(_meanings(file, predicate, words, ends, positive=positive), limits.FACT_ATOMS + 1))
+    return meanings[0] if len(meanings) == 1 else join(Either, _within_limit(meanings))
 
 
 def _matching(

@@ -59,7 +59,7 @@ class Claim:
 
     @cached_property
     def each_reading(self) -> "list[Claim]":
-        """What it says in each reading that is possible, after unit propagation. Mostly that is only ranges."""
+        """What it says in each possible reading, after unit propagation. Mostly that is only ranges."""
         if self.choices:
             return [reading for each in self.alternatives for reading in each.each_reading]
         state = assume({}, (), [self])

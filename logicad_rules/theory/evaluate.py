@@ -43,7 +43,8 @@ def simplify(formula: Formula, known: Ranges) -> Formula:
     match formula:
         case Within():
             term = formula.term
-            least, most = range_of(term, known)
+            # Hashing any other term would take longer than the call that this spares.
+            least, most = (type(term) is Entry and known.get(term)) or range_of(term, known)
             if least is most:
                 return formula.low <= least <= formula.high
             if formula.low <= least and most <= formula.high:

@@ -27,7 +27,7 @@ class Entry(NamedTuple):
         return f"{self.predicate}({', '.join(self.arguments)})" if self.arguments else self.predicate
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Sum:
     """`constant`, plus each term times its coefficient."""
 
@@ -35,56 +35,56 @@ class Sum:
     constant: Number
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Product:
     left: "Term"
     right: "Term"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Reciprocal:
     """Its value at zero never matters: the formula around it also says that the term is not zero."""
 
     term: "Term"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Choice:
     condition: "Formula"
     then: "Term"
     otherwise: "Term"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Abs:
     term: "Term"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Within:
     term: "Term"
     low: Bound
     high: Bound
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Not:
     operand: "Formula"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class And:
     operands: tuple["Formula", ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Or:
     operands: tuple["Formula", ...]
     # How many of the first operands are the negated left side of a `->`, and so set no limit.
     conditions: int = field(default=0, compare=False)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class AtLeast:
     count: int
     operands: tuple["Formula", ...]

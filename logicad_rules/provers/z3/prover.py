@@ -75,7 +75,7 @@ class Z3Prover:
             return _plainly_possible(whole.formula) or self._at_the_ends(whole)
         # Trying a few readings is quicker than one call to Z3.
         known = {each: self._known[each] for claim in group for each in claim.entries if each in self._known}
-        others = [claim for claim in group if not claim.choices]
+        others = [claim for claim in group if claim not in unsure]
         for readings in product(*[claim.each_reading for claim in unsure]):
             state = assume(known, others, readings)
             if state and (answer := Z3Prover(self._deadline, *state).consistent()) is not False:

@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 from logicad_rules.inspection.inputs import find_inputs
+from logicad_rules.version import VERSION
 from tests.scripted_server import ScriptedServer
 
 RULES = """\
@@ -123,7 +124,7 @@ def test_a_bad_input_gets_one_line_and_the_batch_goes_on(check, folder, name, co
     if content is not None:
         (folder / name).write_bytes(content)
     run = check(name, "normal.facts")
-    error, rest = run.out.splitlines()
+    error, rest, _ = run.out.splitlines()
     assert (run.code, rest) == (2, "normal.facts  NORMAL")
     assert error.startswith(f"{name}  ERROR") and cause in error
 
@@ -220,6 +221,10 @@ def test_compile_says_what_it_left_out_of_the_goal(cli, folder):
     assert not cli("compile", "box.logic", "--facts", "normal.facts").err
     (folder / "typo.facts").write_text("left(apple, 1); lift(nut, 1)")
     assert "`lift(nut, 1)`" in cli("compile", "box.logic", "--facts", "typo.facts").err
+
+
+def test_the_version(cli):
+    assert cli("--version").out == f"logicad-rules {VERSION}\n"
 
 
 def test_an_empty_folder_is_an_error(check, folder):

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from logicad_rules import loads
+from logicad_rules import Inspector, loads
 from logicad_rules.report.attachments import attach
 from logicad_rules.report.html import HtmlReport
 from logicad_rules.report.records import CSV_COLUMNS, CSV_HEADER, csv_line
@@ -216,3 +216,16 @@ def test_a_drawn_result_can_be_sent_to_another_process():
 def test_text_and_records_load_no_vision_library():
     code = "import sys, logicad_rules.report.text; sys.exit('numpy' in sys.modules or 'PIL' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("rule", "fact", "summary"),
+    [
+        ("inside(n, tray)", "not inside(nut_2, tray)", "nut_2 is not inside the tray"),
+        ("index(n) = 1 or not inside(n, tray)", "inside(nut_2, tray)", "nut_2 is inside the tray"),
+    ],
+)
+def test_a_measure_that_is_true_or_false_is_put_in_words(rule, fact, summary):
+    rules = loads(f"part nut\npart tray\nallow foreign\nrule placed: forall n in nut: {rule}")
+    facts = f"count(nut, 2); count(tray, 1); inside(nut_1, tray); {fact}"
+    assert Inspector(rules).check(facts=facts).summary == summary

@@ -11,6 +11,7 @@ from importlib import import_module
 
 from logicad_rules.errors import LoadError, LogicadError, reason_of
 from logicad_rules.language.diagnostics import printable
+from logicad_rules.version import VERSION
 
 VERBS = {
     "demo": "teach a drawn example product and check a few pictures of it",
@@ -60,6 +61,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except LogicadError as error:
         return _stop(f"error: {printable(reason_of(error))}", _FAILED)
     except OSError as error:
+        # Windows has no error of its own for a closed pipe.
+        if os.name == "nt" and error.errno == errno.EINVAL and not error.filename:
+            return _stop("", _PIPE_CLOSED)
         if error.errno == errno.EBADF and not error.filename:
             return _stop("error: standard output is closed, so the results would be lost", _FAILED)
         place = f"`{error.filename}`: " if error.filename else ""
@@ -91,9 +95,7 @@ def _run(arguments: list[str]) -> int:
     except SystemExit as stop:
         return _FAILED if stop.code else 0
     if parsed.version:
-        from importlib.metadata import version
-
-        print(f"logicad-rules {version('logicad-rules')}")
+        print(f"logicad-rules {VERSION}")
         return 0
     if "run" not in parsed:
         parser.print_help(sys.stderr)

@@ -12,11 +12,8 @@ from logicad_rules.cli.options import (
     add_rule_options,
     inspector_factory,
     note,
-    positive,
 )
 from logicad_rules.inspection.run import Run
-
-__all__ = ["add_prover_options", "positive"]
 
 _FORMATS = {".jsonl": "jsonl", ".csv": "csv"}
 _EXIT_CODES = {Verdict.NORMAL: 0, Verdict.ANOMALOUS: 1, Verdict.ERROR: 2, Verdict.UNKNOWN: 3}

@@ -23,18 +23,7 @@ if TYPE_CHECKING:
     from logicad_perception.image import Photo
     from logicad_perception.parts import MeasuredParts
 
-__all__ = ["Inspection", "Inspector", "Options", "needing"]
-
-
-@dataclass(frozen=True)
-class Options:
-    references: Path | None = None
-    model: Settings = Settings()  # noqa: RUF009
-    prover: str = "z3"
-    explanations: int = 1
-    repair: bool = False
-    timeout: float = limits.SOLVER_SECONDS
-    overlay: bool = False
+__all__ = ["Inspection", "Inspector", "needing"]
 
 
 @dataclass(frozen=True)
@@ -58,7 +47,6 @@ class Inspector:
     def __init__(
         self,
         rules: Rules | str | os.PathLike[str],
-        options: Options | None = None,
         *,
         references: str | os.PathLike[str] | None = None,
         sources: Iterable[FactSource] = (),
@@ -68,10 +56,6 @@ class Inspector:
         explanations: int = 1,
         timeout: float = limits.SOLVER_SECONDS,
     ) -> None:
-        self.options = options or Options()
-        if options:
-            references, model, prover = options.references, options.model, options.prover
-            explanations, timeout = options.explanations, options.timeout
         self.rules = rules if isinstance(rules, Rules) else load(os.fspath(rules))
         self.rules.require_rules()
         self.references = None if references is None else Path(references)
@@ -123,8 +107,7 @@ class Inspector:
         """As `check`, for a batch or a service, which must go on: a failure has the verdict `error`."""
         started = time.perf_counter()
         try:
-            inspection = self._judge(product, repair or self.options.repair)
-            return inspection.drawn() if self.options.overlay else inspection
+            return self._judge(product, repair)
         except Exception as error:
             return self.failure(product.name, reason_of(error), time.perf_counter() - started)
 

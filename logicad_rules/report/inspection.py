@@ -72,10 +72,6 @@ class Inspection(Result):
         )
 
     @property
-    def result(self) -> Result:
-        return self
-
-    @property
     def summary(self) -> str | None:
         """What is wrong or in doubt, and where, in one line. None for a normal product."""
         return summary_of(self.findings)

@@ -98,7 +98,11 @@ def _faults(rules: Rules, result: Result, layout: Layout | None) -> Iterator[Fin
         for violation, facts in zip(violations, because, strict=True):
             if measured.isdisjoint(violation.entries):
                 broken = " and ".join([f'"{rule.text}"' if rule.text else rule.name for rule in cited])
-                claims.append(wording.wrong_kinds(rules.file, violation) or f"{facts} breaks {broken}")
+                claims.append(
+                    wording.wrong_kinds(rules.file, violation)
+                    or wording.wrong_truths(rules.file, violation)
+                    or f"{facts} breaks {broken}"
+                )
                 marks += layout.marks_around(violation.entries, violation.instances) if layout else ()
         details = _labelled("because", because)
         if missed:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from logicad_rules.engine.result import Measurement, Violation
 from logicad_rules.engine.wording import bare, called, deviation, in_agreement, noun
-from logicad_rules.language.measures import FOREIGN
+from logicad_rules.language.measures import FOREIGN, MEASURES
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.report.layout import COUNTS, Layout, Polygon
 from logicad_rules.theory.entries import is_measure
@@ -42,6 +42,21 @@ def wrong_kinds(file: RuleFile, violation: Violation) -> str:
         return f"{called(file, kinds[0][1])} is of the wrong kind, {bare(kinds[0][2])}"
     joint = " and " if len({each[2] for each in kinds}) == 1 else ", but "
     return joint.join(f"{called(file, each[1])} is {bare(each[2])}" for each in kinds)
+
+
+def wrong_truths(file: RuleFile, violation: Violation) -> str:
+    """Such as `nut_2 is not inside the tray`. Empty if the facts are about more than such measures."""
+    sentences = []
+    for entry in (each for each in violation.entries if each.predicate not in COUNTS):
+        holds = str(entry) in violation.facts
+        if not (is_measure(file, entry) and (holds or f"not {entry}" in violation.facts)):
+            return ""
+        words = MEASURES[entry.predicate].words
+        template = words.too_high if holds else words.too_low
+        sentences.append(
+            in_agreement(template.format(*(called(file, name) for name in entry.arguments), by=""))
+        )
+    return " and ".join(sentences) if all(sentences) else ""
 
 
 def doubt(file: RuleFile, entry: Entry) -> str:

@@ -1,152 +1,200 @@
-"""How a quantity scatters over the good photos, and how far a new good photo may lie from their mean."""
+"""How a term scatters over the good photos: its outliers, and its prediction interval for a new photo."""
 
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 from functools import cached_property
-from statistics import fmean, median, stdev
-from typing import NamedTuple
+from statistics import fmean, median, median_low, stdev
 
-from scipy.special import fdtrc, stdtrit
+from scipy.special import stdtr, stdtrit
+from scipy.stats import f_oneway
 
-from logicad_rules.learning.samples import FEWEST, Table, Values
+from logicad_rules.learning.samples import FEWEST, Sample, Table
+from logicad_rules.learning.terms import Range, Term, numeral, of
 
 # Measures have longer tails than a normal distribution, and are taken to have those of this Student's t.
 _TAIL_FREEDOM = 25
+# A limit lies at least this many times as far from the mean as the farthest photo, for tails longer still.
+_BEYOND = 1.5
+# A mask that jumps on one copy will jump farther on some new photo: by up to this many times as much.
+_JUMPS = 3
 # Kinds get limits of their own if that narrows them this much, and is this unlikely to be chance.
 _NARROWING = 0.7
 _SIGNIFICANCE = 0.001
-# A photo is odd at this many times the reach that the others allow, so that a long tail is not cut off.
-_ODD = 1.5
-# The risk of one limit among a typical twenty, at which quantities are compared before their number is known.
+# With fewer degrees of freedom, some term is narrow by chance, so an outlier must lie that much farther out.
+_SURE = 20
+# The risk of one limit among a typical twenty.
 NOMINAL_RISK = 0.0005
 
-
-class Term(NamedTuple):
-    """A measure, or the difference or ratio of two."""
-
-    first: str
-    operator: str = ""
-    second: str = ""
-
-    def __str__(self) -> str:
-        return " ".join(self).strip()
-
-    @property
-    def measures(self) -> tuple[str, ...]:
-        return (self.first, self.second) if self.operator else (self.first,)
-
-    def value(self, values: Values) -> float | None:
-        match self.operator, [values.get(measure) for measure in self.measures]:
-            case "", [int() | float() as first]:
-                return first
-            case "-", [int() | float() as first, int() | float() as second]:
-                return first - second
-            case "/", [int() | float() as first, int() | float() as second] if second:
-                return first / second
-        return None
+Kind = str | None
 
 
 @dataclass(frozen=True)
 class Spread:
     """`groups` has each photo's value under the kind of the part `by`, or all under None.
 
-    `slack` is how far a value moves through no fault of the product.
+    `slack` is how far a value usually moves through no fault of the product, and `jumps` how much farther it
+    moved on each photo's augmented copy. `outliers` are in no group; each has its value and its kind.
     """
 
-    groups: Mapping[str | None, Mapping[str, float]]
+    groups: Mapping[Kind, Mapping[str, float]]
     by: str | None
     slack: float
+    jumps: Mapping[str, float]
+    outliers: Mapping[str, tuple[float, Kind]] = field(default_factory=dict)
 
     @cached_property
     def freedom(self) -> int:
         return sum(len(group) - 1 for group in self.groups.values())
 
     @cached_property
-    def means(self) -> Mapping[str | None, float]:
+    def means(self) -> Mapping[Kind, float]:
         return {kind: fmean(group.values()) for kind, group in self.groups.items()}
 
     @cached_property
-    def squares(self) -> float:
-        return sum((x - self.means[kind]) ** 2 for kind, group in self.groups.items() for x in group.values())
+    def _squares(self) -> Mapping[Kind, float]:
+        return {
+            kind: sum((x - mean) ** 2 for x in self.groups[kind].values())
+            for kind, mean in self.means.items()
+        }
 
     @property
     def pooled(self) -> float:
-        return math.sqrt(self.squares / self.freedom)
+        return math.sqrt(sum(self._squares.values()) / self.freedom)
 
-    def reach(self, kind: str | None, risk: float) -> float:
-        """How far from the mean a new value lies but for the chance `risk`: Student's prediction interval."""
-        values = list(self.groups[kind].values())
+    def _student(self, kind: Kind) -> tuple[float, float]:
+        """The degrees of freedom and the scale of a new value's distance from the mean."""
+        photos = len(self.groups[kind])
         # Kinds share their photos to estimate the deviation, but one that scatters more keeps its own.
-        deviation = max(self.pooled, stdev(values) if self.by and len(values) > 1 else 0)
-        freedom = 1 / (1 / self.freedom + 1 / _TAIL_FREEDOM)
-        scatter = stdtrit(freedom, 1 - risk / 2) * deviation * math.sqrt(1 + 1 / len(values))
-        # Many photos can show a tail that is longer still.
-        farthest = max(abs(value - self.means[kind]) for value in values)
-        return max(math.hypot(scatter, 2 * self.slack), farthest + deviation)
+        deviation = max(self.pooled, math.sqrt(self._squares[kind] / max(1, photos - 1)))
+        return 1 / (1 / self.freedom + 1 / _TAIL_FREEDOM), deviation * math.sqrt(1 + 1 / photos)
+
+    def scatter(self, kind: Kind, risk: float) -> float:
+        """How far to one side of the mean a new value lies but for the chance `risk`."""
+        freedom, scale = self._student(kind)
+        return float(stdtrit(freedom, 1 - risk) * scale)
+
+    def risk(self, kind: Kind, distance: float) -> float:
+        """The inverse of `scatter`."""
+        freedom, scale = self._student(kind)
+        return float(stdtr(freedom, -distance / scale)) if scale else 0
+
+    def reach(self, kind: Kind, risk: float) -> float:
+        """Half the width of a limit: Student's prediction interval, widened for slack and for long tails."""
+        farthest = max(abs(value - self.means[kind]) for value in self.groups[kind].values())
+        jump = max((size for name, size in self.jumps.items() if name not in self.outliers), default=0)
+        return max(
+            math.hypot(self.scatter(kind, risk / 2), 2 * self.slack, _JUMPS * jump), _BEYOND * farthest
+        )
 
     @cached_property
     def width(self) -> float:
-        """The reach of the kind with the most photos, to compare quantities by."""
+        """The reach of the kind with the most photos, to compare terms by."""
         return self.reach(max(self.groups, key=lambda kind: len(self.groups[kind])), NOMINAL_RISK)
 
-    def odd_photos(self, most: int) -> dict[str, tuple[float, Sequence[float]]]:
-        """Each with its value and the others'. Several are set aside at once, lest they hide each other."""
+    def without_outliers(self, most: int, samples: Mapping[str, Sample], term: Term) -> "Spread":
+        """Those that the others' limit would reject. Several are tried at once, lest they hide each other."""
         middles = {kind: median(group.values()) for kind, group in self.groups.items()}
-        photos = [(name, kind) for kind, group in self.groups.items() if len(group) > 2 for name in group]
-        photos.sort(key=lambda each: -abs(self.groups[each[1]][each[0]] - middles[each[1]]))
+        photos = [
+            (name, (value, kind))
+            for kind, group in self.groups.items()
+            for name, value in group.items()
+            if len(group) > 2 and not samples[name].trusted
+        ]
+        photos.sort(key=lambda each: -abs(each[1][0] - middles[each[1][1]]))
         for number in range(min(most, len(photos), self.freedom - FEWEST + 1), 0, -1):
             aside = dict(photos[:number])
             groups = {
                 kind: {name: value for name, value in group.items() if name not in aside}
                 for kind, group in self.groups.items()
             }
-            if all(groups.values()):
-                rest, (name, kind) = replace(self, groups=groups), photos[number - 1]
-                if abs(self.groups[kind][name] - rest.means[kind]) > _ODD * rest.reach(kind, NOMINAL_RISK):
-                    return {
-                        name: (self.groups[kind][name], list(groups[kind].values()))
-                        for name, kind in aside.items()
-                    }
-        return {}
+            rest = Spread(groups, self.by, self.slack, self.jumps, aside)
+            if all(groups.values()) and all(
+                rest._is_far(value, kind, samples[name].tolerance * max(1, _SURE / rest.freedom))
+                # If a copy of the photo measures as usual, the measure is at fault and not the product.
+                and rest._is_far(term.number(samples[name].augmented), kind, 1 / _BEYOND)
+                for name, (value, kind) in reversed(aside.items())
+            ):
+                return rest
+        return self
+
+    def reasons(self, what: str) -> dict[str, str]:
+        """Why each outlier is one."""
+        reasons = {}
+        for name, (value, kind) in self.outliers.items():
+            scale = abs(value - self.means[kind])
+            reasons[name] = (
+                f"{what} is {span([value], scale)}, not {span([*self.groups[kind].values()], scale)}"
+            )
+        return reasons
+
+    def _is_far(self, value: float | None, kind: Kind, reaches: float) -> bool:
+        return value is None or abs(value - self.means[kind]) > reaches * self.reach(kind, NOMINAL_RISK)
 
 
 def spread_of(
     table: Table, term: Term, parts: Sequence[str], least_slack: float, *, by_kinds: bool = True
 ) -> Spread | None:
-    """None, unless enough photos show all the `parts`. Their kinds are the first to be tried for grouping."""
-    samples = {
-        sample.name: (sample, value)
-        for sample in table.samples
-        if (value := term.value(sample.values)) is not None
-        and all(sample.values.get(f"count({part})") != 0 for part in parts)
-    }
+    """None, unless enough photos show all the `parts`. Their kinds are the first to be tried for grouping.
+
+    Outliers are set aside first, so that a bad photo cannot make its term lose against another.
+    """
+    counts = [of("count", part) for part in parts]
+    samples, values = {}, {}
+    moves: dict[str | None, dict[str, float]] = defaultdict(dict)
+    for sample in table.samples:
+        if (value := term.number(sample.values)) is not None and 0 not in map(sample.values.get, counts):
+            samples[sample.name], values[sample.name] = sample, value
+            if (augmented := term.number(sample.augmented)) is not None:
+                moves[sample.augmentation][sample.name] = abs(augmented - value)
     if len(samples) < FEWEST:
         return None
-    moves = defaultdict(list)
-    for sample, value in samples.values():
-        if (disturbed := term.value(sample.disturbed)) is not None:
-            moves[sample.disturbance].append(abs(disturbed - value))
-    # One copy on which a part was misread must not widen the limit, so it takes two to count.
-    slack = max([least_slack, *(sorted(own)[(len(own) - 1) // 2] for own in moves.values() if len(own) > 1)])
-    whole = Spread({None: {name: value for name, (_, value) in samples.items()}}, None, slack)
-    if not by_kinds:
-        return whole
-    for part in (name for name in dict.fromkeys([*parts, *table.file.parts]) if table.file.parts[name].kinds):
-        groups: dict[str | None, dict[str, float]] = defaultdict(dict)
-        for name, (sample, value) in samples.items():
-            kind = sample.values.get(f"kind({part})")
-            groups[None if kind is None else str(kind)][name] = value
-        if None not in groups and len(groups) > 1 and _tells(by_kind := Spread(groups, part, slack), whole):
-            return by_kind
+    usual = {name: median_low(own.values()) if len(own) > 1 else 0 for name, own in moves.items()}
+    jumps = {photo: move - usual[name] for name, own in moves.items() for photo, move in own.items()}
+    slack = max([least_slack, *usual.values()])
+    whole = Spread({None: values}, None, slack, jumps).without_outliers(table.exceptions, samples, term)
+    for part in dict.fromkeys([*parts, *table.file.parts]) if by_kinds else ():
+        if not table.file.parts[part].kinds:
+            continue
+        groups: dict[Kind, dict[str, float]] = defaultdict(dict)
+        for name, sample in samples.items():
+            kind = sample.values.get(of("kind", part))
+            groups[None if kind is None else str(kind)][name] = values[name]
+        if None not in groups and 1 < len(groups) <= len(samples) - FEWEST + 1:
+            by_kind = Spread(dict(sorted(groups.items())), part, slack, jumps)
+            if _differ(by_kind := by_kind.without_outliers(table.exceptions, samples, term), whole):
+                return by_kind
     return whole
 
 
-def _tells(by_kind: Spread, whole: Spread) -> bool:
-    """An analysis of variance."""
-    if by_kind.freedom < FEWEST - 1 or by_kind.width > _NARROWING * whole.width:
-        return False
-    between = whole.freedom - by_kind.freedom
-    ratio = (whole.squares - by_kind.squares) / between / max(by_kind.pooled**2, 1e-12)
-    return bool(fdtrc(between, by_kind.freedom, ratio) < _SIGNIFICANCE)
+def _differ(by_kind: Spread, whole: Spread) -> bool:
+    """Whether a limit for each kind is much narrower, and by an analysis of variance not by chance."""
+    groups = [list(group.values()) for group in by_kind.groups.values()]
+    return by_kind.width <= _NARROWING * whole.width and (
+        by_kind.pooled < 1e-9 or bool(f_oneway(*groups).pvalue < _SIGNIFICANCE)
+    )
+
+
+def _round(value: float, scale: float, rounding: str = ROUND_HALF_EVEN) -> float:
+    """To the second significant digit of `scale`."""
+    step = Decimal(10) ** (math.floor(math.log10(scale or 1)) - 1)
+    return float((Decimal(value) / step).to_integral_value(rounding) * step)
+
+
+def rounded(limit: Range, scale: float) -> Range:
+    """Outwards, to the second significant digit of `scale`."""
+    return replace(
+        limit, low=_round(limit.low, scale, ROUND_FLOOR), high=_round(limit.high, scale, ROUND_CEILING)
+    )
+
+
+def span(values: Sequence[float], scale: float) -> str:
+    return " .. ".join(dict.fromkeys(numeral(_round(end(values), scale)) for end in (min, max)))
+
+
+def seen(values: Sequence[float], scale: float) -> str:
+    """The comment on a limit."""
+    deviation = f", sd {numeral(_round(stdev(values), scale / 10))}" if len(values) > 1 else ""
+    return f"seen {span(values, scale)}{deviation}, n = {len(values)}"

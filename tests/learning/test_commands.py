@@ -7,7 +7,9 @@ import pytest
 
 from logicad_perception.demo.product import CHECKED, GOOD, REFERENCE, rule_text
 from logicad_rules import load
-from logicad_rules.cli.learn import learn_text
+from logicad_rules.learning.learn import learn
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +38,25 @@ def test_learned_rules_find_each_drawn_fault_from_another_folder(cli, product, t
     ]
 
 
+def test_learning_again_adds_to_the_listed_photos_and_keeps_mistakes_as_examples(cli, product, tmp_path):
+    out = tmp_path / "learned.logic"
+    first = [product / each.path for each in GOOD[:8]]
+    assert (
+        cli("learn", product / "marks.logic", *first, "--bad", product / CHECKED[4].path, "-o", out).code == 0
+    )
+    file = load(out).file
+    assert all(each.sha256 and each.path().exists() for each in (*file.references, *file.good))
+    run = cli("learn", out, product / GOOD[8].path, "-o", out)
+    assert "from 10 good photos" in run.out
+    assert run.out.startswith(("loosened", "dropped", "tightened"))
+    assert [each.violates for each in load(out).file.examples] == [("label_to_board",)]
+    assert cli("test", out).code == 0
+    before = out.read_text()
+    run = cli("learn", out, "--good", product / CHECKED[4].path, "-o", out)
+    assert (run.code, out.read_text()) == (2, before)
+    assert "would now pass: `bad_shifted_label`" in run.err
+
+
 def test_it_says_which_of_the_users_rules_reject_good_photos(product):
     path = product / "strict.logic"
     path.write_text(
@@ -43,11 +64,11 @@ def test_it_says_which_of_the_users_rules_reject_good_photos(product):
         + "rule short_label: length(label) < 20\nrule fine: count(label) > 0\n"
         + 'predicate clean default false "it is clean"\nrule is_clean: clean\n'
     )
-    notes = "\n".join(learn_text(load(path), [product / GOOD[0].path], None).notes)
+    notes = "\n".join(learn(load(path), [product / GOOD[0].path]).notes)
     assert "your rule `short_label` rejects 2 of 2 good photos" in notes
     assert "too few photos" in notes
     assert "`fine`" not in notes
-    assert "as they need a language model: `is_clean`" in notes
+    assert "as they need facts that are not measured: `is_clean`" in notes
 
 
 def test_nothing_is_lost_and_unusable_photos_are_named(cli, product, tmp_path):

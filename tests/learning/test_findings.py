@@ -5,9 +5,10 @@ from random import Random
 import pytest
 
 from logicad_rules import loads
-from logicad_rules.learning.learner import learn
-from logicad_rules.learning.samples import RISK, Sample
-from tests.learning.jars import PARTS, Lesson, block, jar
+from logicad_rules.learning.learner import find
+from logicad_rules.learning.samples import RISK, Table
+from logicad_rules.learning.terms import Implies, Same
+from tests.learning.jars import PARTS, Lesson, block, jar, keyed, pins, sample
 
 
 @pytest.fixture
@@ -53,6 +54,7 @@ def test_only_a_slender_part_gets_limits_on_its_thickness(random):
     assert lesson.violated(lead(thinnest=10)) == lesson.violated(lead(thickest=40)) == {"lead_size"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("photos", [6, 12, 40])
 def test_all_limits_together_reject_few_good_products(random, photos):
     lessons, tries = 8, 40
@@ -60,7 +62,7 @@ def test_all_limits_together_reject_few_good_products(random, photos):
     for _ in range(lessons):
         marked = [jar(random, fruit) for fruit in ("plum", "lime", "fig")]
         lesson = Lesson(marked + jars(random, photos - 3), references=3)
-        assert not lesson.findings.odd
+        assert not lesson.odd
         rejects += sum(lesson.check(each).verdict != "normal" for each in jars(random, tries))
     assert rejects <= RISK * lessons * tries
 
@@ -143,15 +145,15 @@ def test_unrelated_kinds_are_not_taken_to_go_together(random):
     file, fruits = loads(PARTS).file, ("plum", "lime", "fig")
     for photos in (5, 6, 7, 9) * 25:
         samples = [
-            Sample(
+            sample(
                 str(number),
                 {"kind(jam)": random.choice(fruits), "kind(label)": random.choice(fruits)}
                 | {f"count({part})": 1 for part in file.parts},
             )
             for number in range(photos)
         ]
-        findings, _ = learn(file, samples, 1000)
-        assert not [each for each in findings.conditions if len(each.about) == 2]
+        conditions = find(Table(file, samples, 1000)).conditions
+        assert not [each for each in conditions if isinstance(each.formula, Same | Implies)]
 
 
 def test_a_match_on_too_few_photos_is_only_mentioned(random):
@@ -175,7 +177,7 @@ def test_a_kind_that_never_occurs_is_rejected(random):
 
 def test_a_kind_on_one_reference_alone_is_good(random):
     lesson = Lesson([jar(random, "fig"), *jars(random, jam="plum")], references=1)
-    assert not lesson.findings.odd
+    assert not lesson.odd
     assert lesson.violated(jar(random, "fig")) == set()
 
 
@@ -189,18 +191,163 @@ def test_an_optional_part_is_limited_when_it_is_there(random):
 @pytest.mark.parametrize(
     "fault", [{"has_label": False}, {"jam": "plum", "label": "fig"}, {"label_shift": 60}, {"lacking": 90}]
 )
-def test_bad_photos_among_the_good_are_named_and_do_not_widen_the_rules(random, fault):
-    lesson = Lesson(jars(random, 2, **fault) + jars(random))
-    assert set(lesson.findings.odd) == {"jar 0", "jar 1"}
-    assert "left out `jar 0`, which is unlike the rest" in lesson.notes
+def test_bad_photos_among_the_good_are_named_and_change_no_rule(random, fault):
+    good = jars(random)
+    lesson = Lesson(jars(random, 2, **fault) + good)
+    assert set(lesson.odd) == {"jar 0", "jar 1"}
+    assert lesson.text == Lesson(good).text
     assert lesson.violated(jar(random, **fault))
+
+
+def test_a_bad_photo_cannot_make_its_measure_lose_against_another(random):
+    def bottle(level=100):
+        top, bottom = level + random.gauss(0, 3), random.gauss(800, 12)
+        juice = block("juice", 500, (top + bottom) / 2, 300, bottom - top, random)
+        return {"count(foreign)": 0} | juice | {"top_edge(juice)": round(top, 1)}
+
+    good = [bottle() for _ in range(24)]
+    lesson = Lesson([bottle(150), *good], "part juice")
+    assert "`top_edge(juice)` is 1" in lesson.odd["jar 0"]
+    assert lesson.text == Lesson(good, "part juice").text
+
+
+@pytest.mark.parametrize(
+    ("shift", "how", "odd"),
+    [
+        (35, {}, True),
+        (35, {"tolerance": 3}, False),
+        (120, {"tolerance": 3}, True),
+        (120, {"trusted": True}, False),
+    ],
+)
+def test_a_photo_that_the_user_vouches_for_is_admitted(random, shift, how, odd):
+    shifted = jar(random, label_shift=shift)
+    lesson = Lesson([sample("mine", shifted, **how), *jars(random)])
+    assert ("mine" in lesson.odd) == bool(lesson.violated(shifted)) == odd
+
+
+def test_a_photo_is_not_odd_for_a_measure_that_its_copy_does_not_bear_out(random):
+    usual = jar(random, "fig")
+    misread = usual | {"area(lid)": 0.8 * usual["area(lid)"]}
+    lesson = Lesson(
+        [sample("misread", misread, augmentation="darker", augmented=keyed(usual)), *jars(random)]
+    )
+    assert not lesson.odd
+    assert lesson.violated(misread) == set()
+
+
+def seeds(random, *counts, copies=()):
+    values = [jar(random, "fig", seeds=count) for count in counts]
+    copied = [
+        sample(
+            f"copied {n}",
+            jar(random, "fig", seeds=2),
+            augmentation="darker",
+            augmented=keyed({"count(seed)": count}),
+        )
+        for n, count in enumerate(copies)
+    ]
+    return Lesson([*values, *copied])
+
+
+@pytest.mark.parametrize(
+    ("others", "copies", "limit"),
+    [
+        ((3,), (), "count(seed) = 2 "),
+        ((), (3, 3, 1, 1), "count(seed) = 2 "),
+        ((3, 3, 3, 3), (), "count(seed) in 2 .. 3 "),
+        ((3, 3, 3, 4), (), "count(seed) >= 2 "),
+        ((3,), (3, 3), "count(seed) >= 2 "),
+        ((3, 0), (3, 3), "count(seed) >= 2 "),
+    ],
+)
+def test_each_side_of_a_count_is_pinned_only_if_it_is_steady(random, others, copies, limit):
+    assert limit in seeds(random, *[2] * 18, *others, copies=copies).text
+
+
+def test_foreign_specks_on_many_good_photos_get_a_size_and_on_one_make_it_odd(random):
+    def specked(area):
+        return jar(random) | {"count(foreign)": int(area > 0), "area(foreign)": area}
+
+    clean = [specked(0) for _ in range(16)]
+    lesson = Lesson([specked(90), *clean])
+    assert set(lesson.odd) == {"jar 0"}
+    assert lesson.violated(specked(90)) == {"closed(parts)"}
+    noisy = [*map(specked, (40, 60, 90, 70)), *clean]
+    lesson = Lesson(noisy)
+    assert (lesson.violated(specked(120)), lesson.violated(specked(900))) == (set(), {"foreign_size"})
+    assert Lesson(noisy, lesson.text).text == lesson.text
+    assert "allow foreign" not in Lesson(clean, lesson.text).text
+
+
+def test_a_defect_gets_a_limit_in_its_name(random):
+    def chipped(area):
+        return jar(random) | {"area(chip)": area}
+
+    good = [chipped(area) for area in (3000, 0, 0, 120, *[0] * 12)]
+    lesson = Lesson(good, f"{PARTS}part chip bulk", defects={"chip": 4000})
+    assert lesson.odd == {"jar 0": "it shows the defect `chip`"}
+    assert (lesson.violated(chipped(200)), lesson.violated(chipped(900))) == (set(), {"no_chip"})
+
+
+ROW = [(100, 100), (150, 100), (200, 100), (250, 100)]
+
+
+def test_instances_that_keep_their_places_each_get_one(random):
+    lesson = Lesson([pins(ROW, random) for _ in range(20)], "part pin")
+    assert lesson.violated(pins(ROW, random)) == set()
+    (violation,) = lesson.check(pins([*ROW[:2], (215, 100), ROW[3]], random)).violations
+    assert violation.rules == ("each_pin_place",)
+    assert any("pin_3" in fact for fact in violation.facts)
+
+
+def test_loose_instances_have_a_size_and_no_place(random):
+    def loose(*lengths):
+        return pins([(random.uniform(0, 900), random.uniform(0, 900), each) for each in lengths], random)
+
+    lesson = Lesson([loose(40, 40, 40) for _ in range(20)], "part pin")
+    assert "forall p in pin:\n        area(p) in " in lesson.text
+    assert "pin_1" not in lesson.text
+    assert (lesson.violated(loose(40, 40, 40)), lesson.violated(loose(40, 30, 50))) == (
+        set(),
+        {"each_pin_size"},
+    )
+
+
+def test_instances_of_different_sizes_cannot_swap(random):
+    def row(*lengths):
+        return pins([(*place, length) for place, length in zip(ROW, lengths, strict=True)], random)
+
+    lesson = Lesson([row(40, 60, 40, 40) for _ in range(20)], "part pin")
+    assert lesson.violated(row(40, 40, 60, 40)) == {"own_pin_size"}
+
+
+def test_adding_zones_drops_and_widens_no_limit(random):
+    def tray():
+        values = pins(ROW[:2], random) | {"top_edge(pin)": round(random.gauss(80, 2), 1)}
+        return values | {f"count_in(pin, slot_1_{column})": 1 for column in (1, 2)}
+
+    good = [tray() for _ in range(20)]
+    plain = Lesson(good, "part pin").text.split("\n\n")[2:]
+    zoned = Lesson(good, "part pin\nzone slot grid 1 by 2 at 75, 50, 175, 150").text
+    assert "forall cell in slot: count_in(pin, cell) = 1" in zoned
+    assert any("top_edge(pin)" in rule for rule in plain)
+    assert all(rule in zoned for rule in plain)
+
+
+def test_the_file_states_its_rate_from_cross_validation(random):
+    good = jars(random, 12, jam="fig")
+    header = "# Cross-validation rejects {} of 12 good photos: a false-reject rate of {} (below {} with"
+    assert header.format(0, "0%", "22%") in Lesson(good, whole=True).text
+    good[3] |= {"area(seed)": 7}
+    assert header.format(1, "8%", "34%") in Lesson(good, f"{PARTS}rule mine: area(seed) < 5", whole=True).text
 
 
 def test_too_few_photos_give_counts_only_and_say_so(random):
     lesson = Lesson(jars(random, 3))
     assert all(name.endswith("_count") or name == "closed(parts)" for name in lesson.rules.theory.rules)
     assert lesson.notes.startswith("too few photos")
-    assert "too few" in lesson.text
+    assert "too few" in Lesson(jars(random, 3), whole=True).text
 
 
 def test_photos_that_are_all_alike_still_leave_room(random):
@@ -209,18 +356,21 @@ def test_photos_that_are_all_alike_still_leave_room(random):
     assert lesson.violated(one | {"center_x(label)": round(one["center_x(label)"] + 2, 1)}) == set()
 
 
-def test_what_a_disturbance_does_widens_a_limit_but_one_misreading_does_not(random):
-    def area_limit(growths):
+def test_what_an_augmentation_does_to_a_measure_widens_its_limit():
+    def widest(growths):
         samples = [
-            Sample(str(number), values, False, "darker", {"area(lid)": values["area(lid)"] + growth})
-            for number, (values, growth) in enumerate(zip(jars(Random(2), 8), growths, strict=True))
+            sample(
+                str(n),
+                values,
+                augmentation="darker",
+                augmented=keyed({"area(lid)": values["area(lid)"] + growth}),
+            )
+            for n, (values, growth) in enumerate(zip(jars(Random(2), 8), growths, strict=True))
         ]
-        findings, _ = learn(loads(PARTS).file, samples, 1000)
-        return float(
-            next(each for each in findings.conditions if "area(lid)" in each.about).formula.split()[-1]
-        )
+        conditions = find(Table(loads(PARTS).file, samples, 1000)).conditions
+        return next(each.formula.high for each in conditions if str(each.formula).startswith("area(lid)"))
 
-    assert area_limit([9000] + [0] * 7) == area_limit([0] * 8) < area_limit([3000] * 8) - 2000
+    assert widest([0] * 8) + 2000 < min(widest([3000] * 8), widest([2000] + [0] * 7))
 
 
 def test_zones_hold_bulk_parts_and_an_empty_one_keeps_its_shade(random):

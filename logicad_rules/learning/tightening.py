@@ -1,0 +1,129 @@
+"""Limits that bad photos call for, as far as the good photos leave room."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from math import hypot, inf
+
+from logicad_rules.learning.findings import Condition, Heading, spoken
+from logicad_rules.learning.limits import headings
+from logicad_rules.learning.quantities import quantity
+from logicad_rules.learning.samples import Sample, Table
+from logicad_rules.learning.spread import rounded, seen, spread_of
+from logicad_rules.learning.terms import Measured, Range, Term
+
+# All the tightenings together may add this much to the chance of a false reject.
+_BUDGET = 0.01
+# A limit that exists is tightened unless a new one tells the bad photo apart this many times better.
+_EXISTING_PREFERENCE = 1.25
+# A photo this many times as far out as a limit is plainly caught, and is no reason to move that.
+_PLAINLY = 2
+# The measures of one part or zone that can get a limit for a bad photo's sake.
+EXTRA_MEASURES = ("area", "length", "breadth", "thinnest", "thickest", "brightness", "saturation", "hue")
+_SLACK = 0.01
+
+# One side of a limit: its rule, its term, and -1 for the low side or 1 for the high one.
+Side = tuple[Heading, Term, int]
+
+
+def choose_sides(
+    table: Table,
+    conditions: Sequence[Condition],
+    passing: Sequence[Sample],
+    caught: Sequence[Sample],
+    is_written: Callable[[Condition], bool],
+) -> dict[Side, float]:
+    """The side that best tells each bad photo from the good ones, with its share of the budget.
+
+    A photo that is only just caught shows where others like it would pass, so it counts too. A side that the
+    user has decided on would not be written, and is passed over.
+    """
+    existing = [
+        (heading, formula)
+        for heading, formula, _ in conditions
+        if isinstance(formula, Range) and not formula.term.operands[0].measure.startswith("count")
+    ]
+    limited = {limit.term for _, limit in existing}
+    new = [each for each in _open_limits(table, passing) if each[1].term not in limited]
+    share = _BUDGET / max(2, len(passing))
+    votes: Counter[Side] = Counter()
+    for sample, limits in [
+        *((each, existing + new) for each in passing),
+        *((each, existing) for each in caught),
+    ]:
+        scores: dict[Side, float] = {}
+        for heading, limit in limits:
+            value = limit.term.number(sample.values)
+            if value is None or not all(guard.holds(sample.values) for guard in heading.when):
+                continue
+            for sign in (-1, 1):
+                if found := _tightest(table, heading, limit, sign, share):
+                    mean, reach, _ = found
+                    side = (
+                        replace(limit, low=-inf, high=mean)
+                        if sign > 0
+                        else replace(limit, low=mean, high=inf)
+                    )
+                    if (beyond := sign * (value - mean) / reach) > 1 and is_written(
+                        Condition(heading, side, "")
+                    ):
+                        preferred = _EXISTING_PREFERENCE if limit.term in limited else 1
+                        scores[heading, limit.term, sign] = preferred * beyond
+        if scores and (sample in passing or max(scores.values()) < _PLAINLY * _EXISTING_PREFERENCE):
+            votes[max(scores, key=lambda side: scores[side])] += 1 if sample in passing else 0
+    # A photo that passes gets all of the share that it was judged by. What is left goes to the others.
+    spare = _BUDGET - share * votes.total()
+    return {side: share * number + spare / len(votes) for side, number in votes.items()}
+
+
+def tightened(table: Table, conditions: Sequence[Condition], sides: Mapping[Side, float]) -> list[Condition]:
+    result = list(conditions)
+    for (heading, term, sign), share in sides.items():
+        own = [
+            (place, each.formula)
+            for place, each in enumerate(result)
+            if each.heading == heading and isinstance(each.formula, Range) and each.formula.term == term
+        ]
+        place, limit = own[0] if own else (len(result), Range(term))
+        if found := _tightest(table, heading, limit, sign, share):
+            mean, reach, values = found
+            new = rounded(Range(term, mean - reach, mean + reach), reach / 10)
+            limit = (
+                replace(limit, high=min(new.high, limit.high))
+                if sign > 0
+                else replace(limit, low=max(new.low, limit.low))
+            )
+            result[place : place + 1] = [
+                Condition(heading, limit, f"{seen(values, reach)}; set by bad photos")
+            ]
+    return result
+
+
+def _open_limits(table: Table, bad: Sequence[Sample]) -> Iterator[tuple[Heading, Range]]:
+    measured: dict[Measured, None] = {term: None for sample in bad for term in sample.values}
+    for term in measured:
+        if term.measure in EXTRA_MEASURES and (name := term.arguments[0]) in (
+            *table.file.parts,
+            *table.file.zones,
+        ):
+            text = f"The {spoken(name)} has its usual {term.measure}"
+            parts = [name] if name in table.file.parts else []
+            for each in quantity(table, f"{name}_{term.measure}", text, term, parts, 0):
+                yield from ((heading, Range(term)) for _, heading in headings(table, each))
+
+
+def _tightest(
+    table: Table, heading: Heading, limit: Range, sign: int, share: float
+) -> tuple[float, float, list[float]] | None:
+    """The mean, how far from it the side can lie for this much more risk, and the good photos' values."""
+    guarded = [each for each in table.samples if all(guard.holds(each.values) for guard in heading.when)]
+    slack = _SLACK * abs(table.typical(limit.term)) if limit.term.operands[0].measure in EXTRA_MEASURES else 0
+    spread = spread_of(replace(table, samples=guarded), limit.term, [], slack, by_kinds=False)
+    if not spread:
+        return None
+    mean, values = spread.means[None], list(spread.groups[None].values())
+    now = limit.high - mean if sign > 0 else mean - limit.low
+    risk = min(0.5, share + (spread.risk(None, now) if now < inf else 0))
+    farthest = max(sign * (value - mean) for value in values)
+    reach = max(hypot(spread.scatter(None, risk), spread.slack), farthest + spread.pooled / 4)
+    return (mean, min(reach, now), values) if min(reach, now) > 0 else None

@@ -1,0 +1,94 @@
+"""The whole of `learn`, on drawn pictures with a detector of the user's, so that no model is needed."""
+
+import re
+from random import Random
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+from scipy import ndimage
+
+from logicad_rules import Inspector, LogicadError, load, loads
+from logicad_rules.learning.learn import learn
+
+
+def draw(seed, lengths=(40, 40, 40)):
+    random, image = Random(seed), Image.new("RGB", (200, 160), "navy")
+    for number, length in enumerate(lengths):
+        left, top = 40 + random.randint(-2, 2), 30 + 40 * number + random.randint(-2, 2)
+        ImageDraw.Draw(image).rectangle((left, top, left + length + random.randint(0, 1), top + 12), "white")
+    return image
+
+
+def detector(image):
+    regions, _ = ndimage.label(np.asarray(image.convert("L")) > 128)
+    boxes = [(x.start, y.start, x.stop, y.stop) for y, x in ndimage.find_objects(regions)]
+    return [{"name": "pin", "box": box, "confidence": 0.9} for box in boxes]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "good").mkdir()
+    for seed in range(10):
+        draw(seed).save(tmp_path / "good" / f"{seed}.png")
+    return tmp_path
+
+
+def learned(folder, text, *photos, **how):
+    return learn(
+        loads(text, folder / "pins.logic"), [folder / each for each in photos], detector=detector, **how
+    )
+
+
+def test_a_stray_changes_nothing_and_a_cut_pin_is_named(folder):
+    clean = learned(folder, "part pin", "good")
+    draw(20, (40, 40)).save(folder / "good" / "0_stray.png")
+    strayed = learned(folder, "part pin", "good")
+    assert any(
+        "0_stray.png`, which is unlike the rest: `count(pin)` is 2, not 3" in each for each in strayed.notes
+    )
+    assert strayed.text.partition("\nrule ")[2] == clean.text.partition("\nrule ")[2]
+    inspector = Inspector(loads(clean.text, folder / "pins.logic"), detector=detector)
+    assert inspector.check(draw(30)).verdict == "normal"
+    assert ("pin_2",) in [each.instances for each in inspector.check(draw(30, (40, 25, 40))).violations]
+
+
+def test_a_falsely_rejected_photo_is_admitted_and_stays_so(folder):
+    draw(20, (40, 46, 40)).save(folder / "long.png")
+    first = learned(folder, "part pin", "good")
+    second = learned(folder, first.text, "long.png")
+    assert second.changes[0].startswith("loosened")
+    assert 'example good_long passes: photo "long.png"' in second.text
+    assert len(loads(second.text).file.good) == 11
+    assert learned(folder, second.text).changes == ()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [(draw(77).save, "has changed since"), (lambda path: path.unlink(), "list names it")],
+)
+def test_a_listed_photo_that_is_gone_or_changed_is_an_error(folder, spoil, message):
+    text = f'part pin\ngood:\n    "good/1.png" sha256 "{"0" * 12}"'
+    spoil(folder / "good" / "1.png")
+    with pytest.raises(LogicadError, match=message):
+        learned(folder, text, "good")
+
+
+def test_a_file_that_does_not_list_its_photos_is_not_cut_down_to_one(folder):
+    text = "part pin\n\n# From 24 good photos.  # learned 0000\n"
+    with pytest.raises(LogicadError, match="was learned from 24 photos that it does not list"):
+        learned(folder, text, "good/1.png")
+
+
+def test_the_commands_read_yolo_files(cli, folder):
+    (folder / "labels").mkdir()
+    (folder / "labels" / "classes.txt").write_text("pin\n")
+    for path in (folder / "good").iterdir():
+        boxes = [each["box"] for each in detector(Image.open(path))]
+        lines = [f"0 {(a + c) / 400} {(b + d) / 320} {(c - a) / 200} {(d - b) / 160}" for a, b, c, d in boxes]
+        (folder / "labels" / f"{path.stem}.txt").write_text("\n".join(lines))
+    (folder / "pins.logic").write_text("part pin")
+    given = (folder / "pins.logic", folder / "good", "--detections", folder / "labels")
+    assert re.search(r"0\.png,3,", cli("measure", *given).out)
+    assert cli("learn", *given, "-o", folder / "out.logic").code == 0
+    assert {"pin_count", "each_pin_size", "each_pin_place"} <= load(folder / "out.logic").theory.rules.keys()

@@ -112,7 +112,10 @@ C = TypeVar("C", bound=HasEntries, covariant=True)
 
 
 class Links(Generic[C]):
-    """Claims, linked by the entries that they share. A hub leads only to claims that mention nothing else."""
+    """The constraint graph, in which claims are linked by the entries that they share.
+
+    An entry among the `hubs` leads only to claims that mention nothing else.
+    """
 
     def __init__(self, claims: Sequence[C], hubs: Collection[Entry] = ()) -> None:
         self._claims = claims
@@ -136,7 +139,7 @@ class Links(Generic[C]):
         return [self._claims[place] for place in sorted(reached)]
 
     def groups(self) -> list[list[C]]:
-        """The claims, in groups that share no entry."""
+        """The connected components: groups of claims that share no entry."""
         groups: list[list[C]] = []
         placed: set[int] = set()
         for claim in self._claims:

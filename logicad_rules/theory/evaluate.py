@@ -100,7 +100,9 @@ def range_of(term: Term, known: Ranges) -> Range:
             return term, term
         case Abs(inner):
             low, high = range_of(inner, known)
-            return (size := abs(low), size) if low is high else (max(low, -high, 0), max(-low, high))
+            if low is high:
+                return (size := -low if low < 0 else low, size)
+            return max(low, -high, 0), max(-low, high)
         case Product(left, right):
             lefts, rights = range_of(left, known), range_of(right, known)
             if lefts[0] is lefts[1] and rights[0] is rights[1]:

@@ -59,6 +59,10 @@ class Z3Prover:
             return formula
         if time.monotonic() > self._deadline:
             return None
+        if self._cases:
+            answers = [simplify(formula, known) for known in self._cases]
+            if True in answers or not any(answers):
+                return True in answers
         claim = Claim(formula)
         group = [claim, *self._links.reach(claim.entries)] if self._rest else [claim]
         answer = self._without_search(group)
@@ -67,6 +71,17 @@ class Z3Prover:
     @cached_property
     def _links(self) -> Links[Claim]:
         return Links(self._rest)
+
+    @cached_property
+    def _cases(self) -> list[Ranges]:
+        """The ranges in each reading, where there are few and they say nothing else."""
+        if not self._rest or not all(claim.choices for claim in self._rest):
+            return []
+        if prod(claim.readings for claim in self._rest) > _FEW_READINGS:
+            return []
+        readings = product(*[claim.each_reading for claim in self._rest])
+        states = [state for each in readings if (state := assume(self._known, (), each))]
+        return [] if any(rest for _, rest in states) else [known for known, _ in states]
 
     def _without_search(self, group: Sequence[Claim]) -> bool | None:
         unsure = [claim for claim in group if claim.choices]

@@ -55,6 +55,8 @@ class Detections:
     maps: Mapping[str, Callable[[], Floats]] = field(default_factory=dict)
     scalars: Mapping[str, Callable[[], float | None]] = field(default_factory=dict)
     notes: Sequence[str] = ()
+    # At full resolution, for measures that read fine print. `MeasuredParts` adds it.
+    photo: Image.Image | None = None
     # The located product, as `View.outline`.
     outline: Sequence[tuple[float, float]] = ()
 

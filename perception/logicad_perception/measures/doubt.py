@@ -8,7 +8,8 @@ from decimal import Decimal
 
 from logicad_perception.measures.detections import Alternatives, Detection, Instances
 from logicad_perception.measures.shapes import Shape
-from logicad_rules.sources import Entry, Value
+from logicad_rules import quoted
+from logicad_rules.sources import TEXT, Entry, Value
 
 MOST_READINGS = 48
 
@@ -88,6 +89,8 @@ def state(readings: Sequence[Mapping[Entry, Value]]) -> list[str]:
 def _fact(entry: Entry, value: Value) -> str:
     if isinstance(value, bool):
         return str(entry) if value else f"not {entry}"
+    if entry.sort is TEXT:
+        value = quoted(str(value))
     # The syntax of facts has no exponents.
     text = f"{Decimal(str(value)).normalize():f}" if isinstance(value, float) else value
     return f"{entry.predicate}({', '.join([*entry.arguments, str(text)])})"

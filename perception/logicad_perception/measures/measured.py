@@ -54,15 +54,13 @@ class MeasuredParts:
 
     def observe(self, photo: Image.Image, context: Context | None = None) -> PartsObservation:
         """What the rules need to know of an RGB photo."""
-        if isinstance(context, list | tuple):
-            return self.measure(photo, context)
         return self.measure(photo, detections=context.detections if context else None)
 
     def measure(
         self, photo: Image.Image, entries: Wanted | None = None, detections: object = None
     ) -> PartsObservation:
         """These measures, or by default those that the rules use. `detections` are the caller's own."""
-        return self.facts_of(self._detect(photo, detections), entries)
+        return self.facts_of(replace(self._detect(photo, detections), photo=photo), entries)
 
     def facts_of(self, detections: Detections, entries: Wanted | None = None) -> PartsObservation:
         readings, asked, complete, wanted = self._settle(detections, entries)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from logicad_rules import Inspection, Inspector, LoadError, LogicadError, Rules
+from logicad_rules import Inspection, Inspector, LoadError, LogicadError
 from logicad_rules.errors import needing
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.language.diagnostics import Diagnostic
@@ -66,7 +66,7 @@ class Drafts:
         Marks with no rule yet are saved too, as long as that takes nothing off the line.
         """
         rules = draft.load()
-        if product.inspector or _count_written(rules):
+        if product.inspector or draft.markup.rule_count:
             self.inspector(draft)
         included = {source.path.resolve() for source in rules.file.sources}
         texts = {path: text for path, text in draft.texts.items() if path.resolve() in included}
@@ -77,12 +77,11 @@ class Drafts:
                 except LogicadError as error:
                     reason = draft.folder.plainly(error)
                     raise LogicadError(f"`{other.name}` includes `{path.name}` too: {reason}") from None
-        self._files.write(
+        written = self._files.write(
             texts, lambda path, now: now.version == version if path == draft.path else now.text == were[path]
         )
-        saved = self._files.read(draft.path)
         product.reload()
-        return saved
+        return written[draft.path]
 
     def inspector(self, draft: Draft) -> Inspector:
         """Taught as the line would. The last one is kept."""
@@ -109,7 +108,7 @@ def _outline(draft: Draft, stamps: Stamps) -> dict[str, Any]:
         "references": references,
         "good_photo": next((each.name for each in (*markup.references, *markup.good)), None),
         "boxes": markup.boxes,
-        "written": _count_written(rules) if rules else 0,
+        "written": markup.rule_count,
         "external": external_of(rules) if rules else [],
         "problems": problems,
     }
@@ -122,10 +121,6 @@ def _references(draft: Draft, stamps: Stamps) -> Iterator[dict[str, Any]]:
         sha256 = draft.photos.sha256(photo)
         is_replaced = bool(pin and sha256 and not sha256.startswith(pin.lower()))
         yield {"photo": photo, "sha256": sha256, "is_replaced": is_replaced, "marks_file": marks_file}
-
-
-def _count_written(rules: Rules) -> int:
-    return sum(rule.formula is not None for rule in rules.file.rules)
 
 
 def _problem(diagnostic: Diagnostic, draft: Draft) -> dict[str, Any]:

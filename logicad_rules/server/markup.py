@@ -103,6 +103,10 @@ class Markup:
     def good(self) -> list[Photo]:
         return [Photo(portable(photo.items[0].text)) for each in self._all("good") for photo in each.items]
 
+    @property
+    def rule_count(self) -> int:
+        return sum(each.kind == "rule" for each in (*self._declarations, *self.included))
+
     def index_of(self, box: Drawn) -> int:
         """By where it lies, since the page may name a box before an earlier change has renumbered them."""
         boxes = self.boxes

@@ -40,13 +40,16 @@ class RuleFiles:
         """A file that is gone counts as empty, so that the page can write it again."""
         return rule_text(self._folder.read(path) if os.path.lexists(path) else b"", path)
 
-    def write(self, texts: Mapping[Path, str], is_known: Callable[[Path, RuleText], bool]) -> None:
+    def write(
+        self, texts: Mapping[Path, str], is_known: Callable[[Path, RuleText], bool]
+    ) -> dict[Path, RuleText]:
         """All or none, and only over files that still are as the page knows them."""
 
         def require_known(path: Path) -> None:
             if not is_known(path, self.read(path)):
                 raise HTTPException(409, f"`{path.name}` was changed elsewhere, so it was not overwritten")
 
+        written = {}
         with _writing, ExitStack() as undoing:
             for path in map(self._folder.writable, texts):
                 require_known(path)
@@ -54,9 +57,11 @@ class RuleFiles:
                     raise HTTPException(403, f"`{path.name}` is read-only")
             for path, text in texts.items():
                 old = self._folder.read(path) if path.exists() else b""
-                save(path, _in_the_form_of(old, text), last_check=partial(require_known, path))
+                save(path, new := _in_the_form_of(old, text), last_check=partial(require_known, path))
                 undoing.callback(save, path, old)
+                written[path] = rule_text(new, path)
             undoing.pop_all()
+        return written
 
     def new_path(self, name: str) -> Path:
         path = self._folder.writable(self._folder.root / f"{name}.logic")

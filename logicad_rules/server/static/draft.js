@@ -166,8 +166,8 @@ export class Draft {
   }
 
   async #write(files) {
-    this.saved = await this.ask("PUT", "rules", { json: { ...files, version: this.saved.version } });
-    this.theirs = null;
+    const { version } = await this.ask("PUT", "rules", { json: { ...files, version: this.saved.version } });
+    Object.assign(this, { saved: { text: files.text, version }, theirs: null });
     for (const [name, { text, was }] of Object.entries(files.includes)) {
       // Versions that went by the file on disk still mean its old text.
       for (const version of [...this.history.past, this.history.now, ...this.history.future]) {

@@ -63,7 +63,8 @@ $("#text").onbeforeinput = (event) => {
   travel(direction);
 };
 addEventListener("keydown", (event) => {
-  if (!page.editing || !(event.ctrlKey || event.metaKey) || event.altKey || $("dialog[open]")) return;
+  const isElsewhere = $("dialog[open]") || !$("#rules").checkVisibility() || event.target.matches("input:not(#mark *, #learn *)");
+  if (isElsewhere || !(event.ctrlKey || event.metaKey) || event.altKey) return;
   // On a keyboard of another script, the key's place says what it is.
   const letter = /^[a-z]$/i.test(event.key) ? event.key : event.code.replace("Key", "");
   const action = { s: save, z: () => travel(event.shiftKey ? "redo" : "undo"), y: () => travel("redo") }[letter.toLowerCase()];

@@ -12,7 +12,7 @@ from logicad_perception.vlm.settings import Settings
 from logicad_rules import Inspector
 from tests.scripted_server import ScriptedServer
 from tests.server.page.gestures import Delay, drop, press
-from tests.server.pins import photo, with_detector
+from tests.server.pins import PINS, photo, with_detector
 from tests.service import BAD, GOOD, KIT, MARKUP
 
 pytestmark = pytest.mark.slow
@@ -127,3 +127,12 @@ def test_a_product_is_judged_by_a_language_model(page, start, kit, shoot, monkey
     expect(page.locator(".picture image")).to_have_attribute("href", re.compile("^data:image/jpeg"))
     assert server.of("describe")[0].images
     shoot("described")
+
+
+@either_way
+def test_external_facts_are_dropped_beside_their_photos(page, start, pins, editing):
+    pins.write_text(f"{PINS}predicate weight(real) functional external\nrule heavy: weight > 9\n")
+    tried = open_at(page, start(pins.parent, editing=editing, make_inspector=with_detector))
+    photos = dict.fromkeys(("a.png", "b.png", "c.png"), photo())
+    drop(page, photos | {"a.facts": b"weight(10)", "b.png.facts": b"weight(8)"})
+    expect(tried).to_have_class(["normal", "anomalous", "unknown"])

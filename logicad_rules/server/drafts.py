@@ -13,6 +13,7 @@ from logicad_rules.language.diagnostics import Diagnostic
 from logicad_rules.line.folder import Stamps
 from logicad_rules.line.products import Product, Products
 from logicad_rules.line.teaching import teaching
+from logicad_rules.server.changes import leftovers
 from logicad_rules.server.checking import external_of
 from logicad_rules.server.draft import Draft
 from logicad_rules.server.rule_files import RuleFiles
@@ -45,11 +46,19 @@ class Drafts:
     def learn(
         self, draft: Draft, photos: Sequence[str], good: Sequence[str], bad: Sequence[str], *, force: bool
     ) -> dict[str, Any]:
-        from logicad_rules.cli.learn import learn_text
+        with needing("learning rules", "vision"):
+            from logicad_rules.learning.learn import learn
 
+        def paths(names: Sequence[str]) -> list[Path]:
+            return list(map(draft.photos.path, names))
+
+        rules, references = draft.load(), draft.folder.references
         with teaching.turn():
-            learned = learn_text(draft.load(), list(map(draft.photos.path, photos)), draft.folder.references)
-        return {"text": learned.text, "changes": [], "notes": learned.notes}
+            learned = learn(
+                rules, paths(photos), good=paths(good), bad=paths(bad), references=references, force=force
+            )
+        changes, notes = (list(map(draft.folder.plainly, each)) for each in (learned.changes, learned.notes))
+        return {"text": learned.text, "changes": changes, "notes": notes}
 
     def try_on(self, draft: Draft, item: Input) -> tuple[Inspection, str]:
         """With the `revision` that the outline has while the result holds."""
@@ -111,6 +120,7 @@ def _outline(draft: Draft, stamps: Stamps) -> dict[str, Any]:
         "written": markup.rule_count,
         "external": external_of(rules) if rules else [],
         "problems": problems,
+        "leftovers": leftovers(draft, diagnostics),
     }
 
 

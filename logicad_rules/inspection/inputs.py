@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from logicad_rules import limits
 from logicad_rules.errors import LogicadError, needing
-from logicad_rules.inspection.files import FACTS_ENDINGS, PHOTO_ENDINGS, Kind, Walk, kind_of
+from logicad_rules.inspection.files import FACTS_ENDINGS, Kind, Walk, kind_of
 from logicad_rules.language.text import decode, read_bytes
 
 if TYPE_CHECKING:
     from logicad_perception.image import Photo
-
-__all__ = ["PHOTO_ENDINGS", "Input", "Inputs", "find_inputs", "read_facts", "read_json"]
 
 _SCENE_BYTES = 4 * limits.SCENE_CHARACTERS
 
@@ -157,7 +155,7 @@ def _lines(path: Path) -> Iterator[Input]:
                 raise LogicadError(f"line {number} is over the limit of {_SCENE_BYTES:,} characters")
             if line.strip("\ufeff \t\n"):
                 found = True
-                yield _line(line, f"{path}:{number}", path.parent)
+                yield _line(line, f"{path}:{number}", path)
     if not found:
         raise LogicadError(f"`{path}` is empty")
 
@@ -174,7 +172,7 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
 read_json = json.JSONDecoder(object_pairs_hook=_without_repeats).decode
 
 
-def _line(line: str, place: str, folder: Path) -> Input:
+def _line(line: str, place: str, file: Path) -> Input:
     try:
         record = read_json(line if line.isascii() else decode(line.encode(errors="surrogateescape"), place))
     except LogicadError as error:
@@ -192,7 +190,7 @@ def _line(line: str, place: str, folder: Path) -> Input:
         facts = "\n".join(facts)
     match facts, record.get("photo"), record.get("description"):
         case str() | None, str(photo), _:
-            return Input(name, facts, folder / photo)
+            return Input(name, facts, file.parent / photo)
         case str(), None, _:
             return Input(name, facts)
         case None, None, str(description) if "facts" not in record:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from logicad_perception.observation import FactSource
 from logicad_perception.vlm.settings import Settings
 from logicad_rules import LogicadError, Result, Rules, Verdict, limits, load
-from logicad_rules.errors import needing, reason_of
+from logicad_rules.errors import reason_of
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.inspection.perception import Perception
 from logicad_rules.report.inspection import Inspection
@@ -22,8 +22,6 @@ from logicad_rules.version import VERSION
 if TYPE_CHECKING:
     from logicad_perception.image import Photo
     from logicad_perception.parts import MeasuredParts
-
-__all__ = ["Inspection", "Inspector", "needing"]
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from logicad_rules import limits
+from logicad_rules.engine.blame import blamed
 from logicad_rules.engine.explain import minimal
-from logicad_rules.engine.margins import State, standing
-from logicad_rules.engine.result import Repair, Step
+from logicad_rules.engine.margins import State, assess, standing
+from logicad_rules.engine.result import Repair, Step, Verdict
 from logicad_rules.engine.wording import bare, deviation, noun
 from logicad_rules.errors import LogicadError
 from logicad_rules.facts.readings import Fact, is_observable
@@ -62,7 +63,7 @@ def _repair(
             lines += (line for fact in facts if fact.entries and not fact.is_default for line in fact.lines)
             continue
         clauses = [claim for claim in group if isinstance(claim, Clause)]
-        mended = _Mending(file, facts, clauses, failing, deadline).repair()
+        mended = _Component(file, facts, clauses, failing, deadline).repair()
         if mended is None:
             return None, {}
         steps += mended[0]
@@ -76,7 +77,7 @@ def _repair(
     return Repair(tuple(steps), tuple(lines)), after
 
 
-class _Mending:
+class _Component:
     """The repair of one connected component of the clauses and the facts."""
 
     def __init__(
@@ -105,7 +106,7 @@ class _Mending:
                 return None
             after |= options[0][1]
             if mended := dict.fromkeys(each.rule.name for each in clauses if pieces[each] in self._failing):
-                words = (self._words(clauses, *option, quiet=bool(held)) for option in options)
+                words = (self._words(clauses, *option, datums_held=bool(held)) for option in options)
                 steps.append(Step(tuple(mended), ", or ".join(dict.fromkeys(words))))
         return steps, after
 
@@ -136,14 +137,14 @@ class _Mending:
 
     @cached_property
     def _at_fault(self) -> set[Entry]:
-        standings = (standing(self._file, c, self._known) for c in self._clauses if c in self._failing)
-        return {one.at_fault for each in standings for one in each.measurements if one.at_fault}
+        failing = [clause for clause in self._clauses if clause in self._failing]
+        _, measurements = assess(self._file, Verdict.ANOMALOUS, self._clauses, failing, self._known)
+        return {each.at_fault for each in blamed(self._file, measurements) if each.at_fault}
 
     def _with_followers(self, entries: set[Entry]) -> set[Entry]:
         """With those that are measured from them, as an icon's place is from its label's."""
-        limited = [
-            entries_of(n) for clause in self._clauses for n in walk(clause.formula) if type(n) is Within
-        ]
+        nodes = (node for clause in self._clauses for node in walk(clause.formula))
+        limited = [entries_of(node) for node in nodes if isinstance(node, Within)]
         while more := {subject for subject, *datums in limited if entries.intersection(datums)} - entries:
             entries = entries | more
         return entries
@@ -177,16 +178,9 @@ class _Mending:
             for values in nearest(formula, ranges, wishes, deadline)[:_MOST_OPTIONS]
         ]
 
-    def _words(self, clauses: list[Clause], before: Values, after: Values, *, quiet: bool) -> str:
-        """If `quiet`, a part that only moves along with one at fault is left unsaid."""
+    def _words(self, clauses: list[Clause], before: Values, after: Values, *, datums_held: bool) -> str:
         changed = [entry for entry in before if before[entry] != after[entry]]
-        said = [e for e in changed if not (quiet and self._is_size(e)) or e in self._at_fault] or changed
-        # Of a text that only has to match, any sample would do.
-        said = [
-            e
-            for e in said
-            if (e in self._compared) and (observed(e) is e or observed(e) not in self._compared)
-        ] or said
+        said = [entry for entry in changed if not self._goes_without_saying(entry, datums_held)] or changed
         words = [_change(self._file, entry, before[entry], after[entry]) for entry in said]
 
         # The nearest scene starts from one reading and from a guess at each open entry. Say where that
@@ -208,6 +202,13 @@ class _Mending:
                     "make sure that " + " and ".join(_state(self._file, e, after[e]) for e in needed)
                 )
         return " and ".join(words)
+
+    def _goes_without_saying(self, entry: Entry, datums_held: bool) -> bool:
+        if isinstance(entry.sort, Pattern):
+            return observed(entry) in self._compared
+        # A text that only has to match is a mere sample, and a follower only moves along.
+        is_follower = datums_held and self._is_size(entry) and entry not in self._at_fault
+        return is_follower or entry not in self._compared
 
 
 def _change(file: RuleFile, entry: Entry, before: Number, after: Number) -> str:

@@ -65,7 +65,9 @@ def test_equivalent_files_are_the_same(text, before, after):
             "tint(green) or not tint(green)",
         ),
         (WIRES, "red, green", "red, green, blue", "wire(b, blue)", "not wire(a, green)"),
-        (FILLED, "at_least 140", "at_least 139", "count_in(pin, cell_1_1, ", None),
+        pytest.param(
+            FILLED, "at_least 140", "at_least 139", "count_in(pin, cell_1_1, ", None, marks=pytest.mark.slow
+        ),
         (BOX, "synonym tangerine", "synonym apple", "left(mandarin, 1)", "left(mandarin, 2)"),
         (BOX, "rule two", "predicate lid rule two", "lid", None),
         (BOX, "rule two", "predicate lid rule shut: lid rule two", "lid", "left(tangerine, 2)"),

@@ -71,6 +71,12 @@ def test_properties(text, claim, status, caveat):
         assert violated(loads(f"{text} rule p: {claim}").check(outcome.scene)) == ("p",)
 
 
+def test_the_ways_cover_each_count_up_to_the_bound(cli, write):
+    out = cli("lint", write(SOME), "--ways").out
+    assert "count(pin, 3) and length(pin_2) in 40 .. 44 and length(pin_3) in 40 .. 44" in out
+    assert out.endswith("these are the ways, for up to 3 instances of `pin`\n")
+
+
 def test_the_commands_print_the_bounds(cli, write):
     path = write(f"{SOME} property p: length(pin_1) > 9")
     assert "proved     property p, for up to 3 instances of `pin`" in cli("test", path).out

@@ -74,8 +74,8 @@ def test_a_photo_is_judged_by_the_given_function(tmp_path):
         (BOTTLE, "count(juice) >= 1 and count(foreign) = 0"),
         (BOTTLE, "top_edge(juice) / 350 >= 1"),
         (TRAY, "sum(c in cell: count_in(pin, c)) = 15"),
-        (FILLED, "sum(c in cell: count_in(pin, c)) >= 140"),
-        (FILLED, "at_most 4 c in cell: count_in(pin, c) = 0"),
+        pytest.param(FILLED, "sum(c in cell: count_in(pin, c)) >= 140", marks=pytest.mark.slow),
+        pytest.param(FILLED, "at_most 4 c in cell: count_in(pin, c) = 0", marks=pytest.mark.slow),
     ],
 )
 def test_a_true_property_is_proved(rules, claim):
@@ -132,7 +132,9 @@ def test_a_time_out_is_not_the_unknown_that_an_example_expects():
     assert suite(rules, 0.1)[0].run().status is Status.UNDECIDED
 
 
-@pytest.mark.parametrize("text", [BOX, BOTTLE, TRAY, kit(40, linked=True)])
+@pytest.mark.parametrize(
+    "text", [BOX, BOTTLE, TRAY, pytest.param(kit(40, linked=True), marks=pytest.mark.slow)]
+)
 def test_the_offered_examples_pass_once_they_are_pasted(cli, write, text):
     printed = cli("test", write(text), "--offers", 100).out
     pasted = text + printed[printed.index("# No example") :].rpartition("\n\n")[0]

@@ -129,12 +129,18 @@ def test_added_instances_keep_the_rules_too(rule):
     assert fixes(f"{PINS} rule r: {rule}", "count(pin, 1); length(pin_1, 43)") == ["add 4 pin"]
 
 
-def test_of_evenly_spaced_instances_the_one_out_of_step_is_moved():
-    rules = (
-        "part pin allow foreign rule r: forall a, b in neighbours(pin): center_x(b) - center_x(a) in 9 .. 11"
-    )
-    facts = [f"center_x(pin_{n + 1}, {x})" for n, x in enumerate([10, 20, 34, 40, 50])]
-    assert fixes(rules, ["count(pin, 5)", *facts]) == ["pin_3 is 3 px too far right"]
+@pytest.mark.parametrize("odd", [1, 3, 5])
+@pytest.mark.parametrize(
+    ("rule", "step"),
+    [
+        ("neighbours(pin): center_x(b) - center_x(a) in 9 .. 11", 10),
+        ("pairs(pin): abs(center_x(a) - center_x(b)) <= 1", 0),
+    ],
+)
+def test_of_like_instances_the_odd_one_is_moved(rule, step, odd):
+    facts = ["count(pin, 5)", *(f"center_x(pin_{n}, {step * n + 4 * (n == odd)})" for n in range(1, 6))]
+    rules = f"part pin allow foreign rule r: forall a, b in {rule}"
+    assert fixes(rules, facts) == [f"pin_{odd} is 3 px too far right"]
 
 
 def test_a_text_is_changed_to_suit_what_the_caller_supplied():

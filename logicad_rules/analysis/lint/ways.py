@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 
+from logicad_rules.analysis.bounds import exceeded, up_to, written_out
 from logicad_rules.analysis.proving import decided
 from logicad_rules.analysis.region import Region
 from logicad_rules.provers.cases import Case, by_value, cases
@@ -21,7 +22,8 @@ MOST_WAYS = 20
 def ways(theory: Theory, seconds: float) -> list[str]:
     """Lines that say what always holds, and then list disjoint alternatives for each independent choice."""
     deadline = time.monotonic() + seconds
-    region = Region(clause.formula for clause in theory.clauses)
+    (theory,) = written_out(theory, deadline=deadline)
+    region = Region([*(clause.formula for clause in theory.clauses), theory.within_bounds])
     always = [within(entry, *ends) for entry, ends in region.ranges.items()]
     lines = []
     for component in region.components:
@@ -31,6 +33,8 @@ def ways(theory: Theory, seconds: float) -> list[str]:
             always += conjuncts(found[0])
         else:
             lines += ["one of", *map(_line, found[:MOST_WAYS]), *["    …"] * (len(found) > MOST_WAYS)]
+    if caveat := up_to(exceeded(theory, theory.bounds, deadline)):
+        lines.append(f"these are the ways{caveat}")
     return ["always", *map(_line, always), *lines] if always else lines
 
 

@@ -55,9 +55,8 @@ def offers(rules: Rules, seconds: float, most: int | None = None) -> Iterator[st
             yield f"# Undecided for `{name}`: {limit}."
             facts += _OFFERED_FACTS
         else:
-            yield str(
-                example or f"# No scene violates `{name}`{' with few instances' * bool(rules.quantified)}."
-            )
+            bound = ", up to a bound on the instances" if rules.quantified else ""
+            yield str(example or f"# No scene violates `{name}`{bound}.")
             facts += len(example.facts) if example else 0
 
 

@@ -10,7 +10,7 @@ from logicad_rules.engine.explain import minimal
 from logicad_rules.errors import LoadError, LogicadError
 from logicad_rules.facts.scene import GAP, split_facts
 from logicad_rules.facts.statements import Unreadable, parse_fact
-from logicad_rules.language.bulk import in_bulk
+from logicad_rules.language.collector import without_collector
 from logicad_rules.language.declarations import Example
 from logicad_rules.language.diagnostics import Diagnostic, listing, suggest
 from logicad_rules.language.includes import Reader, portable, read_rule_file
@@ -58,7 +58,7 @@ def locate(name: str | Path) -> Path:
 def load_theory(path: Path, content: bytes, read: Reader = read_rule_file) -> Theory:
     """The rules may still contradict each other."""
     scope = Scope(Vocabulary(), [])
-    with in_bulk(len(content)):
+    with without_collector(len(content)):
         file = resolve(path, content, scope, read)
         theory = Theory(file, scope)
     problems = scope.problems + [problem for example in file.examples for problem in _syntax_errors(example)]

@@ -15,7 +15,7 @@ from logicad_rules.engine.verdict import judge
 from logicad_rules.errors import LoadError, LogicadError
 from logicad_rules.facts.readings import Fact, is_observable
 from logicad_rules.facts.scene import Scene, SceneReader
-from logicad_rules.language.bulk import in_bulk
+from logicad_rules.language.collector import without_collector
 from logicad_rules.language.includes import Reader, read_rule_file
 from logicad_rules.provers import Prover
 from logicad_rules.provers.z3.prover import Z3Prover
@@ -79,7 +79,7 @@ class Rules:
             # Its keys alone would be read, so that `{"sealed": False}` would say that the box is sealed.
             raise LogicadError('facts are text or a list of lines, not a mapping: write "not sealed"')
         text = facts if isinstance(facts, str) else "\n".join(facts)
-        with in_bulk(len(text)):
+        with without_collector(len(text)):
             return self._reader.read(text)
 
     def require_rules(self) -> None:

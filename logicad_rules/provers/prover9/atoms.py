@@ -1,8 +1,8 @@
 """What Prover9 must be told about values, as it has no arithmetic: not even that 2 is not 3.
 
-Every atom is ground. The values that an entry is compared with cut its sort into regions, and axioms say
+Every atom is ground. The values that an entry is compared with cut its sort into intervals, and axioms say
 exactly how those relate. A comparison of several entries is a symbol of its own, with lemmas that give its
-truth in each combination of regions that settles it.
+truth in each combination of intervals that settles it.
 """
 
 from collections import defaultdict
@@ -26,9 +26,9 @@ MOST_PAIRED = 24
 _MOST_LEMMAS = 1_000
 
 
-class _Region(NamedTuple):
+class _Interval(NamedTuple):
     conditions: tuple[str, ...]
-    # It includes the ends, which a region of reals itself does not.
+    # It includes the ends, which an interval of reals itself does not.
     hull: Range
     sample: Bound
 
@@ -62,7 +62,7 @@ class Atoms:
         return self.conditions[formula]
 
     def lemmas(self, known: Ranges) -> Lemmas:
-        """Call it once every formula is written. Regions outside the `known` ranges get none."""
+        """Call it once every formula is written. Intervals outside the `known` ranges get none."""
         for formula in self.conditions:
             numeric = [
                 entry for entry in entries_of(formula) if not entry.sort.constants and entry.sort is not TRUTH
@@ -78,18 +78,18 @@ class Atoms:
         sampled: list[str] | None = []
         for formula, symbol in self.conditions.items():
             entries = entries_of(formula)
-            regions = [self._regions(entry, range_of(entry, known)) for entry in entries]
-            if prod(map(len, regions)) > _MOST_LEMMAS:
-                regions = [[self._as_region(entry, range_of(entry, known))] for entry in entries]
+            intervals = [self._intervals(entry, range_of(entry, known)) for entry in entries]
+            if prod(map(len, intervals)) > _MOST_LEMMAS:
+                intervals = [[self._as_interval(entry, range_of(entry, known))] for entry in entries]
                 sampled = None
-            for combination in product(*regions):
+            for combination in product(*intervals):
                 places = list(zip(entries, combination, strict=True))
-                premise = " & ".join(each for region in combination for each in region.conditions) or "$T"
-                truth = simplify(formula, {entry: region.hull for entry, region in places})
+                premise = " & ".join(each for interval in combination for each in interval.conditions) or "$T"
+                truth = simplify(formula, {entry: interval.hull for entry, interval in places})
                 if isinstance(truth, bool):
                     valid.append(f"{premise} -> {'' if truth else '-'}{symbol}")
                 elif sampled is not None:
-                    truth = simplify(formula, {entry: (region.sample,) * 2 for entry, region in places})
+                    truth = simplify(formula, {entry: (interval.sample,) * 2 for entry, interval in places})
                     sampled.append(f"{premise} -> {'' if truth else '-'}{symbol}")
         return Lemmas(valid, sampled)
 
@@ -119,15 +119,15 @@ class Atoms:
             adjacent = entry.sort.whole and upper == lower + 1
             yield f"{most[lower]} {'<->' if adjacent else '->'} -{least[upper]}"
 
-    def _regions(self, entry: Entry, known: Range) -> list[_Region]:
+    def _intervals(self, entry: Entry, known: Range) -> list[_Interval]:
         low, high = known
         if entry.sort.high < INFINITY or low == high:
             values = [low] if low == high else range(int(low), int(high) + 1)
-            return [self._as_region(entry, (value, value)) for value in values]
+            return [self._as_interval(entry, (value, value)) for value in values]
         if entry.sort.low > -INFINITY:
             self._cuts[entry].add(0)
         cuts = sorted(cut for cut in self._cuts[entry] if low <= cut <= high)
-        regions = [self._as_region(entry, (cut, cut)) for cut in cuts]
+        intervals = [self._as_interval(entry, (cut, cut)) for cut in cuts]
         step = entry.sort.whole
         ends: list[Bound] = [
             *([low] if low == -INFINITY else []),
@@ -140,14 +140,14 @@ class Atoms:
                 beyond = tuple(
                     f"-{self._compare(entry, *side)}" for side in sides if not isinstance(side[1], float)
                 )
-                regions.append(
-                    _Region(beyond, (lower + step, upper - step), _inside(lower, upper, whole=step))
+                intervals.append(
+                    _Interval(beyond, (lower + step, upper - step), _inside(lower, upper, whole=step))
                 )
-        return regions
+        return intervals
 
-    def _as_region(self, entry: Entry, values: Range) -> _Region:
+    def _as_interval(self, entry: Entry, values: Range) -> _Interval:
         unbounded = values == (entry.sort.low, entry.sort.high)
-        return _Region(() if unbounded else tuple(self.within(entry, *values)), values, values[0])
+        return _Interval(() if unbounded else tuple(self.within(entry, *values)), values, values[0])
 
     def _compare(self, entry: Entry, relation: str, value: Bound) -> str:
         assert not isinstance(value, float)

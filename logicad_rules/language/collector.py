@@ -1,4 +1,4 @@
-"""Reading a very long text without Python's search for cycles, which would take as long as the reading."""
+"""Pausing the garbage collector while a very long text is read, as it would take as long as the reading."""
 
 import gc
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 _LONG = 100_000
 
 
-def in_bulk(length: int) -> AbstractContextManager[None]:
+def without_collector(length: int) -> AbstractContextManager[None]:
     return _collector_paused() if length > _LONG and gc.isenabled() else nullcontext()
 
 

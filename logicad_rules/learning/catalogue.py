@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import islice, product
 
 from logicad_rules import LogicadError
+from logicad_rules.language.declarations import TEXT
 from logicad_rules.language.measures import FOREIGN
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.theory.entries import NoSuchMeasure, entry_of
@@ -28,7 +29,10 @@ def all_measures(file: RuleFile) -> tuple[Entry, ...]:
 
 
 def _entries(file: RuleFile) -> Iterator[Entry]:
+    # Reading text is slow, and `inside` says no more than `area_in` does.
     for predicate in file.vocabulary.measures.values():
+        if predicate.value is TEXT or predicate.name == "inside":
+            continue
         for names in product(*(sort.constants for sort in predicate.arguments)):
             if len(set(names)) == len(names) and (
                 FOREIGN not in names or predicate.name in ("count", "area")

@@ -72,7 +72,8 @@ def learn(
 
 def write(evidence: Evidence, photos: Photos, folder: Path, *, force: bool) -> Learned:
     """All of learning that needs no pixels. The paths of examples start from `folder`."""
-    old, table, bad, odd = evidence
+    old, table, named_bad, odd = evidence
+    bad = {photo: sample for photo, sample in named_bad.items() if photo not in photos.good}
     counts = {part: max(map(int, table.column("count", part)), default=0) for part in old.quantified}
     document = Document(old, {part: max(2, min(count, MOST_PLACED)) for part, count in counts.items()})
 
@@ -95,9 +96,8 @@ def write(evidence: Evidence, photos: Photos, folder: Path, *, force: bool) -> L
         for rule, limits in document.user_rules.replaced.items()
     ]
     if not force:
-        _require_no_new_escape(
-            old, trial, {name: bad[each] for name, each in photos.examples.items() if each in bad}
-        )
+        examples = {name: named_bad[each] for name, each in photos.bad_examples.items() if each in named_bad}
+        _require_no_new_escape(old, trial, examples)
 
     rate = false_rejects(
         cross_validate(table, lambda fold: draft(tightened(fold, find(fold).conditions, sides))).values()
@@ -111,12 +111,12 @@ def write(evidence: Evidence, photos: Photos, folder: Path, *, force: bool) -> L
     good = {
         photo: sample
         for photo, sample in zip(photos.good, table.samples, strict=True)
-        if photo in photos.examples.values()
+        if photo in photos.good_examples.values()
         or (photo in photos.corrections and (sample.trusted or not _passes(old, sample)))
     }
     text = document.text(rules, dict(_examples(document, trial, photos, good, bad, folder)), header)
     new = load(text)
-    escapes = [each.name for photo, each in bad.items() if photo not in good and _passes(new, each)]
+    escapes = [each.name for each in bad.values() if _passes(new, each)]
     notes = [f"{summary}; {rate}", *photos.notes, *findings.notes]
     notes += [*rejections(new, table.samples, document.user_rules.names), *replaced]
     if escapes:
@@ -141,14 +141,13 @@ def _sides(
 
 
 def _require_no_new_escape(old: Rules, new: Rules, photos: Mapping[str, Sample]) -> None:
-    examples = {
-        each.name: photos.get(each.name) or Sample(each.name, {}, facts=each.facts or "")
-        for each in old.file.examples
-        if each.name in photos or (each.facts and each.verdict == Verdict.ANOMALOUS)
-    }
-    if names := [
-        name for name, sample in examples.items() if _passes(new, sample) and not _passes(old, sample)
-    ]:
+    """A photo's measures depend on the good photos, so only its example tells how it was judged before."""
+    examples = dict(photos)
+    for example in old.file.examples:
+        sample = Sample(example.name, {}, facts=example.facts or "")
+        if example.facts and example.verdict == Verdict.ANOMALOUS and not _passes(old, sample):
+            examples[example.name] = sample
+    if names := [name for name, sample in examples.items() if _passes(new, sample)]:
         raise LogicadError(
             f"nothing was written, as these bad examples would now pass: {listing(names)}; "
             "see whether the new photos are all good, or give `force=`"
@@ -164,14 +163,14 @@ def _examples(
     folder: Path,
 ) -> Iterator[tuple[str, str]]:
     """A name and the rest of the line, for each photo that is judged rightly, unless the user wrote one."""
-    names = {photo: name for name, photo in photos.examples.items()}
+    names = {photo: name for name, photo in (photos.good_examples | photos.bad_examples).items()}
     users = {each.name for each in document.user_examples}
-    taken = {normalise(name) for name in (*users, *photos.examples)}
+    taken = {normalise(name) for name in users}
     for photo, sample in {**bad, **good}.items():
         verdict, violated = judge(rules, sample)
         if (verdict is Verdict.NORMAL) == (photo in good) and names.get(photo) not in users:
             stem = re.sub(r"\W+", "_", photo.path.stem, flags=re.ASCII)
-            name = names.get(photo) or free_name(f"{'good' if photo in good else 'bad'}_{stem}", taken)
+            name = free_name(f"{'good' if photo in good else 'bad'}_{stem}", taken)
             expected = (
                 f"violates {', '.join(violated)}" if violated else "passes" if photo in good else "unknown"
             )

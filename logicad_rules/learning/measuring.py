@@ -18,6 +18,7 @@ from logicad_perception.parts import MeasuredParts, teach
 from logicad_rules import LogicadError, Rules
 from logicad_rules.inspection.batch import with_progress
 from logicad_rules.inspection.inputs import Input
+from logicad_rules.language.declarations import TEXT
 from logicad_rules.language.measures import FOREIGN, SHIFTS
 from logicad_rules.learning.catalogue import all_measures
 from logicad_rules.learning.instances import INSTANCE_MEASURES
@@ -85,7 +86,8 @@ def measure_table(
     rules: Rules, paths: Sequence[Path], source: PartSource, note: Callable[[str], object]
 ) -> Iterator[list[object]]:
     """The headings, and then a row for each photo. Its last cell is its error, if it has one."""
-    entries = all_measures(rules.file)
+    texts = [each for each in rules.measures if each.sort is TEXT]
+    entries = [*all_measures(rules.file), *texts]
     photos, parts, bits = (
         find_photos(paths, note),
         source.parts(rules),

@@ -25,6 +25,8 @@ class Photo:
 
     @classmethod
     def at(cls, path: Path, bits: int | None) -> "Photo":
+        if not path.name.isprintable() or "\\" in path.name:
+            raise LogicadError(f"`{path}` has a name that a rule file cannot hold: rename it")
         load_photo(path, bits)
         with path.open("rb") as file:
             return cls(hashlib.file_digest(file, "sha256").hexdigest(), path)
@@ -32,7 +34,7 @@ class Photo:
 
 @dataclass
 class Photos:
-    """`trusted` are the good ones that are never called odd, and `examples` has the photos of examples.
+    """`trusted` are the good ones that are never called odd. The examples' photos go by their names.
 
     `corrections` are good ones that the user has singled out: rules that reject one are to be mended.
     `complete` is false once a photo that was given could not be used.
@@ -43,7 +45,8 @@ class Photos:
     bad: list[Photo] = field(default_factory=list)
     trusted: list[Photo] = field(default_factory=list)
     corrections: list[Photo] = field(default_factory=list)
-    examples: dict[str, Photo] = field(default_factory=dict)
+    good_examples: dict[str, Photo] = field(default_factory=dict)
+    bad_examples: dict[str, Photo] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     complete: bool = True
 
@@ -92,13 +95,11 @@ def choose_photos(
     if copies := [photo.name for photo in given if photo.path.resolve() != first[photo]]:
         photos.notes.append(f"copies of another photo count once: {listing(copies, 3)}")
 
-    passing: list[Photo] = []
-    failing: list[Photo] = []
     for example in (each for each in file.examples if each.photo):
         path = (references or example.span.source.path.parent) / str(example.photo)
-        photos.examples[example.name] = photo = _named_by(f"the example `{example.name}`", path, photos.bits)
-        (passing if example.verdict == "normal" else failing).append(photo)
-    photos.bad = list(dict.fromkeys([*failing, *given_bad]))
+        examples = photos.good_examples if example.verdict == "normal" else photos.bad_examples
+        examples[example.name] = _named_by(f"the example `{example.name}`", path, photos.bits)
+    photos.bad = list(dict.fromkeys([*photos.bad_examples.values(), *given_bad]))
     earlier = list(_listed(file, references, photos))
     listed = [*earlier, *given]
     if overruled := dict.fromkeys(
@@ -106,7 +107,7 @@ def choose_photos(
     ):
         photos.notes.append(f"bad, and so not among the good photos: {listing(overruled, 3)}")
     photos.good = list(dict.fromkeys([*(photo for photo in listed if photo not in photos.bad), *vouched]))
-    photos.trusted = [photo for photo in photos.good if photo in (*passing, *vouched)]
+    photos.trusted = [photo for photo in photos.good if photo in (*photos.good_examples.values(), *vouched)]
     # A few new photos, named one by one for a file that has been learned, are meant to be admitted.
     is_singled_out = len(given) <= len(earlier) / 5 and not any(map(Path.is_dir, good))
     photos.corrections = [*vouched, *(each for each in given if is_singled_out and each not in earlier)]

@@ -90,9 +90,13 @@ class Spread:
         )
 
     @cached_property
+    def _widths(self) -> Mapping[Kind, float]:
+        return {kind: self.reach(kind, NOMINAL_RISK) for kind in self.groups}
+
+    @property
     def width(self) -> float:
         """The reach of the kind with the most photos, to compare terms by."""
-        return self.reach(max(self.groups, key=lambda kind: len(self.groups[kind])), NOMINAL_RISK)
+        return self._widths[max(self.groups, key=lambda kind: len(self.groups[kind]))]
 
     def without_outliers(self, most: int, samples: Mapping[str, Sample], term: Term) -> "Spread":
         """Those that the others' limit would reject. Several are tried at once, lest they hide each other."""
@@ -104,21 +108,28 @@ class Spread:
             if len(group) > 2 and not samples[name].trusted
         ]
         photos.sort(key=lambda each: -abs(each[1][0] - middles[each[1][1]]))
-        for number in range(min(most, len(photos), self.freedom - FEWEST + 1), 0, -1):
-            aside = dict(photos[:number])
+        aside = dict(photos[: max(0, min(most, self.freedom - FEWEST + 1))])
+        while aside:
             groups = {
                 kind: {name: value for name, value in group.items() if name not in aside}
                 for kind, group in self.groups.items()
             }
+            if not all(groups.values()):
+                aside.popitem()
+                continue
             rest = Spread(groups, self.by, self.slack, self.jumps, aside)
-            if all(groups.values()) and all(
-                rest._is_far(value, kind, samples[name].tolerance * max(1, _SURE / rest.freedom))
-                # If a copy of the photo measures as usual, the measure is at fault and not the product.
-                and rest._is_far(term.number(samples[name].augmented), kind, 1 / _BEYOND)
-                for name, (value, kind) in reversed(aside.items())
-            ):
+            far = {name: aside[name] for name in aside if rest._is_outlier(samples[name], term)}
+            if far == aside:
                 return rest
+            aside = far
         return self
+
+    def _is_outlier(self, sample: Sample, term: Term) -> bool:
+        value, kind = self.outliers[sample.name]
+        mean, reach, copy = self.means[kind], self._widths[kind], term.number(sample.augmented)
+        # If a copy of the photo measures as usual, the measure is at fault and not the product.
+        is_borne_out = copy is None or _BEYOND * abs(copy - mean) > reach
+        return is_borne_out and abs(value - mean) > reach * sample.tolerance * max(1, _SURE / self.freedom)
 
     def reasons(self, what: str) -> dict[str, str]:
         """Why each outlier is one."""
@@ -129,9 +140,6 @@ class Spread:
                 f"{what} is {span([value], scale)}, not {span([*self.groups[kind].values()], scale)}"
             )
         return reasons
-
-    def _is_far(self, value: float | None, kind: Kind, reaches: float) -> bool:
-        return value is None or abs(value - self.means[kind]) > reaches * self.reach(kind, NOMINAL_RISK)
 
 
 def spread_of(

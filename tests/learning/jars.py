@@ -98,7 +98,7 @@ class Lesson:
         if whole or bad:
             bad = {Photo(name, Path(name)): sample(name, values) for name, values in (bad or {}).items()}
             photos = Photos(good=[Photo(each.name, Path(each.name)) for each in table.samples])
-            photos.examples = {
+            photos.bad_examples = {
                 each.name: Photo(each.photo, Path(each.photo)) for each in given.file.examples if each.photo
             }
             self.learned = write(Evidence(given, table, bad, len(self.odd)), photos, Path(), force=force)

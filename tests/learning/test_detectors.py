@@ -11,6 +11,8 @@ from scipy import ndimage
 from logicad_rules import Inspector, LogicadError, load, loads
 from logicad_rules.learning.learn import learn
 
+pytestmark = pytest.mark.slow
+
 
 def draw(seed, lengths=(40, 40, 40)):
     random, image = Random(seed), Image.new("RGB", (200, 160), "navy")

@@ -335,6 +335,7 @@ def test_adding_zones_drops_and_widens_no_limit(random):
     assert all(rule in zoned for rule in plain)
 
 
+@pytest.mark.slow
 def test_the_file_states_its_rate_from_cross_validation(random):
     good = jars(random, 12, jam="fig")
     header = "# Cross-validation rejects {} of 12 good photos: a false-reject rate of {} (below {} with"

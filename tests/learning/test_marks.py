@@ -10,6 +10,8 @@ from logicad_rules import LogicadError, loads
 from logicad_rules.learning import marks, measuring
 from logicad_rules.learning.learn import learn
 
+pytestmark = pytest.mark.slow
+
 COLOURS = {"plate": (0, 0, 255), "tag": (255, 255, 0), "dent": (255, 0, 0)}
 PLATE, TAG, DENT = "plate at 100, 20, 180, 140\n", "tag at 20, 20, 60, 40\n", "dent at 20, 100, 40, 120\n"
 MARKS = f'part plate\npart tag\nreference "good/0.png":\n{PLATE}{TAG}'

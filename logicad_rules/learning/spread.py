@@ -81,13 +81,17 @@ class Spread:
         freedom, scale = self._student(kind)
         return float(stdtr(freedom, -distance / scale)) if scale else 0
 
+    @cached_property
+    def noise(self) -> float:
+        """How far a mask that misbehaves may move a value."""
+        return _JUMPS * max(
+            (size for name, size in self.jumps.items() if name not in self.outliers), default=0
+        )
+
     def reach(self, kind: Kind, risk: float) -> float:
         """Half the width of a limit: Student's prediction interval, widened for slack and for long tails."""
         farthest = max(abs(value - self.means[kind]) for value in self.groups[kind].values())
-        jump = max((size for name, size in self.jumps.items() if name not in self.outliers), default=0)
-        return max(
-            math.hypot(self.scatter(kind, risk / 2), 2 * self.slack, _JUMPS * jump), _BEYOND * farthest
-        )
+        return max(math.hypot(self.scatter(kind, risk / 2), 2 * self.slack, self.noise), _BEYOND * farthest)
 
     @cached_property
     def _widths(self) -> Mapping[Kind, float]:

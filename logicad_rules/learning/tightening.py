@@ -21,6 +21,8 @@ _PLAINLY = 2
 # The measures of one part or zone that can get a limit for a bad photo's sake.
 EXTRA_MEASURES = ("area", "length", "breadth", "thinnest", "thickest", "brightness", "saturation", "hue")
 _SLACK = 0.01
+# A side lies at least this many times as far from the mean as the farthest good photo on it.
+_BEYOND = 1.2
 
 # One side of a limit: its rule, its term, and -1 for the low side or 1 for the high one.
 Side = tuple[Heading, Term, int]
@@ -41,7 +43,7 @@ def choose_sides(
     existing = [
         (heading, formula)
         for heading, formula, _ in conditions
-        if isinstance(formula, Range) and not formula.term.operands[0].measure.startswith("count")
+        if isinstance(formula, Range) and _can_be_tightened(table, formula.term.operands[0])
     ]
     limited = {limit.term for _, limit in existing}
     new = [each for each in _open_limits(table, passing) if each[1].term not in limited]
@@ -99,11 +101,18 @@ def tightened(table: Table, conditions: Sequence[Condition], sides: Mapping[Side
     return result
 
 
+def _can_be_tightened(table: Table, term: Measured) -> bool:
+    """Counts and the areas of stray or noisy regions do not scatter as Student's t has it."""
+    if term.measure == "area":
+        return table.file.part_of(term.arguments[0]) in (part.name for part in table.parts)
+    return not term.measure.startswith("count")
+
+
 def _open_limits(table: Table, bad: Sequence[Sample]) -> Iterator[tuple[Heading, Range]]:
     measured: dict[Measured, None] = {term: None for sample in bad for term in sample.values}
     for term in measured:
         if term.measure in EXTRA_MEASURES and (name := term.arguments[0]) in (
-            *table.file.parts,
+            *(part.name for part in table.parts),
             *table.file.zones,
         ):
             text = f"The {spoken(name)} has its usual {term.measure}"
@@ -125,5 +134,5 @@ def _tightest(
     now = limit.high - mean if sign > 0 else mean - limit.low
     risk = min(0.5, share + (spread.risk(None, now) if now < inf else 0))
     farthest = max(sign * (value - mean) for value in values)
-    reach = max(hypot(spread.scatter(None, risk), spread.slack), farthest + spread.pooled / 4)
+    reach = max(hypot(spread.scatter(None, risk), spread.slack, spread.noise), _BEYOND * farthest)
     return (mean, min(reach, now), values) if min(reach, now) > 0 else None

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from logicad_rules.language.diagnostics import Span
 from logicad_rules.language.numbers import INFINITY, Bound, Number
 from logicad_rules.language.syntax import Expression
+from logicad_rules.language.text import under
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +141,7 @@ class GoodPhoto:
 
     def path(self, references: Path | None = None) -> Path:
         """Where the photo is: under `references`, or else beside the file that names it."""
-        return (references or self.span.source.path.parent) / self.photo
+        return under(references or self.span.source.path.parent, self.photo)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -173,3 +174,7 @@ class Example:
     photo: str | None
     span: Span = field(repr=False)
     body: Span = field(repr=False)
+
+    def path(self, references: Path | None = None) -> Path | None:
+        """Where its photo is, as for a reference."""
+        return None if self.photo is None else under(references or self.span.source.path.parent, self.photo)

@@ -10,7 +10,7 @@ from logicad_rules.errors import LogicadError
 from logicad_rules.language.diagnostics import Diagnostic, Source
 from logicad_rules.language.parse import parse
 from logicad_rules.language.syntax import Phrase, String
-from logicad_rules.language.text import count_tokens, decode, read_bytes, tidy
+from logicad_rules.language.text import count_tokens, decode, read_bytes, tidy, under
 
 Reader = Callable[[Path], bytes]
 
@@ -56,7 +56,7 @@ class Sources:
                 yield declaration
 
     def _include(self, name: String, including: tuple[str, ...]) -> Iterator[Phrase]:
-        path = name.span.source.path.parent / portable(name.text)
+        path = under(name.span.source.path.parent, portable(name.text))
         identity = os.path.realpath(path)
         if identity in including:
             hint = "move what the files share into one that includes neither"

@@ -1,5 +1,6 @@
 """Users' files as text."""
 
+import os
 import re
 import unicodedata
 from pathlib import Path
@@ -32,6 +33,12 @@ def decode(content: bytes, name: object) -> str:
     if text is None or "\0" in text:
         raise LogicadError(f"`{name}` is not UTF-8 text: save it with the encoding UTF-8")
     return text
+
+
+def under(folder: Path, name: str) -> Path:
+    """The file that a rule file names. Its text is composed (NFC), but names from a Mac are decomposed."""
+    path, decomposed = folder / name, folder / unicodedata.normalize("NFD", name)
+    return decomposed if not os.path.exists(path) and os.path.exists(decomposed) else path
 
 
 def count_tokens(text: str) -> int:

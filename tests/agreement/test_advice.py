@@ -2,9 +2,13 @@
 
 from random import Random
 
+import pytest
+
 from tests.agreement.cases import check_each, having
 from tests.agreement.scenes import statement
 from tests.agreement.text import fact_text
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_repair_gives_normal_with_the_fewest_changes(corpus):

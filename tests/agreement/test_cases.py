@@ -6,7 +6,11 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 from tests.agreement.text import rule_text
+
+pytestmark = pytest.mark.slow
 
 IN_RULES = [
     *(

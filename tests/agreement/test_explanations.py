@@ -2,7 +2,11 @@
 
 from collections import defaultdict
 
+import pytest
+
 from tests.agreement.cases import check_each, having
+
+pytestmark = pytest.mark.slow
 
 
 def test_each_explanation_is_refuted_and_minimal(corpus):

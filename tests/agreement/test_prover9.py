@@ -2,7 +2,11 @@
 
 import subprocess
 
+import pytest
+
 from tests.agreement.cases import check_each
+
+pytestmark = pytest.mark.slow
 
 PROVED, EXHAUSTED, OUT_OF_TIME = 0, 2, 4
 

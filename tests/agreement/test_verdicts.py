@@ -2,12 +2,16 @@
 
 from random import Random
 
+import pytest
+
 import logicad_rules
 from logicad_rules.engine.verdict import judge
 from logicad_rules.provers.z3 import session as z3_session
 from logicad_rules.provers.z3.smt import Smt
 from tests.agreement.cases import check_each, having
 from tests.agreement.text import rule_text
+
+pytestmark = pytest.mark.slow
 
 
 class Z3Alone:

@@ -306,6 +306,7 @@ def damaged(draw, texts):
     return text
 
 
+@pytest.mark.slow
 @settings(max_examples=300, deadline=None, derandomize=True)
 @given(damaged(SAMPLES))
 def test_a_damaged_rule_file_loads_or_gets_a_message(text):
@@ -318,6 +319,7 @@ def test_a_damaged_rule_file_loads_or_gets_a_message(text):
 FUZZED = loads(WORDS + "rule r: has(nut) and left(apple) * weight < 7 and tint(nut) = red")
 
 
+@pytest.mark.slow
 @settings(max_examples=1000, deadline=None, derandomize=True)
 @given(damaged(["has(nut); left(apple, 1) or not left(nut) in 1 .. 2\nweight(-2.5e1) and (tint(nut, red))"]))
 def test_damaged_facts_get_a_verdict_that_their_printed_form_gets_too(text):
@@ -393,3 +395,14 @@ def test_good_photos_alone_bring_the_measures():
     rules = loads('good "folder"\nzone z at 0, 0, 5, 5\nrule r: brightness(z) > 3')
     assert list(map(str, rules.measures)) == ["brightness(z)"]
     assert rules.check("brightness(z, 4)").verdict == "normal"
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_a_file_is_found_however_its_accents_are_encoded(tmp_path, form):
+    photo = tmp_path / unicodedata.normalize(form, "pièce.jpg")
+    photo.touch()
+    photo.with_suffix(".logic").write_text("part pin")
+    file = loads(
+        'include "pièce.logic" good "pièce.jpg" example e passes: photo "pièce.jpg"', tmp_path / "r"
+    ).file
+    assert file.good[0].path().samefile(photo) and file.examples[0].path().samefile(photo)

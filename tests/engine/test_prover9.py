@@ -5,6 +5,8 @@ import pytest
 from logicad_rules import load, loads
 from logicad_rules.engine.loading import bundled
 
+pytestmark = pytest.mark.slow
+
 GOOD = "left(mandarin, 2); left(apple, 1); right(cereal, irrel); right(banana_chip, irrel); right(nut, irrel)"
 
 

@@ -38,7 +38,8 @@ def decode(content: bytes, name: object) -> str:
 def under(folder: Path, name: str) -> Path:
     """The file that a rule file names. Its text is composed (NFC), but names from a Mac are decomposed."""
     path, decomposed = folder / name, folder / unicodedata.normalize("NFD", name)
-    return decomposed if not os.path.exists(path) and os.path.exists(decomposed) else path
+    # Unlike `Path.exists`, this raises nothing for a name that is too long.
+    return next(filter(os.path.exists, (path, decomposed)), path)
 
 
 def count_tokens(text: str) -> int:

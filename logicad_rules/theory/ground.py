@@ -10,7 +10,7 @@ from logicad_rules import limits
 from logicad_rules.errors import LoadError
 from logicad_rules.language import strings
 from logicad_rules.language.declarations import NUMBER, TEXT, TRUTH, Instance, Predicate, Sort
-from logicad_rules.language.diagnostics import Diagnostic, Span
+from logicad_rules.language.diagnostics import Diagnostic, Span, suggest
 from logicad_rules.language.measures import MEASURES
 from logicad_rules.language.numbers import INFINITY, Number
 from logicad_rules.language.rule_file import RuleFile
@@ -314,6 +314,8 @@ class Grounder:
         value = None if self._is_word(node, bindings) else self._term(node, bindings)
         if not isinstance(value, Text):
             hint = 'a text stands in quotes, as in "L2027", or is the value of a predicate of the sort `text`'
+            texts = [name for name, each in self._file.vocabulary.predicates.items() if each.value is TEXT]
+            hint = suggest(node.span.text, texts, hint)
             raise Mistake(f"expected a text, found `{node.span.text}`", node.span, hint)
         return value
 

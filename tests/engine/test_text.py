@@ -88,6 +88,7 @@ def test_every_number_is_a_string():
     ("text", "message"),
     [
         ("rule r: lot = L1", "a text stands in quotes"),
+        ('rule r: lott matches "a"', "did you mean `lot`"),
         ("rule r: lot = 1", "expected a text"),
         ('rule r: lot < "b"', "texts have no order"),
         ('rule r: up = "front"', "not of the sort `side`"),

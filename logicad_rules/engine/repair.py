@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from logicad_rules import limits
 from logicad_rules.engine.blame import blamed
@@ -32,6 +33,17 @@ from logicad_rules.theory.theory import Clause
 _MOST_OPTIONS = 3
 
 
+class _Option(NamedTuple):
+    """Values that the facts allow, and the nearest that the rules allow."""
+
+    before: Values
+    after: Values
+
+    @property
+    def changed(self) -> list[Entry]:
+        return [entry for entry, value in self.before.items() if value != self.after[entry]]
+
+
 def repair(file: RuleFile, scene: Scene, unproved: Sequence[Clause], deadline: float) -> Repair | None:
     """None if the solver gives up. The scene must have consistent facts and no gaps."""
     theory, closure = scene.theory, scene.clauses[len(scene.theory.clauses) :]
@@ -54,27 +66,24 @@ def _repair(
     file: RuleFile, all_facts: list[Fact], all_clauses: list[Clause], failing: set[Clause], deadline: float
 ) -> tuple[Repair | None, Values]:
     """With the values after it, of the entries that are linked to a failing clause."""
-    steps: list[Step] = []
+    components: list[_Component] = []
     lines: list[str] = []
-    after: Values = {}
     for group in Links[Claim]([*all_clauses, *all_facts]).groups():
         facts = [claim for claim in group if isinstance(claim, Fact)]
         if failing.isdisjoint(group):
             lines += (line for fact in facts if fact.entries and not fact.is_default for line in fact.lines)
             continue
         clauses = [claim for claim in group if isinstance(claim, Clause)]
-        mended = _Component(file, facts, clauses, failing, deadline).repair()
-        if mended is None:
+        components.append(component := _Component(file, facts, clauses, failing, deadline))
+        if not component.solve():
             return None, {}
-        steps += mended[0]
-        after |= mended[1]
-        known = exactly(mended[1])
+        known = exactly(component.after)
         # A text settles its patterns.
-        stated = (entry for entry in known if is_observable(entry) and observed(entry) is entry)
-        lines += (
-            show_fact(entry, *known[entry]) for entry in stated if simplify(defined(file, entry), known)
-        )
-    return Repair(tuple(steps), tuple(lines)), after
+        stated = (e for e in known if is_observable(e) and observed(e) is e)
+        lines += (show_fact(e, *known[e]) for e in stated if simplify(defined(file, e), known))
+    recounted = {part for each in components for part in each.recounted()}
+    steps = (step for each in components for step in each.steps(recounted))
+    return Repair(tuple(steps), tuple(lines)), {e: v for each in components for e, v in each.after.items()}
 
 
 class _Component:
@@ -92,23 +101,34 @@ class _Component:
         self._facts = sorted(facts, key=lambda fact: fact.lines)
         self._known, self._doubts = assume({}, (), self._facts) or ({}, [])
         self._seen = {entry: clamp(0, ends) for entry, ends in self._known.items() if ends[0] == ends[1]}
+        self._held = next(filter(self._can_hold, self._to_hold()), {})
+        self._solved: list[tuple[list[Clause], tuple[str, ...], list[_Option]]] = []
+        self.after = {entry: clamp(0, ends) for entry, ends in self._known.items()}
 
-    def repair(self) -> tuple[list[Step], Values] | None:
+    def solve(self) -> bool:
         """What the entries that are held leave of the clauses may fall apart, and each piece is a step."""
-        held = next(filter(self._can_hold, self._to_hold()), {})
+        held = self._held
         pieces = {replace(c, formula=simplify(c.formula, held)) if held else c: c for c in self._clauses}
-        after = {entry: clamp(0, ends) for entry, ends in self._known.items()}
-        steps = []
         for piece in Links[Claim]([*pieces, *self._doubts]).groups() if held else [[*pieces, *self._doubts]]:
             clauses = [claim for claim in piece if isinstance(claim, Clause)]
             options = self._options(clauses, [claim for claim in piece if not isinstance(claim, Clause)])
             if not options:
-                return None
-            after |= options[0][1]
+                return False
+            self.after |= options[0].after
             if mended := dict.fromkeys(each.rule.name for each in clauses if pieces[each] in self._failing):
-                words = (self._words(clauses, *option, datums_held=bool(held)) for option in options)
-                steps.append(Step(tuple(mended), ", or ".join(dict.fromkeys(words))))
-        return steps, after
+                self._solved.append((clauses, tuple(mended), options))
+        return True
+
+    def recounted(self) -> set[str]:
+        """The parts of which some are to be added or removed."""
+        changed = (entry for *_, options in self._solved for entry in options[0].changed)
+        return {e.arguments[0] for e in changed if e.sort is NUMBER and is_measure(self._file, e)}
+
+    def steps(self, recounted: set[str]) -> Iterator[Step]:
+        for clauses, rules, options in self._solved:
+            texts = dict.fromkeys(self._words(clauses, option, recounted) for option in options)
+            if text := ", or ".join(filter(None, texts)):
+                yield Step(rules, text)
 
     def _to_hold(self) -> Iterator[Ranges]:
         """Entries that should stay as seen, though changing them might take less. The most first."""
@@ -128,7 +148,9 @@ class _Component:
                 e for e in self._seen if e.sort.whole and is_measure(self._file, e) and e not in mismatched
             ]
             yield {entry: self._known[entry] for entry in (*others, *datums, *external)}
-        for entries in filter(None, ([*datums, *external], datums)):
+        subjects = {subject for subject, *_ in self._limited} if datums else ()
+        mere_datums = [entry for entry in datums if entry not in subjects]
+        for entries in filter(None, ([*datums, *external], datums, mere_datums)):
             yield {entry: self._known[entry] for entry in entries}
 
     def _can_hold(self, held: Ranges) -> bool:
@@ -141,19 +163,22 @@ class _Component:
         _, measurements = assess(self._file, Verdict.ANOMALOUS, self._clauses, failing, self._known)
         return {each.at_fault for each in blamed(self._file, measurements) if each.at_fault}
 
+    @cached_property
+    def _limited(self) -> list[tuple[Entry, ...]]:
+        """The entries of each limit: its subject, and then the datums that it is measured from."""
+        nodes = (node for clause in self._clauses for node in walk(clause.formula))
+        return [entries_of(node) for node in nodes if isinstance(node, Within)]
+
     def _with_followers(self, entries: set[Entry]) -> set[Entry]:
         """With those that are measured from them, as an icon's place is from its label's."""
-        nodes = (node for clause in self._clauses for node in walk(clause.formula))
-        limited = [entries_of(node) for node in nodes if isinstance(node, Within)]
-        while more := {subject for subject, *datums in limited if entries.intersection(datums)} - entries:
+        while more := {first for first, *datums in self._limited if entries.intersection(datums)} - entries:
             entries = entries | more
         return entries
 
     def _is_size(self, entry: Entry) -> bool:
         return not entry.sort.whole and is_measure(self._file, entry)
 
-    def _options(self, clauses: list[Clause], doubts: list[Claim]) -> list[tuple[Values, Values]]:
-        """Pairs of values that the facts allow and values that the clauses allow, as near as can be."""
+    def _options(self, clauses: list[Clause], doubts: list[Claim]) -> list[_Option]:
         entries = dict.fromkeys(entry for claim in (*clauses, *doubts) for entry in claim.entries)
         # Where the facts leave a choice, what was seen is an unknown of its own.
         doubted = {entry for claim in doubts for entry in claim.entries}
@@ -171,16 +196,22 @@ class _Component:
         ranges = {twin: self._known[entry] for entry, twin in twins.items() if entry in self._known}
         deadline = min(self._deadline, time.monotonic() + limits.REPAIR_SECONDS)
         return [
-            (
+            _Option(
                 {entry: values[wish] if isinstance(wish, Entry) else wish for entry, wish in wishes.items()},
                 {entry: values[entry] for entry in filter(is_observable, entries)},
             )
             for values in nearest(formula, ranges, wishes, deadline)[:_MOST_OPTIONS]
         ]
 
-    def _words(self, clauses: list[Clause], before: Values, after: Values, *, datums_held: bool) -> str:
-        changed = [entry for entry in before if before[entry] != after[entry]]
-        said = [entry for entry in changed if not self._goes_without_saying(entry, datums_held)] or changed
+    def _words(self, clauses: list[Clause], option: _Option, recounted: set[str]) -> str:
+        (before, after), changed = option, option.changed
+        # One instance more or less changes the part's area, its edges and the numbers of the others.
+        own = [
+            entry
+            for entry in changed
+            if not self._is_size(entry) or recounted.isdisjoint(map(self._file.part_of, entry.arguments))
+        ]
+        said = [entry for entry in own if not self._goes_without_saying(entry)] or own
         words = [_change(self._file, entry, before[entry], after[entry]) for entry in said]
 
         # The nearest scene starts from one reading and from a guess at each open entry. Say where that
@@ -203,11 +234,11 @@ class _Component:
                 )
         return " and ".join(words)
 
-    def _goes_without_saying(self, entry: Entry, datums_held: bool) -> bool:
+    def _goes_without_saying(self, entry: Entry) -> bool:
         if isinstance(entry.sort, Pattern):
             return observed(entry) in self._compared
         # A text that only has to match is a mere sample, and a follower only moves along.
-        is_follower = datums_held and self._is_size(entry) and entry not in self._at_fault
+        is_follower = bool(self._held) and self._is_size(entry) and entry not in self._at_fault
         return is_follower or entry not in self._compared
 
 

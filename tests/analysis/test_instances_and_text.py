@@ -1,6 +1,7 @@
 """Lint, test, diff and drawing, for rules over instances and about texts."""
 
 import hashlib
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -13,6 +14,7 @@ from logicad_rules.analysis.sampling import Sampler
 from logicad_rules.analysis.testing.coverage import offer
 from logicad_rules.analysis.testing.examples import violated
 from logicad_rules.analysis.testing.suite import prove
+from logicad_rules.language.measures import MEASURES
 from tests.analysis.samples import SECONDS
 
 ANY = 'part pin reference "a.png": pin at 1, 1, 9, 9\nrule long: forall p in pin: length(p) in 40 .. 44\n'
@@ -152,3 +154,9 @@ def test_a_photo_that_is_not_the_pinned_one_is_reported(cli, write):
     assert cli("lint", path).code == 0
     write("two", "a.png")
     assert "warning[stale-pin]" in cli("lint", path).out
+
+
+def test_a_measure_that_compares_with_good_photos_needs_some(monkeypatch):
+    monkeypatch.setitem(MEASURES, "length", replace(MEASURES["length"], usual=1))
+    assert [check for check, _ in findings(SOME)] == ["no-good-photos"]
+    assert findings(f'{SOME} good "folder"') == []

@@ -61,6 +61,20 @@ def test_a_missing_part_is_added_without_made_up_measures():
     assert fixes(BOTTLE, bottle({"center_y(icon": None}, "count(icon, 0)")) == ["add 1 icon"]
 
 
+@pytest.mark.parametrize("guard", ["", "count(pin) >= 1 ->"])
+def test_what_follows_from_a_missing_instance_is_no_fault_of_its_own(guard):
+    rules = f"""{PINS} rule two: count(pin) = 2 rule size: {guard} area(pin) in 190 .. 210
+        rule place: center_x(pin_1) in 5 .. 15"""
+    facts = "count(pin, 1); area(pin, 100); length(pin_1, 42); center_x(pin_1, 50)"
+    assert fixes(rules, facts) == ["add 1 pin"]
+
+
+def test_a_datum_stays_though_only_a_part_to_be_added_ties_it_to_the_fault():
+    facts = bottle({"center_y(label": None, "center_y(icon": 120}, "kind(icon, orange); count(icon, 1)")
+    repair = loads(BOTTLE).check([*facts, "count(label, 0)"], repair=True).repair
+    assert [step.text for step in repair.steps] == ["add 1 label"] and "top_edge(mouth, 10)" in repair.facts
+
+
 def test_a_ratio_is_mended_by_the_least():
     rules = (
         "predicate a(real) functional predicate b(real) functional rule r: b in 11 .. 11.5 and a / b <= 1.68"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from logicad_rules.analysis.bounds import written_out
 from logicad_rules.analysis.lint.findings import Check, Finding
 from logicad_rules.analysis.lint.redundancy import Proofs
-from logicad_rules.analysis.lint.unused import stale_pins, unconstrained, unmarked, unused
+from logicad_rules.analysis.lint.unused import photo_flaws, unconstrained, unmarked, unused
 from logicad_rules.analysis.proving import Undecided
 from logicad_rules.analysis.region import Region
 from logicad_rules.analysis.space import Space
@@ -32,7 +32,7 @@ def lint(theory: Theory, seconds: float) -> list[Finding]:
         *unused(rules),
         *unconstrained(theory),
         *unmarked(rules.file),
-        *stale_pins(rules.file),
+        *photo_flaws(rules.theory),
     ]
     order = {source.path: place for place, source in enumerate(rules.file.sources)}
     findings.sort(key=lambda each: (order[each.span.source.path], each.span.start))

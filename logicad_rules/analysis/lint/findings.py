@@ -20,6 +20,7 @@ class Check(StrEnum):
     EMPTY_FORALL = "empty-forall"
     NO_DEFAULT = "no-default"
     UNMARKED = "unmarked"
+    NO_GOOD_PHOTOS = "no-good-photos"
     STALE_PIN = "stale-pin"
     UNDECIDED = "undecided"
 

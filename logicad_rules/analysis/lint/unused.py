@@ -11,9 +11,10 @@ from logicad_rules.analysis.subformulas import nodes
 from logicad_rules.engine.rules import Rules
 from logicad_rules.errors import LogicadError
 from logicad_rules.language.diagnostics import Span, listing
+from logicad_rules.language.measures import MEASURES
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.syntax import Name, Quantified
-from logicad_rules.theory.entries import is_closed, observed
+from logicad_rules.theory.entries import is_closed, is_measure, observed
 from logicad_rules.theory.theory import Theory
 
 _MOST_NAMED = 1_000
@@ -113,8 +114,15 @@ def unmarked(file: RuleFile) -> Iterator[Finding]:
             yield Finding(Check.UNMARKED, message, part.span, hint)
 
 
-def stale_pins(file: RuleFile) -> Iterator[Finding]:
-    """Of the photos that lie beside the rule file."""
+def photo_flaws(theory: Theory) -> Iterator[Finding]:
+    """Only photos that lie beside the rule file are held against their pins."""
+    file = theory.file
+    for clause in () if file.good else theory.clauses:
+        if compared := [e for e in clause.entries if is_measure(file, e) and MEASURES[e.predicate].usual]:
+            message = f"`{compared[0]}` compares with the good photos, and the file names none"
+            hint = 'the rule stays `unknown` on every photo; add `good "FOLDER"`'
+            yield Finding(Check.NO_GOOD_PHOTOS, message, clause.rule.span, hint)
+            break
     for photo in (*file.references, *file.good):
         if photo.sha256 and photo.path().is_file() and not sha256_of(photo.path()).startswith(photo.sha256):
             message = f"`{photo.photo}` is not the photo that this `sha256` pins"

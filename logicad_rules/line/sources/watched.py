@@ -1,0 +1,223 @@
+"""A folder that a camera fills. Its files are only read, and the archive remembers which have been."""
+
+import hashlib
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from watchfiles import Change, watch
+
+from logicad_perception.image import load_photo
+from logicad_rules import Inspector, LogicadError
+from logicad_rules.inspection.files import PHOTO_ENDINGS, Kind, Walk, kind_of
+from logicad_rules.inspection.inputs import Input, Inputs
+from logicad_rules.language.text import read_bytes
+from logicad_rules.line.archive.store import Archive, ReadFile
+from logicad_rules.line.copying import is_being_written
+from logicad_rules.line.sources.shot import Shot
+
+# A file is read once it has not changed for this long. One that is not whole then gets longer.
+REST_SECONDS = 0.2
+PATIENCE_SECONDS = 10.0
+# A network share sends no events, so the folder is also listed, with at most a share of the time.
+SWEEP_SECONDS, _SWEEP_SHARE = 1.0, 0.02
+_FORGET_SECONDS = 3600
+_UPLOADING = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", "~")
+_MOST_BYTES = 500_000_000
+
+
+@dataclass
+class _Arrival:
+    """A file has had this size and time since `since`. `announced` is when its first event came."""
+
+    stamp: tuple[int, int]
+    since: float
+    announced: float = -math.inf
+    next_try: float = 0
+
+
+class WatchedFolder:
+    def __init__(self, root: Path, archive: Archive, latency: float) -> None:
+        if root.is_relative_to(archive.root) or archive.root.is_relative_to(root):
+            raise LogicadError("`--source` and `--archive` must be folders apart, neither in the other")
+        self.name = str(root)
+        self._root, self._archive, self._latency = root, archive, latency
+        self._waiting: dict[Path, _Arrival] = {}
+        self._lock = threading.Lock()
+        self._unreadable: str | None = None
+        self._owed_until = 0.0
+        self._last_triggered = b""
+        self._stopping, self._listening = threading.Event(), threading.Event()
+        self._threads = [threading.Thread(target=work, daemon=True) for work in (self._listen, self._sweep)]
+        for thread in self._threads:
+            thread.start()
+        self._listening.wait(PATIENCE_SECONDS)
+
+    @property
+    def problem(self) -> str | None:
+        if time.monotonic() < self._owed_until:
+            return "an earlier trigger's photo may still come, and would be taken for the next part's"
+        return self._unreadable
+
+    def after(self, moment: float, deadline: float, inspector: Inspector) -> Shot | None:
+        moment += self._latency
+        while time.monotonic() < deadline and not self._stopping.wait(0.005):
+            new = [
+                (path, each)
+                for path, each in self._arrivals()
+                if each.announced >= moment and _is_newer(path, moment)
+            ]
+            if len(new) > 1:
+                raise LogicadError(f"{len(new)} photos came for one trigger")
+            if new and (shot := self._read(*new[0], inspector)) and shot.file:
+                before, self._last_triggered = self._last_triggered, shot.file.sha256
+                if before == shot.file.sha256:
+                    error = "the photo is a copy of the last part's, so the camera may be frozen"
+                    return shot._replace(item=Input(shot.item.name, error=error))
+                return shot
+        self._owed_until = time.monotonic() + PATIENCE_SECONDS
+        return None
+
+    def untriggered(self, in_force: Callable[[], Inspector | None]) -> Shot | None:
+        if self._waiting and (inspector := in_force()):
+            for path, arrival in self._arrivals():
+                if shot := self._read(path, arrival, inspector):
+                    if arrival.announced > self._owed_until - PATIENCE_SECONDS:
+                        self._owed_until = 0
+                    return shot
+        return None
+
+    def close(self) -> None:
+        self._stopping.set()
+        for thread in self._threads:
+            thread.join()
+
+    def _arrivals(self) -> Iterator[tuple[Path, _Arrival]]:
+        with self._lock:
+            waiting = self._waiting.copy()
+        return iter(waiting.items())
+
+    def _read(self, path: Path, arrival: _Arrival, inspector: Inspector) -> Shot | None:
+        """None while the file may be incomplete, and for one that is gone or has been judged."""
+        now = time.monotonic()
+        if now < max(arrival.since + REST_SECONDS, arrival.next_try):
+            return None
+        name, content = path.relative_to(self._root).as_posix(), b""
+        is_final = now - arrival.since > PATIENCE_SECONDS
+        arrival.next_try = now + REST_SECONDS
+        if is_being_written(path):
+            return None
+        try:
+            content = read_bytes(path, _MOST_BYTES)
+            item = Input(name, photo=load_photo(content, inspector.perception.bits))
+            if inspector.perception.external:
+                beside = next(iter(Inputs([path], paired=True)))
+                if not (beside.facts or is_final):
+                    return None
+                item = item._replace(facts=beside.facts, error=beside.error)
+        except (LogicadError, OSError) as error:
+            item = Input(name, error=str(error))
+        if (stamp := _stamp(path)) and stamp != arrival.stamp:
+            arrival.stamp, arrival.since = stamp, time.monotonic()
+            return None
+        if stamp and item.error and not is_final:
+            return None
+        with self._lock:
+            del self._waiting[path]
+        if not stamp:
+            return None
+        file = ReadFile(os.fsencode(path), *stamp, hashlib.sha256(content).digest())
+        with self._archive.reading() as db:
+            known = ReadFile.known(db, file.path)
+        if known and known.sha256 == file.sha256:
+            # Only its time has changed, as FTP clients set it after the upload.
+            self._archive.remember(file)
+            return None
+        return Shot(item, content or None, file)
+
+    def _notice(self, path: Path, *, announced: bool) -> None:
+        if stamp := _stamp(path):
+            with self._lock:
+                arrival = self._waiting.setdefault(path, _Arrival(stamp, now := time.monotonic()))
+                if announced and arrival.announced == -math.inf:
+                    arrival.announced = now
+
+    def _listen(self) -> None:
+        def matters(_: Change, name: str) -> bool:
+            is_hidden = any(part[0] == "." for part in Path(name).relative_to(self._root).parts)
+            return name == self.name or (name.lower().endswith(PHOTO_ENDINGS) and not is_hidden)
+
+        while not self._stopping.is_set():
+            # The sweep tells of a folder that is gone.
+            with suppress(OSError, RuntimeError):
+                folder = self._root.stat()
+                for changes in watch(
+                    self._root,
+                    watch_filter=matters,
+                    debounce=20,
+                    step=10,
+                    stop_event=self._stopping,
+                    rust_timeout=50,
+                    yield_on_timeout=True,
+                ):
+                    self._listening.set()
+                    for name in sorted(name for _, name in changes):
+                        self._notice(Path(name), announced=True)
+                    # A folder that was made anew or mounted over is not watched.
+                    if (Change.deleted, self.name) in changes or not os.path.samestat(
+                        folder, self._root.stat()
+                    ):
+                        break
+            self._stopping.wait(SWEEP_SECONDS / 10)
+
+    def _sweep(self) -> None:
+        pause, forgotten = 0.0, time.monotonic()
+        while not self._stopping.wait(pause):
+            started = time.monotonic()
+            try:
+                for _, path in sorted(self._unread()):
+                    self._notice(path, announced=False)
+                if started - forgotten > _FORGET_SECONDS and not self._unreadable:
+                    forgotten = started
+                    self._archive.forget_missing_files()
+            except LogicadError as error:
+                self._unreadable = str(error)
+            pause = max(SWEEP_SECONDS, (time.monotonic() - started) / _SWEEP_SHARE)
+
+    def _unread(self) -> Iterator[tuple[int, Path]]:
+        """With the time at which each was last written."""
+        unreadable = None
+        with self._archive.reading() as db:
+            for found in Walk().files(self.name):
+                if isinstance(found, tuple):
+                    unreadable = f"`{found[0]}`: {found[1]}"
+                    continue
+                for name in found:
+                    if name.lower().endswith(_UPLOADING) or kind_of(name) in (Kind.FACTS, Kind.LINES):
+                        continue
+                    known, stamp = ReadFile.known(db, os.fsencode(name)), _stamp(Path(name))
+                    if stamp and not (known and (known.size, known.modified) == stamp):
+                        yield stamp[1], Path(name)
+        self._unreadable = unreadable
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        if path.is_file():
+            status = path.stat()
+            return status.st_size, status.st_mtime_ns
+    return None
+
+
+def _is_newer(path: Path, moment: float) -> bool:
+    """An event may come late, so the file's own time must agree."""
+    with suppress(OSError):
+        status = path.stat()
+        changed = max(status.st_ctime, status.st_mtime) if os.name == "nt" else status.st_ctime
+        return time.time() - changed <= time.monotonic() - moment
+    return False

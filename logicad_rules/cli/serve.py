@@ -2,9 +2,10 @@
 
 import argparse
 import logging
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 
+from logicad_rules.cli.line_options import add_line_options, line_settings
 from logicad_rules.cli.model_options import add_model_options
 from logicad_rules.cli.options import add_prover_options, inspector_factory, positive
 from logicad_rules.engine.loading import locate
@@ -56,12 +57,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="requests in hand, past which the answer is 503 (default: %(default)s)",
     )
+    add_line_options(parser)
     add_prover_options(parser)
     add_model_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     with needing("the service", "serve"):
+        from logicad_rules.line.line import Line
         from logicad_rules.server.app import make_app
         from logicad_rules.server.guard import Access
         from logicad_rules.server.listening import Listener, keep_caches_in
@@ -71,6 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
     access = Access.on(
         arguments.host, arguments.allow_host, arguments.max_upload * 1_000_000, arguments.queue
     )
+    settings = line_settings(arguments)
     paths = [locate(name).absolute() for name in arguments.rules]
     folder = Folder.holding(paths, arguments.folder, arguments.references)
     # Bound first, so that a port in use is known before teaching has taken its time.
@@ -80,7 +84,8 @@ def run(arguments: argparse.Namespace) -> int:
     ):
         keep_caches_in(folder)
         products.start(paths, editing=arguments.edit)
-        server = listener.server(make_app(products, access, editing=arguments.edit))
-        print(f"serving at {listener.url}" + ", with editing on" * arguments.edit, flush=True)
-        server.run([listener.socket])
+        with closing(Line(settings, products)) if settings else nullcontext() as line:
+            server = listener.server(make_app(products, access, editing=arguments.edit, line=line))
+            print(f"serving at {listener.url}" + ", with editing on" * arguments.edit, flush=True)
+            server.run([listener.socket])
     return 0

@@ -15,19 +15,24 @@ from starlette.types import ASGIApp
 
 from logicad_rules import LogicadError
 from logicad_rules.line.folder import Folder, Outside
+from logicad_rules.line.line import Line
 from logicad_rules.line.products import NotReady, Products
 from logicad_rules.server.checking import checking_routes
 from logicad_rules.server.editing import editing_routes
 from logicad_rules.server.guard import Access, Guard, refusal
 from logicad_rules.server.metrics import Metrics
 from logicad_rules.server.posted import first_mistake
+from logicad_rules.server.results import result_routes
+from logicad_rules.server.reviewing import reviewing_routes
 from logicad_rules.server.schemas import Refusal
 
 _STATIC = Path(__file__).with_name("static")
 _THEME = _STATIC.parents[1] / "report" / "templates" / "theme.css"
 
 
-def make_app(products: Products, access: Access, *, editing: bool = False) -> ASGIApp:
+def make_app(
+    products: Products, access: Access, *, editing: bool = False, line: Line | None = None
+) -> ASGIApp:
     app = FastAPI(
         title="logicad-rules",
         summary="Explainable visual inspection by rules.",
@@ -42,9 +47,15 @@ def make_app(products: Products, access: Access, *, editing: bool = False) -> AS
     for ending, media_type in {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}.items():
         mimetypes.add_type(media_type, ending)
     metrics = Metrics()
-    app.include_router(checking_routes(products, metrics, editing=editing))
+    app.include_router(checking_routes(products, metrics, line, editing=editing))
     if editing:
         app.include_router(editing_routes(products), include_in_schema=False)
+    if line:
+        app.include_router(result_routes(line))
+        if editing:
+            app.include_router(reviewing_routes(line), include_in_schema=False)
+        if line.station:
+            line.station.listeners.append(metrics.count_result)
     app.get("/", include_in_schema=False)(lambda: FileResponse(_STATIC / "index.html"))
     app.get("/static/theme.css", include_in_schema=False)(lambda: FileResponse(_THEME))
     app.mount("/static", StaticFiles(directory=_STATIC))

@@ -14,6 +14,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from logicad_rules import Inspection, Rules, Verdict
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.language.diagnostics import listing, suggest
+from logicad_rules.line.line import Line
 from logicad_rules.line.products import Product, Products, State
 from logicad_rules.line.teaching import teaching
 from logicad_rules.server.metrics import Metrics
@@ -55,10 +56,12 @@ def _threads(count: int, purpose: str) -> ThreadPoolExecutor:
 
 
 async def _inspect(
-    product: Product, item: Input, *, repair: bool, overlay: bool, text: bool = True
+    product: Product, item: Input, *, repair: bool, overlay: bool, text: bool = True, line: Line | None = None
 ) -> tuple[Inspection, State]:
     def work() -> tuple[Inspection, State]:
-        inspection, state = product.inspect(item, repair=repair)
+        inspection, state = (
+            line.check(product, item, repair=repair) if line else product.inspect(item, repair=repair)
+        )
         return inspection.drawn(text=text) if overlay else inspection, state
 
     inspector = product.inspector
@@ -67,7 +70,7 @@ async def _inspect(
     return await asyncio.wrap_future(_threads(*pool).submit(work))
 
 
-def checking_routes(products: Products, metrics: Metrics, *, editing: bool) -> APIRouter:
+def checking_routes(products: Products, metrics: Metrics, line: Line | None, *, editing: bool) -> APIRouter:
     routes = APIRouter()
 
     @routes.post(
@@ -83,12 +86,15 @@ def checking_routes(products: Products, metrics: Metrics, *, editing: bool) -> A
         facts: Annotated[str | None, Query(description="External facts, beside a photo")] = None,
         overlay: Annotated[bool, Query(description="Add the photo with its parts and faults drawn")] = False,
         fix: Annotated[bool, Query(description="Add the smallest repair")] = False,
-        trial: Annotated[bool, Query(description="Leave it out of the metrics")] = False,
+        trial: Annotated[bool, Query(description="Leave it out of the metrics and the archive")] = False,
     ) -> Response:
         """Judge one photo, or one scene of facts."""
         started = time.perf_counter()
         served = named(products, product)
-        inspection, _ = await _inspect(served, await posted(request, id, facts), repair=fix, overlay=overlay)
+        item = await posted(request, id, facts)
+        inspection, _ = await _inspect(
+            served, item, repair=fix, overlay=overlay, line=None if trial else line
+        )
         if not trial:
             metrics.count_result(served.name, inspection, time.perf_counter() - started)
         return result_of(inspection)
@@ -125,8 +131,9 @@ def checking_routes(products: Products, metrics: Metrics, *, editing: bool) -> A
     async def list_products() -> Health:
         """The same as `/health`, always with the status 200."""
         statuses = [_status(product) for product in products]
-        ok = all(each.status == "ready" for each in statuses)
-        return Health(ok=ok, editing=editing, activity=teaching.progress, products=statuses)
+        station = line.status() if line else None
+        ok = all(each.status == "ready" for each in statuses) and (not station or station.ready)
+        return Health(ok=ok, editing=editing, activity=teaching.progress, products=statuses, line=station)
 
     @routes.get("/alive")
     async def alive() -> dict[str, bool]:

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, ConfigDict, Field
 
 from logicad_rules import Verdict
+from logicad_rules.line.line import LineStatus
 from logicad_rules.line.products import Condition
 
 
@@ -62,10 +63,11 @@ class Status(BaseModel):
 
 
 class Health(BaseModel):
-    ok: bool = Field(description="Whether every product is `ready`")
+    ok: bool = Field(description="Whether every product is `ready`, and the `line` too")
     editing: bool
     activity: str | None = Field(description="The progress of teaching or learning")
     products: list[Status]
+    line: LineStatus | None = Field(description="Set if there is an archive")
 
 
 class RuleText(BaseModel):

@@ -3,6 +3,9 @@ import "./header.js";
 import "./marking.js";
 import "./learning.js";
 import "./trying.js";
+import "./live.js";
+import "./archive.js";
+import "./replay.js";
 import "./editor.js";
 import "./saving.js";
 import { $$ } from "./dom.js";
@@ -17,7 +20,8 @@ const wanted = () => new URLSearchParams(location.hash.slice(1)).get("product");
 
 function chooseFirstStep() {
   if (!page.status || currentStep()) return;
-  if (!page.editing) turnTo("try");
+  if (page.line?.source && page.status.rules_sha256) turnTo("live");
+  else if (!page.editing) turnTo("try");
   else if (draft().isRead) turnTo(draft().outline.written || !draft().outline.references.length ? "try" : "mark");
 }
 

@@ -25,6 +25,7 @@ def findings(text):
     [
         FRUIT,
         GLASS,
+        TRAY,
         kit(60, linked=True),
         f"{BOX} example e violates closed(left), two_tangerines: left(cereal, 1); left(apple, 1)",
         f"{FRUIT} predicate lid rule shut: lid",
@@ -73,7 +74,7 @@ def test_a_sound_file_is_clean(text):
         ),
         (f"{FRUIT} predicate dent rule r: not dent", "no-default", "r", "needs `dent` to be absent"),
         (GLASS.replace("juice cherry at", "juice orange at"), "unmarked", "juice", "the kind `cherry`"),
-        (TRAY, "unmarked", "pin", "no reference shows the part `pin`"),
+        (f'{TRAY} reference "a.png":', "unmarked", "pin", "no reference shows the part `pin`"),
     ],
 )
 def test_each_flaw_is_found_once_in_its_place(text, check, place, message):

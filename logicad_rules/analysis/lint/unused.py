@@ -97,8 +97,8 @@ def unconstrained(theory: Theory) -> Iterator[Finding]:
 
 
 def unmarked(file: RuleFile) -> Iterator[Finding]:
-    """Marks in a file of their own are for perception to read, and might be any."""
-    if any(reference.marks_file for reference in file.references):
+    """Marks in a file of their own might be any, and a file without references takes a user's detections."""
+    if not file.references or any(reference.marks_file for reference in file.references):
         return
     marks = [mark for reference in file.references for mark in reference.marks]
     for part in file.parts.values():

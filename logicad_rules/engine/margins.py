@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from logicad_rules.engine.blame import blamed
 from logicad_rules.engine.result import Measurement, Verdict
 from logicad_rules.language.declarations import NUMBER
 from logicad_rules.language.measures import MEASURES
@@ -59,7 +60,7 @@ def assess(
     else:
         score = 0.99 / (1 + max(0, least)) + (verdict is Verdict.UNKNOWN)
     found = {(one.rule, one.term, one.limit): one for each in standings for one in each.measurements}
-    return round(score, 6), tuple(found.values())
+    return round(score, 6), blamed(file, list(found.values()))
 
 
 def standing(file: RuleFile, clause: Clause, known: Ranges) -> Standing:

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from logicad_rules import limits
-from logicad_rules.engine.blame import blamed
 from logicad_rules.engine.explain import minimal
 from logicad_rules.engine.margins import State, assess, standing
 from logicad_rules.engine.result import Repair, Step, Verdict
@@ -161,7 +160,7 @@ class _Component:
     def _at_fault(self) -> set[Entry]:
         failing = [clause for clause in self._clauses if clause in self._failing]
         _, measurements = assess(self._file, Verdict.ANOMALOUS, self._clauses, failing, self._known)
-        return {each.at_fault for each in blamed(self._file, measurements) if each.at_fault}
+        return {each.at_fault for each in measurements if each.at_fault}
 
     @cached_property
     def _limited(self) -> list[tuple[Entry, ...]]:

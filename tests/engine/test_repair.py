@@ -155,6 +155,10 @@ def test_of_like_instances_the_odd_one_is_moved(rule, step, odd):
     facts = ["count(pin, 5)", *(f"center_x(pin_{n}, {step * n + 4 * (n == odd)})" for n in range(1, 6))]
     rules = f"part pin allow foreign rule r: forall a, b in {rule}"
     assert fixes(rules, facts) == [f"pin_{odd} is 3 px too far right"]
+    missed = {
+        (str(each.at_fault), each.change) for each in loads(rules).check(facts).measurements if not each.ok
+    }
+    assert missed == {(f"center_x(pin_{odd})", -3)}
 
 
 def test_a_text_is_changed_to_suit_what_the_caller_supplied():

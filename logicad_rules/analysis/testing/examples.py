@@ -30,7 +30,7 @@ def run_example(
             result = rules.check(example.facts or "", timeout=seconds)
         elif check_photo is None:
             return Outcome(Status.SKIPPED, ("it needs a photo",))
-        elif (photo := (references or example.span.source.path.parent) / example.photo).is_file():
+        elif (photo := example.path(references)).is_file():
             result = check_photo(photo)
         else:
             raise LogicadError(f"there is no photo `{photo}`; name the folder of the photos, or skip them")

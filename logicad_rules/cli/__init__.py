@@ -26,6 +26,7 @@ VERBS = {
     "draft": "have a language model write a rule file",
     "eval": "score a rule file on labelled photos or facts",
     "serve": "check photos over HTTP, and mark parts in a browser",
+    "lsp": "serve an editor, by the Language Server Protocol",
 }
 
 _FAILED = 2

@@ -1,0 +1,1 @@
+"""The language server: the protocol around `analysis.editing`."""

@@ -24,13 +24,13 @@ def run_example(
 ) -> Outcome:
     """A photo is skipped without `check_photo`. It lies under `references`, or else beside its rule file."""
     try:
-        if example.photo is None:
+        if (photo := example.path(references)) is None:
             if typos := _typos(rules, example):
                 return Outcome(Status.FAILED, (*typos, "such a line is left out, so this is surely a typo"))
             result = rules.check(example.facts or "", timeout=seconds)
         elif check_photo is None:
             return Outcome(Status.SKIPPED, ("it needs a photo",))
-        elif (photo := example.path(references)).is_file():
+        elif photo.is_file():
             result = check_photo(photo)
         else:
             raise LogicadError(f"there is no photo `{photo}`; name the folder of the photos, or skip them")

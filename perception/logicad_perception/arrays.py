@@ -3,6 +3,7 @@
 from typing import Any
 
 import cv2
+import numpy as np
 from numpy.typing import NDArray
 
 # OpenCV's annotations do not keep element types, so these names only tell the reader what to expect.
@@ -16,6 +17,11 @@ def patches(picture: Pixels, side: int) -> Pixels:
     """A view of `picture` as rows × columns × `side` × `side`, and then any further axes."""
     height, width, *rest = picture.shape
     return picture.reshape(height // side, side, width // side, side, *rest).swapaxes(1, 2)
+
+
+def unit(rows: Floats) -> Floats:
+    scaled: Floats = rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
+    return scaled
 
 
 def shrink(picture: Pixels, factor: int) -> Pixels:

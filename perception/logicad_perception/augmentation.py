@@ -66,6 +66,16 @@ def reshoot(pixels: Pixels, labels: Labels, random: Generator) -> tuple[Pixels, 
     return pixels, labels
 
 
+def relit(pixels: Pixels, number: int) -> Pixels:
+    """A good picture a little aside, in the light and with the noise that its number draws."""
+    random, size = np.random.default_rng(number), pixels.shape[1::-1]
+    motion = _motion(size, random.normal(0, 0.9), 1, random.uniform(-11, 11, 2) / size)
+    pixels = cv2.warpAffine(pixels, motion, size, borderMode=cv2.BORDER_REPLICATE)
+    gains = (0.75, 1.25, 0.87, 1.12)[number % 4] * np.exp(random.normal(0, 0.05) * np.array([1, 0, -1]))
+    noise = random.standard_normal(pixels.shape, np.float32) * random.uniform(0, 5)
+    return np.asarray((_exposed(pixels, gains) + noise).clip(0, 255), np.uint8)
+
+
 def _motion(size: tuple[int, ...], degrees: float, zoom: float, shift: ArrayLike) -> Floats:
     motion = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), degrees, zoom)
     motion[:, 2] += np.multiply(shift, size)

@@ -4,10 +4,11 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from logicad_perception.arrays import Floats
+from logicad_perception.arrays import Floats, Pixels
 from logicad_perception.measures.shapes import Shape, axes
 from logicad_rules.sources import Box
 
@@ -48,6 +49,12 @@ class Affine:
             (across * x if across else 0) + (down * y[:, None] if down else 0) + shift
             for across, down, shift in self.matrix
         ]
+
+    def cut(self, picture: Pixels, shape: ArrayLike) -> Pixels:
+        """A picture of this shape, whose pixels this maps into `picture`. Its border is drawn out."""
+        matrix = np.c_[self.matrix[:, :2], self((0.5, 0.5)) - 0.5]
+        flags, size = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR, np.asarray(shape)[::-1].tolist()
+        return cv2.warpAffine(picture, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
     def box(self, shape: Shape) -> Box:
         """The upright box around the mapped shape."""

@@ -12,7 +12,16 @@ with needing("measuring parts", "vision"):
     from logicad_perception.parts.predict.detector import PartDetector
     from logicad_perception.parts.references import References
 
-__all__ = ["Instance", "MeasuredParts", "PartsObservation", "check_marks", "outlines", "prepare", "teach"]
+__all__ = [
+    "Instance",
+    "MeasuredParts",
+    "PartsObservation",
+    "check_marks",
+    "held_out",
+    "outlines",
+    "prepare",
+    "teach",
+]
 
 
 def teach(rules: Rules, references: Path | None = None, *, fp32: bool = False) -> MeasuredParts:
@@ -27,7 +36,14 @@ def teach(rules: Rules, references: Path | None = None, *, fp32: bool = False) -
         "references_sha256": {photo.name: photo.sha256 for photo in marked.photos},
         "models_sha256": dict(model.pretrained),
     }
-    return MeasuredParts(rules, PartDetector(model, marked), marked.photos[0], model.key, details)
+    first = marked.photos[0] if marked.photos else None
+    return MeasuredParts(rules, PartDetector(model, marked), first, model.key, details)
+
+
+def held_out(parts: MeasuredParts, sha256: str) -> MeasuredParts:
+    """The same, but the good photo with this hash is not among those that it compares with."""
+    detector = parts.detector
+    return parts.with_detector(detector.holding_out(sha256)) if isinstance(detector, PartDetector) else parts
 
 
 def prepare(rules: Rules, references: Path | None = None) -> Path:

@@ -11,7 +11,7 @@ from logicad_perception.parts.part_model import PartModel, load_model, save_mode
 from logicad_perception.parts.predict.backbone import has_gpu
 from logicad_perception.parts.pretrained import BACKBONE, SEGMENTER
 from logicad_perception.parts.references import References, boxes_of, changed_photo
-from logicad_perception.parts.settings import SETTINGS
+from logicad_perception.settings import SETTINGS
 from logicad_rules.sources import cache_folder, needing, save
 
 

@@ -8,17 +8,33 @@ from typing import Any
 
 import numpy as np
 
+from logicad_perception.appearance.comparison import Appearance
+from logicad_perception.appearance.locating import Locator
+from logicad_perception.appearance.memory_bank import MemoryBank
+from logicad_perception.appearance.signatures import Signatures
+from logicad_perception.appearance.template import Template
 from logicad_perception.arrays import Floats
+from logicad_perception.measures.frame import Affine
 from logicad_perception.measures.shapes import Shape
-from logicad_perception.parts.canvas import Canvas
+from logicad_perception.parts.canvas import Canvas, Product
 from logicad_perception.parts.predict.backdrop import Backdrop
-from logicad_perception.parts.predict.foreign import MemoryBank
+from logicad_perception.parts.predict.foreign import Coreset
 from logicad_perception.parts.predict.head import Head
 from logicad_perception.parts.predict.kinds import Kinds
 from logicad_perception.parts.predict.quality import Quality
 from logicad_perception.parts.predict.registration import EdgeMap
 from logicad_perception.parts.predict.shape_prior import ShapePrior
 from logicad_rules.sources import save
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """What the marks teach."""
+
+    head: Head
+    priors: tuple[ShapePrior, ...]
+    coreset: Coreset
+    scenery: EdgeMap
 
 
 @dataclass(frozen=True)
@@ -33,16 +49,17 @@ class PartModel:
     graph: Floats
     canvas: Canvas
     backdrop: Backdrop
-    head: Head
-    priors: tuple[ShapePrior, ...]
-    memory_bank: MemoryBank
     quality: Quality
-    scenery: EdgeMap
+    classifier: Classifier | None
+    appearance: Appearance | None = None
 
 
 _RECORDS: dict[str, type] = {
     kind.__name__: kind
-    for kind in (PartModel, Canvas, Backdrop, Head, ShapePrior, Shape, Kinds, MemoryBank, Quality, EdgeMap)
+    for kind in (
+        *(PartModel, Canvas, Backdrop, Quality, Classifier, Head, ShapePrior, Shape, Kinds, Coreset, EdgeMap),
+        *(Product, Locator, Template, Affine, Appearance, MemoryBank, Signatures),
+    )
 }
 
 

@@ -1,15 +1,15 @@
 """What teaching starts from: the marked photos, and all else that its outcome depends on."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from logicad_perception.image import load_photo
+from logicad_perception.image import bit_depth, load_photo
 from logicad_perception.measures.observed import MarkedPhoto
 from logicad_perception.measures.view import View
 from logicad_perception.parts.canvas import shape_fault
+from logicad_perception.parts.good_photos import GoodFile, good_files, sha256_of
 from logicad_perception.parts.marks_file import marks_of
 from logicad_rules import LoadError, LogicadError, Rules
 from logicad_rules.sources import Box, Diagnostic, Mark, Part, Reference, RuleFile
@@ -26,22 +26,30 @@ _sizes: dict[str, tuple[int, int]] = {}
 
 @dataclass(frozen=True)
 class References:
-    """`parts` are the marked ones, without selections."""
+    """`parts` are the marked ones, without selections. `zones` are the boxes that must be in view."""
 
     photos: tuple[MarkedPhoto, ...]
     parts: tuple[Part, ...]
     view: View
+    good: tuple[GoodFile, ...] = ()
+    zones: tuple[Box, ...] = ()
 
     @classmethod
     def read(cls, rules: Rules, folder: Path | None) -> "References":
         file = rules.file
         parts = tuple(part for part in file.parts.values() if not part.selection)
-        if not parts:
+        if not (parts or file.good):
             raise LogicadError("the rule file has no `part` to measure")
         photos = tuple(
             read_marked(each, file, folder) for each in file.references if each.marks or each.marks_file
         )
-        references = cls(photos, parts, View(file.inspect, file.ignore, photos[0].size if photos else None))
+        good, zones = (
+            good_files(file, folder),
+            tuple(each.box for each in file.zones.values() if not each.cell_of),
+        )
+        references = cls(
+            photos, parts, View.of(file, photos[0] if photos else None), good, zones if good else ()
+        )
         if len(references.classes) > _MOST_CLASSES:
             raise LogicadError(f"the references mark over {_MOST_CLASSES} parts and kinds")
         if len(photos) > _MOST_REFERENCES or sum(len(photo.marks) for photo in photos) > _MOST_MARKS:
@@ -65,7 +73,8 @@ class References:
         return {
             "parts": [(part.name, part.bulk, part.kinds is not None) for part in self.parts],
             "photos": [(photo.sha256, boxes_of(photo)) for photo in self.photos],
-            "clips": [self.view.inspect, self.view.ignore],
+            "clips": [self.view.inspect, self.view.ignore, self.zones],
+            "good": [each.pin for each in self.good],
         }
 
     def _mistakes(self, file: RuleFile) -> Iterator[Diagnostic]:
@@ -100,19 +109,13 @@ class References:
 
 
 def read_marked(reference: Reference, file: RuleFile, folder: Path | None) -> MarkedPhoto:
-    path = reference.path(folder)
-    try:
-        with path.open("rb") as photo:
-            sha256 = hashlib.file_digest(photo, "sha256").hexdigest()
-    except OSError as error:
-        raise LogicadError(
-            f"cannot read the reference `{path}`: {error.strerror}; `references=` names its folder"
-        ) from None
+    path, bits = reference.path(folder), bit_depth(file, folder)
+    sha256 = sha256_of(path, "reference")
     if not sha256.startswith(reference.sha256 or ""):
         raise changed_photo(reference, sha256)
     if sha256 not in _sizes:
-        _sizes[sha256] = load_photo(path).size
-    return MarkedPhoto(reference, path, sha256, _sizes[sha256], marks_of(reference, file, folder))
+        _sizes[sha256] = load_photo(path, bits).size
+    return MarkedPhoto(reference, path, sha256, _sizes[sha256], marks_of(reference, file, folder), bits)
 
 
 def changed_photo(reference: Reference, sha256: str) -> LoadError:

@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from logicad_perception.arrays import Floats, Mask, Pixels, patches, shrink
-from logicad_perception.parts.settings import PATCH
+from logicad_perception.arrays import Floats, Mask, Pixels, patches, shrink, unit
+from logicad_perception.settings import PATCH
 
 # ONNX Runtime reports to Microsoft unless it finds this when it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -16,6 +16,10 @@ import onnxruntime
 from onnxruntime.datasets import get_example
 
 onnxruntime.disable_telemetry_events()
+
+WIDTH = 384
+# The features of the last block, by which parts are told apart.
+DEEP = np.s_[:, WIDTH:]
 
 _GPU = "CUDAExecutionProvider"
 
@@ -46,12 +50,10 @@ class Backbone:
         self._session = onnxruntime.InferenceSession(graph, options, providers)
 
     def features(self, pixels: Pixels, shown: Mask) -> Floats:
-        """A row for each patch that is `shown`, in reading order. The others cost nothing."""
+        """A row for each patch that is `shown`, in reading order. The others cost nothing.
+
+        A row holds the features after a middle block, which know more of surfaces, and then the `DEEP` ones.
+        """
         inputs = {"patches": patches(shrink(pixels, 2), PATCH // 2)[shown], "places": np.flatnonzero(shown)}
         # The first token stands for the whole picture.
-        return unit(self._session.run(None, inputs)[0][1:])
-
-
-def unit(rows: Floats) -> Floats:
-    scaled: Floats = rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
-    return scaled
+        return np.hstack([unit(block[0, 1:]) for block in self._session.run(None, inputs)])

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from logicad_perception.arrays import Floats, Labels, Mask, Pixels, patches, shrink
-from logicad_perception.parts.settings import PATCH, SETTINGS
+from logicad_perception.settings import PATCH, SETTINGS
 
 _BLUR = 4
 
@@ -31,10 +31,10 @@ class Backdrop:
 
     def shown(self, pixels: Pixels, inspected: Mask) -> Mask:
         """The patches that may hold anything, and never none at all."""
-        colours, plain = _survey(pixels)
-        shown = ~plain
-        shown[plain] = ~_near(colours[plain], self.colours, SETTINGS.backdrop_tolerance / 2)
-        shown &= patches(inspected[2::4, 2::4], PATCH // 4).any((2, 3))
+        shown = np.array(patches(inspected[2::4, 2::4], PATCH // 4).any((2, 3)))
+        if len(self.colours):
+            colours, plain = _survey(pixels)
+            shown[plain] &= ~_near(colours[plain], self.colours, SETTINGS.backdrop_tolerance / 2)
         shown.flat[0] |= not shown.any()
         return shown
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from logicad_perception.arrays import Floats, Labels, Pixels, patches
-from logicad_perception.parts.settings import CELLS, PATCH, SETTINGS
+from logicad_perception.settings import CELLS, PATCH, SETTINGS
 
 _PAIRS = np.triu_indices(4)
 

@@ -1,6 +1,6 @@
 """Foreign objects: what resembles nothing on the references.
 
-Two signs are read together: a patch's distance from the memory bank, and the head's probability of an
+Two signs are read together: a patch's distance from a coreset, and the head's probability of an
 anomaly. Either can be wrong alone, on a good part's natural variety or on a trick of the light.
 """
 
@@ -10,20 +10,20 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from logicad_perception.arrays import Floats, Mask
+from logicad_perception.arrays import Floats, Mask, patches
 from logicad_perception.measures.shapes import Shape, regions
 from logicad_perception.parts.predict.head import cells_of
-from logicad_perception.parts.settings import CELLS, PATCH, SETTINGS
+from logicad_perception.settings import CELLS, PATCH, SETTINGS
 
 
 @dataclass(frozen=True)
-class MemoryBank:
+class Coreset:
     """A greedy coreset of the patch features of the references, in any light."""
 
     features: Floats
 
     @classmethod
-    def of(cls, samples: Sequence[Floats]) -> "MemoryBank":
+    def of(cls, samples: Sequence[Floats]) -> "Coreset":
         kept = samples[0][:: 1 + len(samples[0]) * 4 // SETTINGS.coreset]
         share = (SETTINGS.coreset - len(kept)) // (len(samples) - 1)
         for features in samples[1:]:
@@ -35,23 +35,22 @@ class MemoryBank:
         return 1 - nearest
 
 
-def is_other_product(distances: Floats, judged: Mask) -> bool:
-    return _usual(distances, judged) > SETTINGS.other_product
+def is_other_product(distances: Floats, shown: Mask, in_view: Mask) -> bool:
+    return _usual(distances, _judged(shown, in_view)) > SETTINGS.other_product
 
 
 def find_foreign(
-    distances: Floats, judged: Mask, anomalous: Floats, impostors: Sequence[Shape], inner: Mask
+    distances: Floats, shown: Mask, in_view: Mask, anomalous: Floats, impostors: Sequence[Shape]
 ) -> list[Shape]:
-    """`distances` count for the patches that are `judged`. `anomalous` is the head's verdict on each cell.
-
-    The `inner` cells are those clear of the edge of what is inspected. What that edge cuts may be scenery
-    that the references just miss, so only its distance can make it foreign.
-    """
+    """`distances` are of the patches that are `shown`. `anomalous` is the head's verdict on each cell."""
+    judged, cells = _judged(shown, in_view), patches(in_view, PATCH // CELLS).all((2, 3)).astype(np.uint8)
+    # What the edge of the view cuts may be scenery that the references just miss. Only its distance counts.
+    inner = cv2.erode(np.pad(cells, 1), np.ones((3, 3), np.uint8))[1:-1, 1:-1] > 0
     excess = np.where(judged, distances - _usual(distances, judged), 0)
     found = np.zeros(anomalous.shape, bool)
     for region in regions(excess > SETTINGS.sure_excess, 2):
-        cells = _enlarged(region, CELLS)
-        found[cells.window] |= cells.mask
+        large = _enlarged(region, CELLS)
+        found[large.window] |= large.mask
     excess = excess.repeat(CELLS, 0).repeat(CELLS, 1)
     suspect = anomalous > SETTINGS.foreign_probability
     for impostor in impostors:
@@ -64,6 +63,10 @@ def find_foreign(
             found[region.window] |= region.mask
     joined = cv2.morphologyEx(found.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
     return [_enlarged(region, PATCH // CELLS) for region in regions(joined)]
+
+
+def _judged(shown: Mask, in_view: Mask) -> Mask:
+    return np.asarray(shown & (patches(in_view, PATCH).mean((2, 3)) > 0.7))
 
 
 def _usual(distances: Floats, judged: Mask) -> float:

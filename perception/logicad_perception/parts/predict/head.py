@@ -6,7 +6,7 @@ import numpy as np
 
 from logicad_perception.arrays import Floats, Mask
 from logicad_perception.measures.shapes import Shape
-from logicad_perception.parts.settings import CELLS, PATCH
+from logicad_perception.settings import CELLS, PATCH
 
 # Each patch votes on its own cells, and on half a patch around itself.
 REACH = 2 * CELLS

@@ -12,7 +12,7 @@ from logicad_perception.measures.thickness import SLENDER, thickest
 from logicad_perception.parts.predict.head import mean_probabilities
 from logicad_perception.parts.predict.shape_prior import ShapePrior
 from logicad_perception.parts.predict.splitting import split
-from logicad_perception.parts.settings import PATCH, SETTINGS
+from logicad_perception.settings import PATCH, SETTINGS
 
 
 class PartRegions(NamedTuple):

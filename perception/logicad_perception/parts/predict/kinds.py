@@ -7,7 +7,7 @@ import numpy as np
 
 from logicad_perception.arrays import Floats, Mask, Pixels
 from logicad_perception.measures.shapes import Shape
-from logicad_perception.parts.settings import PATCH, SETTINGS
+from logicad_perception.settings import PATCH, SETTINGS
 
 # So many numbers at the start of a description are of colour.
 COLOURS = 6

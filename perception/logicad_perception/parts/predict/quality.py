@@ -1,12 +1,13 @@
 """Whether a photo is fit to be measured."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from logicad_perception.arrays import Mask, Pixels
-from logicad_perception.parts.settings import SETTINGS
+from logicad_perception.settings import SETTINGS
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,13 @@ class Quality:
             float(soft / max(inside.sum(), 1)) ** 0.25,
             SETTINGS.probe_blur / max(float(widening) - 1, 1e-3) ** 0.5,
         )
+
+    @classmethod
+    def worst(cls, photos: Sequence["Quality"], references: int) -> "Quality":
+        """Of the references, which come first, and of the other photos but for a tenth that may be strays."""
+        rows = np.array([(-each.contrast, each.blur) for each in photos])
+        contrast, blur = np.max([*rows[:references], np.quantile(rows, 0.9, 0)], 0).tolist()
+        return cls(-contrast, blur)
 
     def flaw(self, usual: "Quality") -> str | None:
         if self.contrast < SETTINGS.least_contrast * usual.contrast and self.blur < 9:

@@ -7,7 +7,7 @@ import numpy as np
 
 from logicad_perception.arrays import Floats, Labels, Mask, Pixels, shrink
 from logicad_perception.measures.shapes import regions
-from logicad_perception.parts.settings import SETTINGS
+from logicad_perception.settings import SETTINGS
 
 _COARSER = 2
 

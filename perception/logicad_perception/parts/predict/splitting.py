@@ -9,7 +9,7 @@ import numpy as np
 
 from logicad_perception.arrays import Floats, Mask
 from logicad_perception.measures.shapes import Shape, regions
-from logicad_perception.parts.settings import SETTINGS
+from logicad_perception.settings import SETTINGS
 
 
 class _Placement(NamedTuple):

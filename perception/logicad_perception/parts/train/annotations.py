@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
 
 from logicad_perception.arrays import Floats, Labels, Mask, Pixels
 from logicad_perception.measures.observed import MarkedPhoto
 from logicad_perception.measures.shapes import Shape, hull
-from logicad_perception.parts.canvas import Canvas
+from logicad_perception.parts.canvas import Crop
 from logicad_perception.parts.references import References, describe_mark
 from logicad_perception.parts.train.foreign_objects import mean_colour
 from logicad_rules import LogicadError
@@ -35,19 +34,21 @@ class AnnotatedPhoto:
     """`class_map` gives each pixel 0, `UNLABELLED`, or its place in `References.classes` counted from 1."""
 
     name: str
-    size: tuple[int, int]
-    pixels: Pixels
+    crop: Crop
     class_map: Labels
     annotations: tuple[Annotation, ...]
 
+    @property
+    def pixels(self) -> Pixels:
+        return self.crop.pixels
+
 
 def lay_marks(
-    references: References, marked: MarkedPhoto, photo: Image.Image, canvas: Canvas, shapes: Sequence[Shape]
+    references: References, marked: MarkedPhoto, crop: Crop, inspected: Mask, shapes: Sequence[Shape]
 ) -> AnnotatedPhoto:
     """`shapes` are those of the marks, in order. Each lies on top of the earlier ones."""
-    inspected = canvas.inspected(references.view)
-    pixels, class_map = canvas.draw(photo), np.zeros(canvas.shape, np.uint8)
-    owners = np.full(canvas.shape, -1)
+    pixels, class_map = crop.pixels, np.zeros(inspected.shape, np.uint8)
+    owners = np.full(inspected.shape, -1)
     laid = [
         (mark, shape.where(inspected[shape.window])) for mark, shape in zip(marked.marks, shapes, strict=True)
     ]
@@ -67,7 +68,7 @@ def lay_marks(
             raise LogicadError(
                 f"{describe_mark(mark, marked.name)} is hidden by a later mark: mark what lies below first"
             )
-        whole = _painted(shape, canvas)
+        whole = _painted(shape, inspected)
         outer = hull(whole)
         covering = set()
         for later, top in laid[index + 1 :]:
@@ -76,10 +77,10 @@ def lay_marks(
                 covering.add(later.part)
         colour = mean_colour(pixels[visible.window], visible.mask)
         annotations.append(Annotation(mark, Shape.of(whole), frozenset(covering), visible, colour))
-    return AnnotatedPhoto(marked.name, photo.size, pixels, class_map, tuple(annotations))
+    return AnnotatedPhoto(marked.name, crop, class_map, tuple(annotations))
 
 
-def _painted(shape: Shape, canvas: Canvas) -> Mask:
-    mask = np.zeros(canvas.shape, bool)
+def _painted(shape: Shape, like: Mask) -> Mask:
+    mask = np.zeros_like(like)
     mask[shape.window] = shape.mask
     return mask

@@ -1,54 +1,73 @@
 """From the boxes of the marks to their shapes, and from those to the canvas."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import cv2
 import numpy as np
+from PIL.Image import Image
 
 from logicad_perception.arrays import Floats, Mask
-from logicad_perception.image import load_photo
+from logicad_perception.measures.frame import Affine, Frame
 from logicad_perception.measures.shapes import Shape, disc, fill, regions
-from logicad_perception.measures.thickness import thickest
 from logicad_perception.measures.view import View
 from logicad_perception.parts.canvas import Canvas
 from logicad_perception.parts.pretrained import LOG
-from logicad_perception.parts.references import References
-from logicad_perception.parts.settings import SETTINGS
+from logicad_perception.parts.references import References, boxes_of
 from logicad_perception.parts.train.annotations import AnnotatedPhoto, lay_marks
+from logicad_perception.parts.train.fit_canvas import fit_canvas
 from logicad_perception.parts.train.segmenter import Segmenter
+from logicad_perception.settings import SETTINGS
+
+# Learning teaches again if it leaves a photo out, and the page does after each edit.
+_remembered: dict[object, list[Shape]] = {}
+_MOST_REMEMBERED = 100
 
 
-def annotate(references: References) -> tuple[Canvas, list[AnnotatedPhoto]]:
-    LOG.info("tracing the marks")
-    photos = [load_photo(marked.path) for marked in references.photos]
-    width, height = photos[0].size
-    segmenter = Segmenter()
-    bulk = {part.name for part in references.parts if part.bulk}
-    scale = SETTINGS.mask_side / max(width, height)
-    size = max(1, round(width * scale)), max(1, round(height * scale))
-    shapes, thicknesses = list[list[Shape]](), dict[str, list[float]]()
-    for marked, photo in zip(references.photos, photos, strict=True):
-        proposals = segmenter.proposals(photo, [mark.box for mark in marked.marks])
-        shapes.append([])
-        for mark, proposal in zip(marked.marks, proposals, strict=True):
-            box = np.array(mark.box, float) * size[0] / photo.width
-            shapes[-1].append(_tidy(cv2.resize(proposal, size) > 0, box, mark.part in bulk))
-            thicknesses.setdefault(mark.part, []).append(thickest(shapes[-1][-1].mask) / scale)
-
-    canvas = Canvas.resolving(width, height, min(float(np.median(each)) for each in thicknesses.values()))
-    return canvas, [
-        lay_marks(references, marked, photo, canvas, [_redraw(shape, size, canvas) for shape in own])
-        for marked, photo, own in zip(references.photos, photos, shapes, strict=True)
-    ]
+def annotate(references: References, good: Sequence[Image]) -> tuple[Canvas, list[AnnotatedPhoto]]:
+    """The canvas for these references and good photos, and the references on it."""
+    photos, masks = [marked.load() for marked in references.photos], _masks(references)
+    canvas = fit_canvas(references, photos, masks, good)
+    inspected, annotated = canvas.inspected(references.view), []
+    for marked, photo, own in zip(references.photos, photos, masks, strict=True):
+        crop = canvas.crop(photo)
+        shapes = [_redraw(shape, photo.size, crop.frame) for shape in own]
+        annotated.append(lay_marks(references, marked, crop, inspected, shapes))
+    return canvas, annotated
 
 
 def outline_marks(references: References, name: str) -> list[tuple[str, list[list[float]]]]:
     shown = tuple(each for each in references.photos if each.name == name)[:1]
     if not shown:
         return []
-    canvas, (photo,) = annotate(replace(references, photos=shown, view=View()))
-    to_photo = canvas.frame(photo.size).to_photo
+    _, (photo,) = annotate(replace(references, photos=shown, view=View()), ())
+    to_photo = photo.crop.frame.to_photo
     return [(each.mark.part, to_photo(each.shape.outline).round(1).tolist()) for each in photo.annotations]
+
+
+def _masks(references: References) -> list[list[Shape]]:
+    """Of each reference's marks, on its photo scaled to `mask_side`."""
+    segmenter, bulk = cache(Segmenter), frozenset(part.name for part in references.parts if part.bulk)
+    masks = []
+    for marked in references.photos:
+        key = marked.sha256, repr(boxes_of(marked)), bulk
+        if not (shapes := _remembered.get(key)):
+            LOG.info("tracing the marks")
+            scale, size = SETTINGS.mask_side / max(marked.size), _mask_size(marked.size)
+            proposals = segmenter().proposals(marked.load(), [mark.box for mark in marked.marks])
+            if len(_remembered) >= _MOST_REMEMBERED:
+                _remembered.clear()
+            shapes = _remembered[key] = [
+                _tidy(cv2.resize(proposal, size) > 0, np.array(mark.box, float) * scale, mark.part in bulk)
+                for mark, proposal in zip(marked.marks, proposals, strict=True)
+            ]
+        masks.append(shapes)
+    return masks
+
+
+def _mask_size(size: tuple[int, int]) -> list[int]:
+    return [max(1, round(side * SETTINGS.mask_side / max(size))) for side in size]
 
 
 def _tidy(proposal: Mask, box: Floats, bulk: bool) -> Shape:
@@ -79,7 +98,8 @@ def _tidy(proposal: Mask, box: Floats, bulk: bool) -> Shape:
     return Shape.of(filled)
 
 
-def _redraw(shape: Shape, size: tuple[int, int], canvas: Canvas) -> Shape:
-    picture = np.zeros(size[::-1], np.uint8)
+def _redraw(shape: Shape, size: tuple[int, int], frame: Frame) -> Shape:
+    picture = np.zeros(_mask_size(size)[::-1], np.uint8)
     picture[shape.window] = shape.mask * 255
-    return Shape.of(canvas.stretch(picture) > 127)
+    to_mask = frame.to_photo.then(Affine.of(np.divide(_mask_size(size), size)))
+    return Shape.of(to_mask.cut(picture, frame.shape) > 127)

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from logicad_perception.arrays import Floats, Mask, patches
-from logicad_perception.parts.predict.backbone import Backbone
+from logicad_perception.parts.predict.backbone import DEEP, Backbone
 from logicad_perception.parts.references import References
-from logicad_perception.parts.settings import PATCH
 from logicad_perception.parts.train.annotations import UNLABELLED, AnnotatedPhoto
+from logicad_perception.settings import PATCH
 
 
 def spare_bulk(
@@ -21,7 +21,7 @@ def spare_bulk(
     if not numbers:
         return photos
     everything = np.ones_like(_shares(photos[0].class_map), bool)
-    features = np.concatenate([backbone.features(photo.pixels, everything) for photo in photos])
+    features = np.concatenate([backbone.features(photo.pixels, everything)[DEEP] for photo in photos])
     labels = np.concatenate([photo.class_map for photo in photos])
     unmarked = _shares(labels == 0) > 0.5
     if unmarked.sum() < 2:

@@ -9,11 +9,11 @@ from numpy.random import Generator
 from logicad_perception.arrays import Floats, Pixels
 from logicad_perception.augmentation import reshoot
 from logicad_perception.measures.shapes import Shape
-from logicad_perception.parts.settings import PATCH, SETTINGS
 from logicad_perception.parts.train.annotations import AnnotatedPhoto
 from logicad_perception.parts.train.foreign_objects import add_foreign_object
 from logicad_perception.parts.train.missing_parts import add_empty_seat, drain, erase
 from logicad_perception.parts.train.sample import Sample, blend
+from logicad_perception.settings import PATCH, SETTINGS
 
 
 def augment(photo: AnnotatedPhoto, donors: Sequence[AnnotatedPhoto], random: Generator) -> Sample:

@@ -10,33 +10,31 @@ import onnx
 from safetensors.numpy import load_file
 
 from logicad_perception.arrays import Floats
+from logicad_perception.parts.predict.backbone import WIDTH
 from logicad_perception.parts.pretrained import BACKBONE, DEVIATION, MEAN
-from logicad_perception.parts.settings import SETTINGS
+from logicad_perception.settings import SETTINGS
 
-_WIDTH = 384
 _HEADS = 6
 
 
 def export_backbone(grid: tuple[int, int], *, int8: bool) -> bytes:
-    """A graph from `patches` (n × 14 × 14 × 3 bytes) and their `places` in the grid to n `features`."""
+    """A graph from `patches` (n × 14 × 14 × 3 bytes) and their `places` in the grid to two blocks' features."""
     weights = load_file(BACKBONE.weights())
     graph = _Graph()
 
     kernel = weights["embeddings.patch_embeddings.projection.weight"].transpose(0, 2, 3, 1) / DEVIATION
     bias = weights["embeddings.patch_embeddings.projection.bias"] - (kernel * MEAN).sum((1, 2, 3))
     first, *others = weights["embeddings.position_embeddings"][0]
-    positions = np.reshape(others, (round(len(others) ** 0.5), -1, _WIDTH)).transpose(2, 0, 1)
+    positions = np.reshape(others, (round(len(others) ** 0.5), -1, WIDTH)).transpose(2, 0, 1)
     resized = [cv2.resize(plane, grid[::-1], interpolation=cv2.INTER_CUBIC).ravel() for plane in positions]
 
     pixels = graph.add("Cast", graph.add("Flatten", "patches"), to=onnx.TensorProto.FLOAT)
-    tokens = graph.linear(pixels, kernel.reshape(_WIDTH, -1) / 255, bias, int8=False)
+    tokens = graph.linear(pixels, kernel.reshape(WIDTH, -1) / 255, bias, int8=False)
     tokens = graph.add("Add", tokens, graph.add("Gather", np.transpose(resized), "places"))
     tokens = graph.add("Concat", weights["embeddings.cls_token"][0] + first, tokens, axis=0)
     tokens = graph.add("Unsqueeze", tokens, np.array([0]))
-    for index in range(SETTINGS.blocks):
-        tokens = _block(graph, tokens, weights, index, int8)
-    tokens = graph.add("Gather", tokens, np.array(0))
-    return graph.serialise(tokens)
+    after = [tokens := _block(graph, tokens, weights, index, int8) for index in range(SETTINGS.blocks)]
+    return graph.serialise(after[SETTINGS.middle_block - 1], tokens)
 
 
 def _block(graph: "_Graph", tokens: str, backbone: dict[str, Floats], index: int, int8: bool) -> str:
@@ -82,13 +80,13 @@ class _Graph:
         whole = np.round(weight.T / step).astype(np.int8)
         return self.add("DynamicQuantizeMatMul", value, whole, step, "", bias, domain="com.microsoft")
 
-    def serialise(self, result: str) -> bytes:
+    def serialise(self, *results: str) -> bytes:
         describe = onnx.helper.make_tensor_value_info
         inputs = [
             describe("patches", onnx.TensorProto.UINT8, ["n", 14, 14, 3]),
             describe("places", onnx.TensorProto.INT64, ["n"]),
         ]
-        outputs = [describe(result, onnx.TensorProto.FLOAT, None)]
+        outputs = [describe(result, onnx.TensorProto.FLOAT, None) for result in results]
         graph = onnx.helper.make_graph(self._nodes, "backbone", inputs, outputs, self._constants)
         opsets = [onnx.helper.make_opsetid("", 17), onnx.helper.make_opsetid("com.microsoft", 1)]
         return bytes(onnx.helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())

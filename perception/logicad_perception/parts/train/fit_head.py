@@ -7,8 +7,8 @@ from numpy.random import Generator
 
 from logicad_perception.arrays import Floats, Labels, Mask
 from logicad_perception.parts.predict.head import REACH, VOTES, Head
-from logicad_perception.parts.settings import CELLS, PATCH, SETTINGS
 from logicad_perception.parts.train.annotations import UNLABELLED
+from logicad_perception.settings import CELLS, PATCH, SETTINGS
 
 
 def surroundings(labels: Labels, shown: Mask) -> Labels:

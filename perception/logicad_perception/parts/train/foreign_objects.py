@@ -8,8 +8,8 @@ from numpy.random import Generator
 
 from logicad_perception.arrays import Floats, Mask, Pixels
 from logicad_perception.measures.shapes import Shape
-from logicad_perception.parts.settings import PATCH, SETTINGS
 from logicad_perception.parts.train.sample import FOREIGN_OBJECT, Sample, blend
+from logicad_perception.settings import PATCH, SETTINGS
 
 
 def add_foreign_object(sample: Sample, hosts: Sequence[Shape], colours: Floats, random: Generator) -> None:

@@ -10,10 +10,10 @@ from numpy.random import Generator
 
 from logicad_perception.arrays import Floats, Mask, Pixels
 from logicad_perception.measures.shapes import Shape, axes
-from logicad_perception.parts.settings import PATCH, SETTINGS
 from logicad_perception.parts.train.annotations import AnnotatedPhoto
 from logicad_perception.parts.train.foreign_objects import mean_colour, random_colour, stands_out
 from logicad_perception.parts.train.sample import EMPTY_SEAT, FOREIGN_OBJECT, Sample, blend
+from logicad_perception.settings import PATCH, SETTINGS
 
 
 def erase(sample: Sample, shape: Shape) -> None:

@@ -13,8 +13,8 @@ from logicad_perception.measures.zones import wrap
 from logicad_perception.parts.predict.kinds import COLOURS, Kinds
 from logicad_perception.parts.predict.shape_prior import ShapePrior
 from logicad_perception.parts.references import References
-from logicad_perception.parts.settings import SETTINGS
 from logicad_perception.parts.train.annotations import Annotation
+from logicad_perception.settings import SETTINGS
 from logicad_rules.sources import Part
 
 

@@ -1,62 +1,94 @@
-"""From marked references to a part model."""
+"""From marked references and good photos to a part model."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from logicad_perception.parts.part_model import PartModel
+from logicad_perception.arrays import Mask
+from logicad_perception.parts.canvas import shape_fault
+from logicad_perception.parts.good_photos import GoodFile, most_telling
+from logicad_perception.parts.part_model import Classifier, PartModel
 from logicad_perception.parts.predict.backbone import Backbone
 from logicad_perception.parts.predict.backdrop import Backdrop
 from logicad_perception.parts.predict.detector import PartDetector
-from logicad_perception.parts.predict.foreign import MemoryBank
+from logicad_perception.parts.predict.foreign import Coreset
 from logicad_perception.parts.predict.quality import Quality
 from logicad_perception.parts.predict.registration import EdgeMap
 from logicad_perception.parts.pretrained import BACKBONE, LOG, SEGMENTER
 from logicad_perception.parts.references import References
+from logicad_perception.parts.train.annotations import AnnotatedPhoto
 from logicad_perception.parts.train.box_to_mask import annotate
 from logicad_perception.parts.train.bulk import spare_bulk
 from logicad_perception.parts.train.export import export_backbone
+from logicad_perception.parts.train.fit_appearance import fit_appearance
 from logicad_perception.parts.train.fit_head import fit_head
 from logicad_perception.parts.train.priors import fit_kinds, fit_prior
 from logicad_perception.parts.train.training_set import training_set
 from logicad_perception.parts.train.validation import validate
+from logicad_perception.settings import SETTINGS
+from logicad_rules import LogicadError
+from logicad_rules.sources import in_order
 
 
 def train(references: References, key: str, *, int8: bool) -> PartModel:
-    canvas, photos = annotate(references)
+    files = most_telling(references.good)
+    good = list(in_order(GoodFile.load, files, 2))
+    for file, photo in zip(files, good, strict=True):
+        if fault := shape_fault(photo.size, references.photos[0].size if references.photos else good[0].size):
+            raise LogicadError(f"the good photo `{file.path}` {fault}")
+    canvas, photos = annotate(references, good)
     LOG.info("training the parts")
     # Fitting magnifies small differences, so a model that will run in floats is taught in integers too.
     graph = export_backbone(canvas.grid, int8=True)
     backbone = Backbone(graph)
     inspected = canvas.inspected(references.view)
-    backdrop = Backdrop.of((photo.pixels, photo.class_map * inspected) for photo in photos)
-    photos = spare_bulk(references, photos, backbone)
-    encoded = training_set(references, photos, backbone, backdrop, inspected)
-
-    priors = []
-    for part in references.parts:
-        annotations = [
-            annotation
-            for photo in photos
-            for annotation in photo.annotations
-            if annotation.mark.part == part.name
-        ]
-        seen = [(kind, row) for each in encoded for name, kind, row in each.descriptions if name == part.name]
-        priors.append(fit_prior(part, references, annotations, fit_kinds(seen) if seen else None))
-    features = np.concatenate([each.features for each in encoded])
-    targets = np.concatenate([each.targets for each in encoded])
-    qualities = [Quality.of(photo.pixels, inspected) for photo in photos]
+    # Appearance compares the same patches on every photo.
+    backdrop = (
+        Backdrop(np.empty(0))
+        if good
+        else Backdrop.of((each.pixels, each.class_map * inspected) for each in photos)
+    )
+    crops = list(in_order(canvas.crop, good, 2))
+    qualities = [Quality.of(each.pixels, inspected) for each in (*(each.crop for each in photos), *crops)]
     model = PartModel(
         key,
-        tuple((each.name, each.sha256()) for each in (SEGMENTER, BACKBONE)),
+        tuple((each.name, each.sha256()) for each in ((SEGMENTER, BACKBONE) if photos else (BACKBONE,))),
         np.frombuffer(graph if int8 else export_backbone(canvas.grid, int8=False), np.uint8),
         canvas,
         backdrop,
+        Quality.worst(qualities, len(photos)),
+        _fit_classifier(references, photos, backbone, backdrop, inspected) if photos else None,
+    )
+    detector = PartDetector(model, references, backbone)
+    for reference in photos:
+        validate(detector, model.classifier.priors if model.classifier else (), reference)
+    found = {file.pin: crop for file, crop in zip(files, crops, strict=True) if not crop.flaw}
+    if len(found) < SETTINGS.fewest_good:
+        return model
+    LOG.info("learning how the good photos look")
+    shown = backdrop.shown(crops[0].pixels, inspected)
+    return replace(model, appearance=fit_appearance(found, shown, backbone, detector))
+
+
+def _fit_classifier(
+    references: References,
+    photos: list[AnnotatedPhoto],
+    backbone: Backbone,
+    backdrop: Backdrop,
+    inspected: Mask,
+) -> Classifier:
+    photos = spare_bulk(references, photos, backbone)
+    encoded = training_set(references, photos, backbone, backdrop, inspected)
+    priors = []
+    for part in references.parts:
+        marks = [each for photo in photos for each in photo.annotations if each.mark.part == part.name]
+        seen = [(kind, row) for each in encoded for name, kind, row in each.descriptions if name == part.name]
+        priors.append(fit_prior(part, references, marks, fit_kinds(seen) if seen else None))
+    features = np.concatenate([each.features for each in encoded])
+    targets = np.concatenate([each.targets for each in encoded])
+    return Classifier(
         fit_head(features, targets, len(references.parts) + 3),
         tuple(priors),
-        MemoryBank.of([each.usual for each in encoded]),
-        Quality(min(each.contrast for each in qualities), max(each.blur for each in qualities)),
+        Coreset.of([each.usual for each in encoded]),
         EdgeMap.of(photos[0].pixels, photos[0].class_map, inspected),
     )
-    detector = PartDetector(model, references)
-    for photo in photos:
-        validate(detector, photo)
-    return model

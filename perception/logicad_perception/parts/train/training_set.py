@@ -9,15 +9,15 @@ import numpy as np
 
 from logicad_perception.arrays import Floats, Labels, Mask
 from logicad_perception.measures.shapes import regions
-from logicad_perception.parts.predict.backbone import Backbone
+from logicad_perception.parts.predict.backbone import DEEP, Backbone
 from logicad_perception.parts.predict.backdrop import Backdrop
 from logicad_perception.parts.predict.kinds import describe
 from logicad_perception.parts.references import References
-from logicad_perception.parts.settings import SETTINGS
 from logicad_perception.parts.train.annotations import UNLABELLED, AnnotatedPhoto
 from logicad_perception.parts.train.copy_paste import augment
 from logicad_perception.parts.train.fit_head import surroundings
 from logicad_perception.parts.train.sample import EMPTY_SEAT, FOREIGN_OBJECT, Sample
+from logicad_perception.settings import SETTINGS
 from logicad_rules.sources import in_order
 
 
@@ -64,7 +64,7 @@ def training_set(
         )
         # Under other light the backdrop is looked at too, so the model must know it.
         shown = backdrop.shown(sample.pixels, inspected) | (lap % 12 == 1)
-        features = backbone.features(sample.pixels, shown)
+        features = backbone.features(sample.pixels, shown)[DEEP]
         targets = surroundings(cv2.LUT(sample.class_map, label_of), shown)
         descriptions = [
             (part, kind, describe(shape, sample.pixels, features, shown))

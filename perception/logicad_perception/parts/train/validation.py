@@ -1,17 +1,19 @@
 """Validation: a part model must find on each reference what was marked there."""
 
+from collections.abc import Sequence
+
 from logicad_perception.measures.detections import Detection
 from logicad_perception.parts.predict.detector import PartDetector
+from logicad_perception.parts.predict.shape_prior import ShapePrior
 from logicad_perception.parts.references import describe_mark
-from logicad_perception.parts.settings import SETTINGS
 from logicad_perception.parts.train.annotations import AnnotatedPhoto, Annotation
+from logicad_perception.settings import SETTINGS
 from logicad_rules import LogicadError
 
 
-def validate(detector: PartDetector, photo: AnnotatedPhoto) -> None:
-    frame = detector.model.canvas.frame(photo.size)
-    regions = detector.detect_in(photo.pixels, frame).regions
-    for prior in detector.model.priors:
+def validate(detector: PartDetector, priors: Sequence[ShapePrior], photo: AnnotatedPhoto) -> None:
+    frame, regions = photo.crop.frame, detector.detect_in(photo.crop).regions
+    for prior in priors:
         found = [instance for readings in regions[prior.name] for instance in readings[0]]
         annotations = [annotation for annotation in photo.annotations if annotation.mark.part == prior.name]
         for annotation in annotations:

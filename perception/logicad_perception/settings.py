@@ -1,4 +1,4 @@
-"""Every threshold of the built-in detector. They are hashed into the cache key, so a change teaches again."""
+"""The thresholds of parts and appearance. They are hashed into the cache key, so a change teaches again."""
 
 from dataclasses import dataclass
 
@@ -10,10 +10,15 @@ class Settings:
     cells: int = 4  # along a patch's side; the head classifies cells
     fewest_patches: int = 400  # with fewer, even broad parts lose their outlines
     most_patches: int = 2000  # attention grows with the square of this
+    # With good photos, which make up for coarser patches. The thinnest part raises the number up to a point.
+    product_patches: int = 280  # more found no more defects
+    detailed_patches: int = 400  # beyond this, a patch may be up to twice as thick as that part
+    finest_patch: int = 7  # pixels of the photo; there is nothing to see in fewer
     aspect_tolerance: float = 0.01  # scaling a photo rounds its sides
 
     # The backbone.
     blocks: int = 6  # of twelve; later ones know better what a thing is and worse where it ends
+    middle_block: int = 4  # its features and the last one's together show surface defects best
     largest_weight: int = 63  # with eight bits, sums of two products overflow on processors without VNNI
     # These meet outliers. In integers they would cause three quarters of the features' error.
     float_layers: tuple[str, ...] = ("0.attention.output.dense", "0.mlp.fc1", "0.mlp.fc2", "2.mlp.fc2")
@@ -92,6 +97,53 @@ class Settings:
     fewest_edges: float = 0.01  # of the photo; fewer match by chance
     least_match: float = 0.5  # the correlation of scenery that has moved as one
     rival_match: float = 0.8  # of the best; a pegboard or rails fit nearly as well elsewhere
+
+    # Locating. Fits are correlations; those below are counted down from the good photos' worst.
+    coarse_area: int = 26**2  # pixels of the product in the search, which is over every place and angle
+    fine_area: int = 48**2  # in the alignment; with more, a thread or a weave pulls it aside
+    template_margin: float = 0.12  # of the product's size; the emptiness around it is part of its shape
+    faint_share: float = 0.7  # of the mean gradient; weaker edges count less
+    rigid_fit: float = 0.7  # with the reference; below this, good products have no one shape
+    usual_reach: int = 13  # coarse pixels from where the good photos have it: half the product's size
+    farthest_reach: int = 100  # the search grows with its square
+    usual_turn: int = 12  # degrees from an angle that a good photo has
+    usual_fit: float = 0.05  # a fit this near to theirs needs no search of other angles
+    unusual_turn: float = 0.1  # by which such an angle must fit better, as a symmetric product fits several
+    lost_fit: float = 0.25  # from here on, the product is not found
+    empty_fit: float = 0.35  # and from here on, its usual place is empty, so it may lie elsewhere
+    rival_fit: float = 0.1  # a coarse fit this near to the best one is aligned too
+
+    # The product's outline.
+    margin: float = 0.06  # of its size; a burr or a bent lead must still be in view
+    steady_edge: float = 0.55  # an edge's mean over the aligned good photos, if it belongs to the product
+    most_unmarked: float = 2  # times the area of the marks; more is scenery
+    most_hidden: float = 0.01  # of the marked area may be off the photo, beyond what good photos hide
+
+    # The memory bank of the good photos.
+    fewest_good: int = 5  # fewer say nothing of how products vary
+    most_good: int = 48  # the search grows with them, and more add little
+    most_pictures: int = 64  # with the copies in other light
+    most_pairs: int = 3_000_000  # of patches to compare for a product of no one shape
+    dimensions: int = 128  # more would fit the noise of these photos, and flatter cross-validation
+    whitening_floor: float = 0.7  # of the mean variance; it keeps rare directions from being blown up
+    neighbour_reach: int = 2  # patches by which a part may lie off its place
+    neighbours: int = 6  # blended, they cover the shifts within a patch
+    blend_ridge: float = 0.05  # keeps the blend from reaching far beyond them
+    local_share: float = 0.8  # of the usual distance is that place's own, and the rest the product's
+    map_blur: float = 0.6  # patches; a defect shows in several, and the backbone's own outliers in one
+    usual_share: float = 0.8  # of the good photos have the part on a patch that is its usual place
+    least_cover: float = 0.03  # of a patch; a part's rim is the part's
+
+    # Colour and print.
+    most_signatures: int = 20  # instances of a part on each good photo
+    most_gain: float = 1.6  # a change of exposure beyond this is no longer the light's
+    most_cast: float = 0.15  # nor is more red or blue, as a logarithm
+    lightness_weight: float = 0.5  # shadows and glints change lightness more than hue
+    print_area: int = 1200  # pixels, which show a line of text
+    print_share: float = 0.9  # of the part's length and breadth, clear of its outline
+    print_shading: float = 5  # pixels; slower changes are light
+    clear_turn: float = 0.08  # by which a turned print must fit better than an upright one
+    least_print_fit: float = 0.6  # a print that fits worse every way is wrong, not turned
 
 
 SETTINGS = Settings()

@@ -1,0 +1,1 @@
+"""Locating the product, and comparing it with the good photos."""

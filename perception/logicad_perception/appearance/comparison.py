@@ -1,0 +1,122 @@
+"""Detections, with how the product compares with the good photos."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import cv2
+import numpy as np
+
+from logicad_perception.appearance.memory_bank import MemoryBank
+from logicad_perception.appearance.signatures import Example, Signatures
+from logicad_perception.arrays import Floats, Labels, Mask, shrink
+from logicad_perception.measures.detections import Detection, Detections, Instances
+from logicad_perception.settings import PATCH, SETTINGS
+from logicad_rules.sources import FOREIGN
+
+
+@dataclass(frozen=True, eq=False)
+class Appearance:
+    """`photos` are the good ones' hashes. `usual` has, for each of the `signatures`, its part's patches.
+
+    From `odd` on, a patch is further from the bank than good photos get.
+    """
+
+    photos: tuple[str, ...]
+    bank: MemoryBank
+    signatures: tuple[Signatures, ...]
+    usual: Mask
+    odd: float
+
+    @classmethod
+    def of(cls, photos: Sequence[str], bank: MemoryBank, good: Sequence[Detections]) -> "Appearance":
+        signatures, usual = [], []
+        for part in (name for name in good[0].regions if name != FOREIGN):
+            found = [_likeliest(each, part) for each in good]
+            examples = [
+                Example(owner, photo.pixels, _light(photo), each)
+                for owner, (photo, own) in enumerate(zip(good, found, strict=True))
+                for each in own[: SETTINGS.most_signatures]
+            ]
+            if examples:
+                signatures.append(Signatures.of(part, examples))
+                covered = [sum(_cover(each, bank.shown) for each in own) + 0 * bank.shown for own in found]
+                usual.append(np.quantile(covered, 1 - SETTINGS.usual_share, 0) > SETTINGS.least_cover)
+        worst = np.log(bank.worst())
+        odd = np.exp(np.median(worst) + 2 * (np.quantile(worst, 0.84) - np.median(worst)))
+        return cls(tuple(photos), bank, tuple(signatures), np.array(usual, bool) & bank.rigid, float(odd))
+
+    def maps(self, features: Floats, in_view: Mask, held_out: int) -> Floats:
+        """Beyond the photo's border there are only its outermost pixels, drawn out."""
+        return np.asarray(self.bank.maps(features, held_out) * (shrink(in_view * np.uint8(255), PATCH) > 100))
+
+    def compare(self, detections: Detections, maps: Floats, held_out: int) -> Detections:
+        light, regions = cache(lambda: _light(detections)), dict(detections.regions)
+        territories = self._territories(detections)
+
+        def scored(one: Detection, own: Signatures, territory: Mask) -> Detection:
+            match = cache(lambda: own.print_match(detections.pixels, one, held_out))
+            scalars = {
+                "discolour": lambda: own.colour_difference(detections.pixels, light(), one, held_out),
+                "misprint": lambda: (found := match()) and max(0, 1 - found[0]),
+                "turn": lambda: (found := match()) and found[1],
+            }
+            return replace(one, scalars=scalars, territory=territory)
+
+        for own in self.signatures:
+            regions[own.part] = [
+                [
+                    [
+                        scored(one, own, territories[one] if one in territories else self._patches(one))
+                        for one in reading
+                    ]
+                    for reading in readings
+                ]
+                for readings in regions[own.part]
+            ]
+        rest = self.bank.shown & ~np.any([self.bank.shown & False, *territories.values()], 0)
+        named = {"unlike": lambda: maps[0], "missing": lambda: maps[1], "rest": lambda: rest}
+        return replace(detections, regions=regions, maps=named)
+
+    def _territories(self, detections: Detections) -> dict[Detection, Mask]:
+        """The patches that speak of each instance: its own, and the free ones nearby where its part belongs."""
+        found = [
+            (one, usual)
+            for own, usual in zip(self.signatures, self.usual, strict=True)
+            for one in _likeliest(detections, own.part)
+        ]
+        if not found:
+            return {}
+        covers = np.array([_cover(one, self.bank.shown) for one, _ in found])
+        owners: Labels = np.where(covers.max(0) > SETTINGS.least_cover, covers.argmax(0), -1)
+        places = np.stack(np.indices(owners.shape)[::-1], -1) + 0.5
+        away = [
+            np.where(usual, np.linalg.norm(places - one.shape.center / PATCH, axis=2), np.inf)
+            for one, usual in found
+        ]
+        owners = np.where((owners < 0) & np.isfinite(np.min(away, 0)), np.argmin(away, 0), owners)
+        return {
+            one: (owners == index) | (cover >= min(1 / 3, max(cover.max(), 1e-6)))
+            for index, ((one, _), cover) in enumerate(zip(found, covers, strict=True))
+        }
+
+    def _patches(self, one: Detection) -> Mask:
+        return _cover(one, self.bank.shown) > 0
+
+
+def _likeliest(detections: Detections, part: str) -> Instances:
+    return [one for readings in detections.regions[part] for one in readings[0]]
+
+
+def _cover(one: Detection, grid: Mask) -> Floats:
+    """The share of each patch that shows the instance."""
+    shape = one.visible if one.visible and one.visible.area else one.shape
+    (row, above), (column, before) = divmod(shape.top, PATCH), divmod(shape.left, PATCH)
+    padded = np.pad(shape.mask, ((above, -shape.bottom % PATCH), (before, -shape.right % PATCH)))
+    shares, cover = shrink(padded * np.uint8(255), PATCH) / 255, np.zeros(grid.shape)
+    cover[row : row + shares.shape[0], column : column + shares.shape[1]] = shares
+    return cover
+
+
+def _light(detections: Detections) -> Floats:
+    return np.array(cv2.mean(detections.pixels, detections.in_view.view(np.uint8))[:3])

@@ -1,0 +1,142 @@
+"""A memory bank of the good photos' patch features, and the two anomaly maps that it gives.
+
+A patch is `unlike` the good photos by what is left of it once its nearest neighbours among them are blended
+to match it. Something is `missing` where a patch that every good photo has finds no neighbour in this one.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from logicad_perception.arrays import Floats, Mask, unit
+from logicad_perception.settings import SETTINGS
+
+
+@dataclass(frozen=True, eq=False)
+class MemoryBank:
+    """`features` are patches × pictures × dimensions, for the patches that are `shown`.
+
+    `owners` numbers the photo of each picture, and `distances` are its two maps with that photo held out.
+    Patches are compared with those nearby if the product is `rigid`, and otherwise with all.
+    """
+
+    shown: Mask
+    rigid: bool
+    mean: Floats
+    deviation: Floats
+    projection: Floats
+    features: Floats
+    owners: Floats
+    distances: Floats
+
+    @classmethod
+    def of(cls, pictures: Sequence[Floats], owners: Floats, shown: Mask, *, rigid: bool) -> "MemoryBank":
+        """Each picture has a row of features for each patch."""
+        rows = np.concatenate(pictures)
+        mean, deviation = rows.mean(0), rows.std(0) + 1e-6
+        rows = unit((rows - mean) / deviation)
+
+        def projected(projection: Floats) -> "MemoryBank":
+            features = (rows @ projection).reshape(len(pictures), -1, projection.shape[1]).swapaxes(0, 1)
+            return cls(shown, rigid, mean, deviation, projection, features.copy(), owners, np.empty(0))
+
+        # Good patches differ from their neighbours by light and by small shifts. Whitening mutes those ways.
+        plain, own = projected(_principal(rows)), rows.reshape(len(pictures), -1, len(mean))
+        differences = []
+        for index, owner in enumerate(owners):
+            places, others, _ = plain._neighbours(plain.features[:, index], owner)
+            differences.append(own[index] - own[others[:, 0], places[:, 0]])
+        noise = np.concatenate(differences)
+        variances, axes = np.linalg.eigh(noise.T @ noise / len(noise))
+        whitening = axes / np.sqrt(variances.clip(0) + SETTINGS.whitening_floor * variances.mean() + 1e-9)
+        bank = projected(whitening @ _principal(rows @ whitening))
+        distances = [bank._distances(bank.features[:, index], owner) for index, owner in enumerate(owners)]
+        return replace(bank, distances=np.array(distances))
+
+    def maps(self, features: Floats, held_out: int = -1) -> Floats:
+        """`unlike` and `missing` on the grid of patches. At their worst, good photos have about 1."""
+        query = unit((features - self.mean) / self.deviation) @ self.projection
+        maps = np.zeros((2, *self.shown.shape), np.float32)
+        maps[:, self.shown] = self._relative(self._distances(query, held_out), held_out) / self._typical
+        return maps
+
+    def worst(self) -> Floats:
+        """How unlike the other photos each picture is, at its worst patch."""
+        return np.asarray(self._peaks[:, 0] / self._typical[0])
+
+    @cached_property
+    def _peaks(self) -> Floats:
+        return np.array(
+            [self._relative(*each).max(1) for each in zip(self.distances, self.owners, strict=True)]
+        )
+
+    @cached_property
+    def _typical(self) -> Floats:
+        return np.asarray(np.median(self._peaks, 0)[:, None] + 1e-9)
+
+    def _relative(self, distances: Floats, held_out: int) -> Floats:
+        """Some places vary more than others among good products. Smoothing lets a patch's neighbours vouch."""
+        usual = self.distances[self.owners != held_out].mean(0)
+        share, (wide, narrow) = SETTINGS.local_share, self._blurs
+        return np.asarray(
+            distances / (share * usual @ wide + (1 - share) * usual.mean(1)[:, None] + 1e-9) @ narrow
+        )
+
+    def _distances(self, query: Floats, held_out: int) -> Floats:
+        """Squared, for each patch: from its locally linear reconstruction, and of what is missing there."""
+        places, pictures, missing = self._neighbours(query, held_out)
+        offsets = self.features[places, pictures] - query[:, None]
+        gram = offsets @ offsets.swapaxes(1, 2)
+        ridge = SETTINGS.blend_ridge * np.einsum("ijj->i", gram) / gram.shape[1] + 1e-9
+        weights = np.linalg.inv(gram + ridge[:, None, None] * np.eye(gram.shape[1])).sum(2)
+        weights /= weights.sum(1, keepdims=True)
+        return np.array([np.einsum("ij,ijk,ik->i", weights, gram, weights), missing], np.float32).clip(0)
+
+    def _neighbours(self, query: Floats, held_out: int) -> tuple[Floats, Floats, Floats]:
+        """The places and pictures of each patch's nearest neighbours, and what is missing at each place."""
+        bank, (window, opposite), lengths = self.features, self._window, np.square(query).sum(1)
+        # Both ways round, as patches × patches in their reach × pictures, and less the query's length.
+        if self.rigid:
+            to_query = (-2 * query)[window] @ bank.swapaxes(1, 2) + self._lengths[:, None]
+            to_bank = to_query[window, opposite]
+        else:
+            products = (-2 * query) @ bank.reshape(-1, bank.shape[2]).T
+            to_bank = products.reshape(len(query), *bank.shape[:2]) + self._lengths
+            to_query = to_bank.swapaxes(0, 1)
+        kept = np.flatnonzero(self.owners != held_out)
+        missing = (to_query + lengths[window][..., None]).min(1)[:, kept].min(1)
+        pictures = kept[np.argsort(to_bank.min(1)[:, kept], 1)[:, : SETTINGS.neighbours]]
+        patches = np.arange(len(query))[:, None]
+        return window[patches, to_bank[patches, :, pictures].argmin(2)], pictures, missing
+
+    @cached_property
+    def _lengths(self) -> Floats:
+        return np.asarray(np.square(self.features).sum(2))
+
+    @cached_property
+    def _window(self) -> tuple[Floats, Floats]:
+        """The patches in each one's reach, and the place that it has in theirs."""
+        count, reach = int(self.shown.sum()), SETTINGS.neighbour_reach
+        own = np.arange(count)[:, None]
+        if not self.rigid:
+            return np.tile(own.T, (count, 1)), own
+        numbers = np.full(self.shown.shape, -1)
+        numbers[self.shown] = own.ravel()
+        padded = np.pad(numbers, reach, constant_values=-1)
+        window = np.lib.stride_tricks.sliding_window_view(padded, (2 * reach + 1,) * 2)[self.shown]
+        window = window.reshape(count, -1)
+        places = np.arange(window.shape[1])
+        return np.where(window < 0, own, window), np.where(window < 0, len(places) // 2, places[::-1])
+
+    @cached_property
+    def _blurs(self) -> list[Floats]:
+        places = np.argwhere(self.shown)
+        squares = np.square(places[:, None] - places).sum(2)
+        kernels = (np.exp(-squares / 2 / sigma**2) * (squares < 16) for sigma in (1, SETTINGS.map_blur))
+        return [(kernel / kernel.sum(0)).astype(np.float32) for kernel in kernels]
+
+
+def _principal(rows: Floats) -> Floats:
+    return np.ascontiguousarray(np.linalg.eigh(rows.T @ rows)[1][:, -SETTINGS.dimensions :])

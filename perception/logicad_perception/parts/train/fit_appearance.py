@@ -1,0 +1,32 @@
+"""From the good photos on the canvas to how the product should look."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from logicad_perception.appearance.comparison import Appearance
+from logicad_perception.appearance.memory_bank import MemoryBank
+from logicad_perception.arrays import Floats, Mask
+from logicad_perception.augmentation import relit
+from logicad_perception.parts.canvas import Crop
+from logicad_perception.parts.predict.backbone import Backbone
+from logicad_perception.parts.predict.detector import PartDetector
+from logicad_perception.settings import SETTINGS
+from logicad_rules.sources import in_order
+
+
+def fit_appearance(
+    good: Mapping[str, Crop], shown: Mask, backbone: Backbone, detector: PartDetector
+) -> Appearance:
+    """Each photo comes under its hash. While there is room, the bank also gets a copy of it in other light."""
+    crops, rigid = list(good.values()), detector.model.canvas.product is not None
+    room = SETTINGS.most_pictures if rigid else max(len(crops), SETTINGS.most_pairs // int(shown.sum()) ** 2)
+    owners = np.tile(np.arange(len(crops)), 2)[: min(room, SETTINGS.most_pictures)]
+
+    def encode(number: int) -> Floats:
+        pixels = crops[owners[number]].pixels
+        return backbone.features(relit(pixels, number) if number >= len(crops) else pixels, shown)
+
+    features = list(in_order(encode, range(len(owners)), 2))
+    found = list(in_order(lambda each: detector.detect_in(*each), zip(crops, features, strict=False), 2))
+    return Appearance.of(list(good), MemoryBank.of(features, owners, shown, rigid=rigid), found)

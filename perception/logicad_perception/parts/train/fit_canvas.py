@@ -1,0 +1,106 @@
+"""Where the patches are spent, and how large they are."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from PIL.Image import Image
+
+from logicad_perception.appearance.locating import fit_locator, thumbnails
+from logicad_perception.appearance.outline import convex, shared, with_unmarked
+from logicad_perception.arrays import Floats, patches
+from logicad_perception.measures.frame import Affine
+from logicad_perception.measures.shapes import Shape
+from logicad_perception.measures.thickness import thickest
+from logicad_perception.measures.view import View
+from logicad_perception.measures.zones import corners
+from logicad_perception.parts.canvas import Canvas, Product, seen_share
+from logicad_perception.parts.good_photos import most_telling
+from logicad_perception.parts.references import References
+from logicad_perception.settings import PATCH, SETTINGS
+
+
+def fit_canvas(
+    references: References, photos: Sequence[Image], masks: Sequence[Sequence[Shape]], good: Sequence[Image]
+) -> Canvas:
+    """`masks` are those of the marks on each of the `photos`, scaled to `mask_side`."""
+    width, height = [*photos, *good][0].size
+    to_reference = Affine.of(max(width, height) / SETTINGS.mask_side)
+    thicknesses: dict[str, list[float]] = {}
+    for photo, own in zip(references.photos, masks, strict=True):
+        for mark, shape in zip(photo.marks, own, strict=True):
+            thicknesses.setdefault(mark.part, []).append(thickest(shape.mask) * to_reference.scale)
+    thinnest = min((float(np.median(each)) for each in thicknesses.values()), default=math.inf)
+    if not good:
+        sides = np.sqrt(width * height / np.array([SETTINGS.most_patches, SETTINGS.fewest_patches]))
+        longest = max(width, height)
+        return Canvas(width, height, round(longest / np.clip(thinnest, *sides)) * PATCH / longest)
+    marks = [
+        [to_reference(convex(np.argwhere(each.mask)[:, ::-1] + (each.left, each.top))) for each in own]
+        for own in masks
+    ]
+    product = (
+        _fit_product(references, photos, [np.concatenate(own) for own in marks], good) if photos else None
+    )
+    return _scaled(Canvas(width, height, PATCH / SETTINGS.finest_patch, product), references.view, thinnest)
+
+
+def _scaled(finest: Canvas, view: View, thinnest: float) -> Canvas:
+    """With as many patches as the thinnest part calls for."""
+    polygon = finest.product.outline if finest.product else np.array([(0, 0), (finest.width, finest.height)])
+    # It starts too coarse, as a mask of the finest canvas would be huge.
+    canvas = replace(finest, scale=min(finest.scale, 8 * PATCH / np.ptp(polygon, axis=0).max()))
+    while (finer := replace(canvas, scale=canvas.scale * 1.025)).scale <= finest.scale:
+        count, side = patches(finer.inspected(view), PATCH).any((2, 3)).sum(), PATCH / canvas.scale
+        most = (
+            SETTINGS.most_patches
+            if side > 2 * thinnest
+            else SETTINGS.detailed_patches
+            if side > 1.25 * thinnest
+            else SETTINGS.product_patches
+        )
+        if count > most or math.prod(finer.grid) > 4 * SETTINGS.most_patches:
+            break
+        canvas = finer
+    return canvas
+
+
+def _fit_product(
+    references: References, photos: Sequence[Image], marks: Sequence[Floats], good: Sequence[Image]
+) -> Product | None:
+    """`marks` has the corners of the marked parts on each of the `photos`."""
+    first, size = references.photos[0], photos[0].size
+    others = [
+        photo
+        for photo, file in zip(good, most_telling(references.good), strict=True)
+        if not first.sha256.startswith(file.pin)
+    ]
+    locator = fit_locator(convex(marks[0], SETTINGS.template_margin), photos[0], others)
+    if not locator:
+        return None
+    motions = [locator.motion(locator.locate(photo).pose) for photo in photos]
+    marked = convex(
+        np.concatenate([marks[0], *(each.inverse(own) for each, own in zip(motions, marks, strict=True))])
+    )
+    matches = [(photo, locator.locate(photo)) for photo in good]
+    usual = [
+        (photo, locator.motion(match.pose)) for photo, match in matches if match.fit >= locator.least_fit
+    ]
+    outline = marked
+    if len(usual) >= SETTINGS.fewest_good:
+        step = [locator.fine.to_product.scale]
+        views = [(thumbnails(photo, size, step)[0], motion) for photo, motion in usual]
+        outline = with_unmarked(marked, views, locator.fine.faint)
+
+    def least_seen(polygon: Floats) -> float:
+        return min((seen_share(polygon, motion, size) for _, motion in usual), default=1)
+
+    # A zone that slips off the photo, as a grid over all of it does, counts as far as the product reaches.
+    zones = [
+        each
+        for each in map(corners, references.zones)
+        if least_seen(each) > 0.999 or not shared(each, outline)
+    ]
+    whole = np.concatenate([outline, *zones, *map(corners, references.view.inspect)]).clip(0, size)
+    return Product(locator, convex(whole), marked, least_seen(marked))

@@ -12,7 +12,7 @@ class Settings:
     most_patches: int = 2000  # attention grows with the square of this
     # With good photos, which make up for coarser patches. The thinnest part raises the number up to a point.
     product_patches: int = 280  # more found no more defects
-    detailed_patches: int = 400  # beyond this, a patch may be up to twice as thick as that part
+    detailed_patches: int = 400  # beyond this, a patch may be up to 2.5 times as thick as that part
     finest_patch: int = 7  # pixels of the photo; there is nothing to see in fewer
     aspect_tolerance: float = 0.01  # scaling a photo rounds its sides
 
@@ -103,7 +103,8 @@ class Settings:
     fine_area: int = 48**2  # in the alignment; with more, a thread or a weave pulls it aside
     template_margin: float = 0.12  # of the product's size; the emptiness around it is part of its shape
     faint_share: float = 0.7  # of the mean gradient; weaker edges count less
-    rigid_fit: float = 0.7  # with the reference; below this, good products have no one shape
+    similar_fit: float = 0.55  # with the reference, and
+    rigid_fit: float = 0.8  # with their mean; below either, good products have no one shape
     usual_reach: int = 13  # coarse pixels from where the good photos have it: half the product's size
     farthest_reach: int = 100  # the search grows with its square
     usual_turn: int = 12  # degrees from an angle that a good photo has

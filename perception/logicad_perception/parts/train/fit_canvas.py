@@ -55,7 +55,7 @@ def _scaled(finest: Canvas, view: View, thinnest: float) -> Canvas:
         count, side = patches(finer.inspected(view), PATCH).any((2, 3)).sum(), PATCH / canvas.scale
         most = (
             SETTINGS.most_patches
-            if side > 2 * thinnest
+            if side > 2.5 * thinnest
             else SETTINGS.detailed_patches
             if side > 1.25 * thinnest
             else SETTINGS.product_patches

@@ -20,7 +20,7 @@ from benchmarks.products import folder_of, photos_in
 from logicad_rules import Verdict, load
 from logicad_rules.inspection.batch import inspect_all
 from logicad_rules.inspection.inputs import Input
-from logicad_rules.inspection.inspector import Inspector, Options
+from logicad_rules.inspection.inspector import Inspector
 
 ROUNDS = 5
 PHOTOS = 60
@@ -35,7 +35,7 @@ BATCHES = {
 def ours(inspector, photos):
     start = time.perf_counter()
     for inspection in inspect_all(inspector, (Input(str(path), photo=path) for path in photos)):
-        assert inspection.result.verdict is not Verdict.ERROR, inspection.result.reason
+        assert inspection.verdict is not Verdict.ERROR, inspection.reason
     return time.perf_counter() - start
 
 
@@ -50,7 +50,7 @@ def throughput(patchcore):
     for name, (product, ending) in BATCHES.items():
         found = [path for path in photos_in(folder_of(product)) if path.suffix == ending]
         photos = (found * PHOTOS)[:PHOTOS]
-        inspector = Inspector(load(f"measured/{product}"), Options(references=folder_of(product)))
+        inspector = Inspector(load(f"measured/{product}"), references=folder_of(product))
         # They take turns, so that both meet the same machine. The first round warms them up.
         rounds = [
             (ours(inspector, photos), theirs(patchcore, product, photos) if patchcore else float("nan"))

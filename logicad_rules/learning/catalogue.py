@@ -17,7 +17,7 @@ MOST_MEASURES = 16_000
 
 def all_measures(file: RuleFile) -> tuple[Entry, ...]:
     """Part by part and zone by zone, then the measures of two of them, and then those of the scenery."""
-    if not file.parts:
+    if not (file.parts or file.good):
         raise LogicadError(f"`{file.path}` has no `part` to measure")
     entries = list(islice(_entries(file), MOST_MEASURES + 1))
     if len(entries) > MOST_MEASURES:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from logicad_rules.learning.appearance import find_appearance
 from logicad_rules.learning.counts import find_counts
 from logicad_rules.learning.findings import Findings
 from logicad_rules.learning.kinds import find_kinds
@@ -13,7 +14,7 @@ from logicad_rules.learning.samples import FEWEST, Table
 # With this many, a limit is about a quarter wider than endless photos would make it.
 _ENOUGH = 20
 # Each relies on those before it.
-_STEPS = (find_counts, find_kinds, find_limits)
+_STEPS = (find_counts, find_kinds, find_limits, find_appearance)
 
 
 def find(table: Table) -> Findings:

@@ -14,12 +14,13 @@ from logicad_perception.augmentation import DISTURBANCES
 from logicad_perception.external import measure_detections
 from logicad_perception.image import bit_depth, load_photo
 from logicad_perception.measures.thickness import SLENDER
-from logicad_perception.parts import MeasuredParts, teach
+from logicad_perception.parts import MeasuredParts, held_out, teach
 from logicad_rules import LogicadError, Rules
 from logicad_rules.inspection.batch import with_progress
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.language.declarations import TEXT
 from logicad_rules.language.measures import FOREIGN, SHIFTS
+from logicad_rules.learning.appearance import APPEARANCE_MEASURES
 from logicad_rules.learning.catalogue import all_measures
 from logicad_rules.learning.instances import INSTANCE_MEASURES
 from logicad_rules.learning.photos import Photo, Photos, find_photos
@@ -42,6 +43,7 @@ _AUGMENTED = 24
 _ALWAYS = frozenset(
     {"count", "count_in", "area", "area_in", "kind", "mixed", "length", "breadth", "angle", *SHIFTS}
     | {"center_x", "center_y", "left_edge", "right_edge", "top_edge", "bottom_edge"}
+    | APPEARANCE_MEASURES
 )
 
 
@@ -117,14 +119,16 @@ def measure_samples(rules: Rules, source: PartSource, photos: Photos, side: floa
     )
 
     def measure(number: int, image: Image, given: object) -> Sample | str:
-        photo, found = wanted[number], parts.measure(image, entries, given)
+        photo = wanted[number]
+        as_new = held_out(parts, photo.sha256)
+        found = as_new.measure(image, entries, given)
         if found.flaw and photo in photos.good:
             return found.flaw
         name, augmented = None, {}
         # Detections from a file cannot be made again for a changed picture.
         if number < min(_AUGMENTED, len(photos.good)) and given is None:
             name = list(DISTURBANCES)[number % len(DISTURBANCES)]
-            augmented = _keyed(parts.measure(DISTURBANCES[name](image), entries).values)
+            augmented = _keyed(as_new.measure(DISTURBANCES[name](image), entries).values)
         readings = [_keyed(each) for each in found.readings[1:]]
         return Sample(photo.name, _keyed(found.values), False, name, augmented, readings, found.facts)
 
@@ -153,6 +157,8 @@ def _worth_measuring(
                 return (of("gap", *pair).number(first) or 0) <= 2 * MEETING * side
             case "brightness", _ if file.zones:
                 return True
+            case "unlike" | "missing", [name] if name in file.zones:
+                return False
         return entry.predicate in _ALWAYS or (has_bad and entry.predicate in EXTRA_MEASURES)
 
     @cache

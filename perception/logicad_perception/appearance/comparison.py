@@ -79,7 +79,7 @@ class Appearance:
         return replace(detections, regions=regions, maps=named)
 
     def _territories(self, detections: Detections) -> dict[Detection, Mask]:
-        """The patches that speak of each instance: its own, and the free ones nearby where its part belongs."""
+        """Each instance's patches: its own, and the free ones nearby where its part belongs."""
         found = [
             (one, usual)
             for own, usual in zip(self.signatures, self.usual, strict=True)

@@ -116,7 +116,7 @@ def thumbnails(photo: Image.Image, size: tuple[int, int], steps: Sequence[float]
 
 
 def fit_locator(outline: Floats, reference: Image.Image, good: Sequence[Image.Image]) -> Locator | None:
-    """For the product in a convex `outline` on the reference. None, unless the good photos agree on its shape."""
+    """For a convex `outline` on the reference. None, unless the good photos agree on the product's shape."""
     centre = (outline.min(0) + outline.max(0)) / 2
     outline, areas = outline - centre, (SETTINGS.coarse_area, SETTINGS.fine_area)
     steps = [pixel_side(outline, area) for area in areas]

@@ -77,7 +77,7 @@ class MemoryBank:
         return np.asarray(np.median(self._peaks, 0)[:, None] + 1e-9)
 
     def _relative(self, distances: Floats, held_out: int) -> Floats:
-        """Some places vary more than others among good products. Smoothing lets a patch's neighbours vouch."""
+        """Relative to how much each place varies among good products, and smoothed."""
         usual = self.distances[self.owners != held_out].mean(0)
         share, (wide, narrow) = SETTINGS.local_share, self._blurs
         return np.asarray(

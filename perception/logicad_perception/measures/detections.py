@@ -57,8 +57,9 @@ class Detections:
     notes: Sequence[str] = ()
     # At full resolution, for measures that read fine print. `MeasuredParts` adds it.
     photo: Image.Image | None = None
-    # The located product, as `View.outline`.
+    # Of a located product, on the first reference: all that is inspected, and what of it a zone must show.
     outline: Sequence[tuple[float, float]] = ()
+    core: Sequence[tuple[float, float]] = ()
 
 
 class Detector(Protocol):

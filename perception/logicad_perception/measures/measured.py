@@ -148,7 +148,7 @@ class MeasuredParts:
     def _readings(self, detections: Detections, wanted: set[str]) -> tuple[list[Reading], bool]:
         picks, complete = choices(detections.regions, wanted)
         known: Known = {}
-        view = replace(self._view, outline=detections.outline)
+        view = replace(self._view, outline=detections.core)
         return [Reading(self._file, view, self._poses, detections, pick, known) for pick in picks], complete
 
     def _sources(self, names: Iterable[str | None]) -> set[str]:

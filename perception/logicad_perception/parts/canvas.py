@@ -32,20 +32,21 @@ class Crop(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Product:
-    """Two convex polygons on the first reference: all that is inspected, and the marked parts.
+    """Convex polygons on the first reference: the marked parts, those with the zones, and all of the product.
 
-    `least_seen` is the share of those that every good photo shows.
+    `least_seen` is the share of the marked parts that every good photo shows.
     """
 
     locator: Locator
-    outline: Floats
     marked: Floats
+    core: Floats
+    outline: Floats
     least_seen: float
 
 
 @dataclass(frozen=True)
 class Canvas:
-    """The `product`, or a whole first reference of `width` × `height` pixels, times `scale`, in whole patches."""
+    """The `product`, or all of a first reference of `width` × `height`, times `scale`, in whole patches."""
 
     width: int
     height: int
@@ -64,7 +65,11 @@ class Canvas:
 
     @cached_property
     def outline(self) -> tuple[tuple[float, float], ...]:
-        return tuple((x, y) for x, y in self.product.outline.tolist()) if self.product else ()
+        return tuple((x, y) for x, y in self._polygon.tolist()) if self.product else ()
+
+    @cached_property
+    def core(self) -> tuple[tuple[float, float], ...]:
+        return tuple((x, y) for x, y in self.product.core.tolist()) if self.product else ()
 
     def crop(self, photo: Image.Image) -> Crop:
         if fault := shape_fault(photo.size, (self.width, self.height)):
@@ -76,10 +81,10 @@ class Canvas:
         if not self.product:
             return view.mask(self._whole_frame(size), size)
         frame = Frame(self.shape, self._to_reference, self._to_reference)
-        mask = replace(view, outline=self._polygon.tolist()).mask(frame, size)
+        mask = replace(view, outline=self.outline).mask(frame, size)
         # A patch costs the same however little of the margin it holds.
         squares = patches(mask, PATCH)
-        is_needed = patches(replace(view, outline=self.outline).mask(frame, size), PATCH).any((2, 3))
+        is_needed = patches(replace(view, outline=self.core).mask(frame, size), PATCH).any((2, 3))
         squares[(squares.mean((2, 3)) < 0.3) & ~is_needed] = False
         return mask
 

@@ -1,4 +1,4 @@
-"""How a part, a zone or the rest of the product compares with the good photos. Without those, all are open."""
+"""How a part, a zone or the rest compares with the good photos. Without those, all are open."""
 
 from __future__ import annotations
 

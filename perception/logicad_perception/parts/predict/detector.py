@@ -50,7 +50,8 @@ class PartDetector:
         features = self._backbone.features(pixels, shown) if features is None else features
         maps = appearance.maps(features, in_view, self._held_out) if appearance else None
         flaw = Quality.of(pixels, in_view).flaw(model.quality) or crop.flaw
-        found = Detections(crop.frame, pixels, in_view, {FOREIGN: []}, flaw, outline=model.canvas.outline)
+        found = Detections(crop.frame, pixels, in_view, {FOREIGN: []}, flaw)
+        found = replace(found, outline=model.canvas.outline, core=model.canvas.core)
         if model.classifier:
             odd = maps[0] > appearance.odd if appearance and maps is not None else np.ones_like(shown)
             found = self._with_parts(found, model.classifier, features[DEEP], shown, odd)

@@ -18,7 +18,7 @@ _HEADS = 6
 
 
 def export_backbone(grid: tuple[int, int], *, int8: bool) -> bytes:
-    """A graph from `patches` (n × 14 × 14 × 3 bytes) and their `places` in the grid to two blocks' features."""
+    """From `patches` (n × 14 × 14 × 3 bytes) and their `places` in the grid to two blocks' features."""
     weights = load_file(BACKBONE.weights())
     graph = _Graph()
 

@@ -18,7 +18,7 @@ from logicad_rules.sources import in_order
 def fit_appearance(
     good: Mapping[str, Crop], shown: Mask, backbone: Backbone, detector: PartDetector
 ) -> Appearance:
-    """Each photo comes under its hash. While there is room, the bank also gets a copy of it in other light."""
+    """Each photo comes under its hash. While there is room, the bank gets a copy in other light too."""
     crops, rigid = list(good.values()), detector.model.canvas.product is not None
     room = SETTINGS.most_pictures if rigid else max(len(crops), SETTINGS.most_pairs // int(shown.sum()) ** 2)
     owners = np.tile(np.arange(len(crops)), 2)[: min(room, SETTINGS.most_pictures)]

@@ -100,7 +100,8 @@ def _fit_product(
     zones = [
         each
         for each in map(corners, references.zones)
-        if least_seen(each) > 0.999 or not shared(each, outline)
+        if least_seen(each) > 0.999 or not shared(each, marked)
     ]
-    whole = np.concatenate([outline, *zones, *map(corners, references.view.inspect)]).clip(0, size)
-    return Product(locator, convex(whole), marked, least_seen(marked))
+    core = convex(np.concatenate([marked, *zones]).clip(0, size))
+    whole = convex(np.concatenate([outline, core, *map(corners, references.view.inspect)]).clip(0, size))
+    return Product(locator, marked, core, whole, least_seen(marked))

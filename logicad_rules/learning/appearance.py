@@ -1,0 +1,150 @@
+"""Limits on how the parts and the rest of the product look, and on where the product lies.
+
+Each good photo was measured as if it were new, against the others. The limits rest on quantiles, so that a
+stray among the photos does not move them.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from statistics import median, quantiles, stdev
+
+from logicad_rules.learning.findings import Findings, Heading, spoken
+from logicad_rules.learning.samples import FEWEST, Table
+from logicad_rules.learning.spread import rounded
+from logicad_rules.learning.terms import Measured, Range, of
+
+_MAPS = ("unlike", "missing")
+_POSE = ("product_x", "product_y", "product_angle")
+APPEARANCE_MEASURES = frozenset(
+    {*_MAPS, *(f"{each}_rest" for each in _MAPS), "discolour", "misprint", "turn", *_POSE}
+)
+
+# A score's logarithm may lie this many deviations above its median. What is missing mostly looks unlike the
+# good photos too, and dust lies around the parts, so those two scores each get more.
+_DEVIATIONS, _LENIENCE = 2.5, 1.5
+# Twenty photos tell a deviation only roughly, so it is averaged with the one that products tend to have.
+_USUAL_DEVIATION = 0.15
+# A good product's worst patch scores about 1. A part that was calmer than that so far need not stay so.
+_LEAST_SCORE = 1.15
+# In ΔE and in correlation, what other light and a slip of the outline can do however steady the photos are.
+_LEAST_COLOUR, _LEAST_MISPRINT = 4.5, 0.15
+# A part whose good photos correlate worse than 1 less this has no one print.
+_STEADY_PRINT = 0.15
+# A photo is odd at this many times a limit.
+_ODD = 1.5
+# The product keeps its place or angle if so many deviations come to less than the most, which are a share of
+# the photo and degrees. It may always move by a share of its size, and turn a little.
+_POSE_DEVIATIONS, _MOST_SHIFT, _MOST_TURN, _LEAST_SHIFT, _LEAST_TURN = 6, 0.35, 45, 0.5, 20
+
+
+def find_appearance(table: Table, findings: Findings) -> None:
+    def limit(heading: Heading, term: Measured, bound: Callable[[Sequence[float]], float]) -> None:
+        _limit(table, findings, heading, term, bound)
+
+    for part in table.file.parts.values():
+        if not part.selection:
+            name, what, when = part.name, spoken(part.name), table.presence([part.name])
+            there = (Range(of("area", name), 0.001),) if part.bulk else (Range(of("count", name), 1),)
+            _find_print(table, findings, name, Heading("", "", when))
+            limit(
+                Heading(f"{name}_colour", f"The {what} has its usual colour", there),
+                of("discolour", name),
+                _colour,
+            )
+            looks = Heading(f"{name}_looks", f"The {what} looks like the good ones", there)
+            for lenience, measure in enumerate(_MAPS):
+                limit(looks, of(measure, name), _score(lenience))
+    has_parts = bool(table.file.parts)
+    rest = Heading("product_looks", f"The {'rest of the ' * has_parts}product looks like the good ones")
+    for lenience, measure in enumerate(_MAPS):
+        limit(rest, of(f"{measure}_rest"), _score(lenience + has_parts))
+    _find_pose(table, findings)
+
+
+def _limit(
+    table: Table,
+    findings: Findings,
+    heading: Heading,
+    term: Measured,
+    bound: Callable[[Sequence[float]], float],
+) -> None:
+    values = {each.name: value for each in table.samples if (value := term.number(each.values)) is not None}
+    if len(values) < FEWEST:
+        return
+    high, usual = bound(list(values.values())), median(values.values())
+    # In other light or sharpness, a typical good photo must still have half of its room.
+    for augmentation in {each.augmentation for each in table.samples} - {None}:
+        moved = [
+            term.number(each.augmented) or 0 for each in table.samples if each.augmentation == augmentation
+        ]
+        high = max(high, median(moved) * high / (usual + (high - usual) / 2)) if len(moved) > 2 else high
+    seen = f"median {usual:.2f}, at most {max(values.values()):.2f}, n = {len(values)}"
+    findings.add(heading, rounded(Range(term, high=high), high / 10), seen)
+    odd = [
+        each
+        for each in table.samples
+        if not each.trusted and values.get(each.name, 0) > _ODD * each.tolerance * high
+    ]
+    odd.sort(key=lambda each: -values[each.name])
+    findings.name_odd(
+        {
+            each.name: f"`{term}` is {values[each.name]:.2f}, not about {usual:.2f}"
+            for each in odd[: table.exceptions]
+        }
+    )
+
+
+def _score(lenience: int) -> Callable[[Sequence[float]], float]:
+    def bound(values: Sequence[float]) -> float:
+        usual, more = max(median(values), 0.01), lenience * _LENIENCE
+        deviation = (math.log(max(_high(values), usual) / usual) + _USUAL_DEVIATION) / 2
+        return max(
+            usual * math.exp((_DEVIATIONS + more) * deviation),
+            _LEAST_SCORE * math.exp(more * _USUAL_DEVIATION),
+        )
+
+    return bound
+
+
+def _colour(values: Sequence[float]) -> float:
+    return math.hypot(_LEAST_COLOUR, 2 * _high(values))
+
+
+def _high(values: Sequence[float]) -> float:
+    """The value that lies one deviation above the median, if they are normal."""
+    return quantiles(values, n=6, method="inclusive")[-1]
+
+
+def _find_print(table: Table, findings: Findings, part: str, guarded: Heading) -> None:
+    misprints = [float(each) for each in table.column("misprint", part)]
+    if (
+        not table.is_single(table.file.parts[part])
+        or len(misprints) < FEWEST
+        or _high(misprints) > _STEADY_PRINT
+    ):
+        return
+    what = spoken(part)
+    if table.usual("turn", part) == 0:
+        upright = guarded._replace(name=f"{part}_upright", text=f"The {what} is the right way up")
+        findings.add(upright, Range(of("turn", part), 0, 0), f"always, n = {len(misprints)}")
+        turned = [each for each in table.samples if each.values.get(of("turn", part))]
+        findings.name_odd({each.name: f"`{part}` is turned" for each in turned})
+    heading = guarded._replace(name=f"{part}_print", text=f"The {what} has its usual print")
+    _limit(table, findings, heading, of("misprint", part), lambda values: _LEAST_MISPRINT + 2 * _high(values))
+
+
+def _find_pose(table: Table, findings: Findings) -> None:
+    size = math.sqrt(sum(table.typical(of("area", part.name)) for part in table.parts if not part.selection))
+    place = Heading("product_place", "The product lies where it usually does")
+    angle = Heading("product_angle", "The product is turned as it usually is")
+    for measure in _POSE:
+        heading, least, most = (
+            (angle, _LEAST_TURN, _MOST_TURN)
+            if measure == "product_angle"
+            else (place, max(_LEAST_SHIFT * size, table.side / 10), _MOST_SHIFT * table.side)
+        )
+        values = [float(each) for each in table.column(measure)]
+        if len(values) >= FEWEST and _POSE_DEVIATIONS * stdev(values) < most:
+            usual, reach = median(values), max(_POSE_DEVIATIONS * stdev(values), least)
+            seen = f"seen {min(values):.3g} .. {max(values):.3g}, n = {len(values)}"
+            findings.add(heading, rounded(Range(of(measure), usual - reach, usual + reach), reach), seen)

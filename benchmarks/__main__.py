@@ -6,12 +6,14 @@ LOGICAD_DATA=DIR ANOMALIB_PYTHON=PYTHON python -m benchmarks
 import subprocess
 import sys
 
-from benchmarks.products import data_folder
+from tests.real_products import data_folder
 
 RUNS = (
     "accuracy products disturbed small fp32",
-    "learning --disturbed",
-    "photos",
+    "products --disturbed --speed --peers",
+    "products --no-marks",
+    "products --bad 5",
+    "recorded",
     "engine",
     "analysis",
     "language_model",

@@ -6,72 +6,28 @@ The juice bottle's good test photos are MVTec's `validation/good`, standing in f
 """
 
 import argparse
-import csv
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
 
 from sklearn.metrics import f1_score, roc_auc_score
 
-from benchmarks.products import FITTING, FOLDERS, data_folder, folder_of, photos_in
-from logicad_perception.augmentation import compressed, halved, lit, moved
-from logicad_perception.image import load_photo
-from logicad_perception.parts import teach
-from logicad_rules import Verdict, load
+from logicad_rules import Verdict
+from tests.real_products import (
+    DISTURBANCES,
+    FITTING,
+    FOLDERS,
+    data_folder,
+    defects,
+    fits,
+    folder_of,
+    labelled,
+    results,
+    violated,
+)
 
 FOREIGN = "closed(parts)"
-DISTURBANCES = {
-    "25 % darker": partial(lit, factor=0.75),
-    "25 % brighter": partial(lit, factor=1.25),
-    "shifted 3 %": partial(moved, shift=0.03),
-    "shifted -3 %": partial(moved, shift=-0.03),
-    "turned 2°": partial(moved, degrees=2),
-    "turned -2°": partial(moved, degrees=-2),
-    "half size": halved,
-    "JPEG 70": compressed,
-}
-
-
-@cache
-def defects():
-    with (data_folder() / "defects.csv").open(encoding="utf-8") as file:
-        labels = {data_folder() / row["path"]: row["defects"] for row in csv.DictReader(file)}
-    for path in photos_in(folder_of("screws_block")):
-        labels[path] = path.parent.name.removeprefix("good")
-    return {path: [defect for defect in label.split(";") if defect] for path, label in labels.items()}
-
-
-def labelled(folder):
-    return tuple(path for path in photos_in(folder) if path in defects())
 
 
 def small(product, kind=""):
     return labelled(data_folder() / "mvtec_loco_small" / product / "test" / kind)
-
-
-@cache
-def results(product, photos, disturbance=None, fp32=False):
-    rules = load(f"measured/{product}")
-    parts = teach(rules, folder_of(product), fp32=fp32)
-
-    def check(path):
-        photo = load_photo(path)
-        return rules.check(parts.observe(DISTURBANCES[disturbance](photo) if disturbance else photo).facts)
-
-    with ThreadPoolExecutor(3) as pool:
-        return dict(zip(photos, pool.map(check, photos), strict=True))
-
-
-def violated(result):
-    return {rule for violation in result.violations for rule in violation.rules}
-
-
-def fits(path, result):
-    """Each labelled defect is named by a rule that fits it. For screws, so are exactly the empty corners."""
-    if defects()[path] == ["missing_screw"]:
-        corners = zip(("1_1", "1_2", "2_1", "2_2"), path.stem[-4:], strict=True)
-        empty = {f"count_in(screw, corner_{corner}, 0)" for corner, present in corners if present == "0"}
-        return empty == {fact for each in result.violations for fact in each.facts if "foreign" not in fact}
-    return all(violated(result) & FITTING[defect] for defect in defects()[path])
 
 
 def only_fits(path, result):

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from benchmarks.accuracy import defects, fits, labelled, results
-from benchmarks.products import folder_of
+from tests.real_products import defects, fits, folder_of, labelled, results
 
 pytestmark = pytest.mark.slow
 

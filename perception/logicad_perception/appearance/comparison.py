@@ -89,7 +89,7 @@ class Appearance:
             return {}
         covers = np.array([_cover(one, self.bank.shown) for one, _ in found])
         owners: Labels = np.where(covers.max(0) > SETTINGS.least_cover, covers.argmax(0), -1)
-        places = np.stack(np.indices(owners.shape)[::-1], -1) + 0.5
+        places = np.moveaxis(np.indices(owners.shape)[::-1], 0, -1) + 0.5
         away = [
             np.where(usual, np.linalg.norm(places - one.shape.center / PATCH, axis=2), np.inf)
             for one, usual in found

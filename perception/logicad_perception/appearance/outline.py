@@ -31,12 +31,14 @@ def with_unmarked(marked: Floats, views: Sequence[tuple[Thumbnail, Affine]], fai
     shape, to_reference = first.pixels.shape[:2], first.from_photo.inverse
     cuts = (to_reference.then(pose).then(each.from_photo).cut(each.pixels, shape) for each, pose in views)
     mean = sum(edges_of(each, faint)[..., :6] for each in cuts) / len(views)
-    steady = (np.linalg.norm(mean, axis=2) > SETTINGS.steady_edge).astype(np.uint8)
-    grown = cv2.fillConvexPoly(np.zeros(shape, np.uint8), first.from_photo(marked).astype(np.int32), (1,))
+    steady: Mask = (np.linalg.norm(mean, axis=2) > SETTINGS.steady_edge).astype(np.uint8)
+    grown: Mask = cv2.fillConvexPoly(
+        np.zeros(shape, np.uint8), first.from_photo(marked).astype(np.int32), (1,)
+    )
     # The marked parts' own edges are blurred beyond them, and are nothing new.
     rim, outline = cv2.dilate(grown, disc(3)), marked
     grown, steady = rim, cv2.dilate(steady, disc(1))
-    while (wider := grown | (cv2.dilate(grown, disc(1)) & steady)).sum() > grown.sum():
+    while (wider := grown | np.bitwise_and(cv2.dilate(grown, disc(1)), steady)).sum() > grown.sum():
         grown = wider
         added = _points(cv2.erode(grown, disc(2)) > rim)
         trial = convex(np.concatenate([marked, to_reference(added)]))

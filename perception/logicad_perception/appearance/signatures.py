@@ -104,7 +104,7 @@ def _cut(pixels: Pixels, one: Detection, extent: Floats, angle: float) -> Floats
     turn = wrap(one.shape.angle, one.period, angle) if one.period else angle
     # Thrice as fine at first, so that thin strokes are averaged and not missed.
     fine = Affine.of(1 / 3, 0, -size / 2).then(Affine.of(step, turn, one.shape.center))
-    grey = cv2.cvtColor(fine.cut(pixels, 3 * size[::-1]), cv2.COLOR_RGB2GRAY).astype(np.float32)
+    grey: Floats = cv2.cvtColor(fine.cut(pixels, 3 * size[::-1]), cv2.COLOR_RGB2GRAY).astype(np.float32)
     grey = cv2.GaussianBlur(cv2.resize(grey, size.tolist(), interpolation=cv2.INTER_AREA), (0, 0), 0.6)
     return np.subtract(grey, cv2.GaussianBlur(grey, (0, 0), SETTINGS.print_shading))
 

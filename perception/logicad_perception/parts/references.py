@@ -74,7 +74,7 @@ class References:
             "parts": [(part.name, part.bulk, part.kinds is not None) for part in self.parts],
             "photos": [(photo.sha256, boxes_of(photo)) for photo in self.photos],
             "clips": [self.view.inspect, self.view.ignore, self.zones],
-            "bits": [each.bits for each in (*self.photos, *self.good)[:1]],
+            "bits": (self.photos or self.good)[0].bits,
             "good": [each.pin for each in self.good],
         }
 

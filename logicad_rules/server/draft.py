@@ -6,8 +6,10 @@ from functools import cached_property
 from pathlib import Path
 
 from logicad_rules import Rules
+from logicad_rules.analysis.editing.index import Index
 from logicad_rules.errors import needing
 from logicad_rules.language.includes import Sources
+from logicad_rules.language.text import decode, tidy
 from logicad_rules.line.folder import Folder, Stamps
 from logicad_rules.server.markup import Markup
 from logicad_rules.server.photos import Photos
@@ -15,7 +17,10 @@ from logicad_rules.server.photos import Photos
 
 @dataclass(frozen=True)
 class Draft:
-    """The `text` for the file at `path`, and those of the `includes` that a rename went through."""
+    """The `text` for the file at `path`, and those of other files that a rename went through.
+
+    `includes` has them by their real paths.
+    """
 
     folder: Folder
     path: Path
@@ -36,8 +41,19 @@ class Draft:
         declarations = Sources([], read).declarations(self.path, read(self.path))
         return Markup(self.text, [each for each in declarations if each.span.source.path != self.path])
 
-    def with_text(self, text: str) -> "Draft":
-        return replace(self, text=text)
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.path, self.folder.reader(Stamps(), self.texts))
+
+    def with_texts(self, texts: Mapping[Path, str]) -> "Draft":
+        changed = {path.resolve(): text for path, text in texts.items()}
+        text = changed.pop(self.path.resolve(), self.text)
+        return replace(self, text=text, includes={**self.includes, **changed})
+
+    def for_file(self, path: Path) -> "Draft":
+        """Another product's rule file, as it would be with this draft saved."""
+        text = self.folder.reader(Stamps(), self.texts)(path)
+        return Draft(self.folder, path, tidy(decode(text, path)), self.texts)
 
     def load(self, stamps: Stamps | None = None) -> Rules:
         """With every check that the line makes short of teaching, which `Drafts.save` adds."""

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from logicad_rules import Inspection, Inspector, LoadError, LogicadError
+from logicad_rules.analysis.editing.lexicon import keywords
 from logicad_rules.errors import needing
 from logicad_rules.inspection.inputs import Input
-from logicad_rules.language.diagnostics import Diagnostic
 from logicad_rules.line.folder import Stamps
 from logicad_rules.line.products import Product, Products
 from logicad_rules.line.teaching import teaching
+from logicad_rules.server.assisting import placed
 from logicad_rules.server.changes import leftovers
 from logicad_rules.server.checking import external_of
 from logicad_rules.server.draft import Draft
@@ -77,19 +78,24 @@ class Drafts:
         rules = draft.load()
         if product.inspector or draft.markup.rule_count:
             self.inspector(draft)
+        users = {other: path for path in draft.texts for other in self._files.users_of(path, but=product)}
+        for other, path in users.items():
+            try:
+                draft.for_file(other.path).load()
+            except LogicadError as error:
+                reason = draft.folder.plainly(error)
+                raise LogicadError(f"`{other.name}` includes `{path.name}` too: {reason}") from None
         included = {source.path.resolve() for source in rules.file.sources}
-        texts = {path: text for path, text in draft.texts.items() if path.resolve() in included}
-        for path in texts:
-            for other in self._files.users_of(path, but=product):
-                try:
-                    Draft(draft.folder, other.path, self._files.read(other.path).text, texts).load()
-                except LogicadError as error:
-                    reason = draft.folder.plainly(error)
-                    raise LogicadError(f"`{other.name}` includes `{path.name}` too: {reason}") from None
         written = self._files.write(
-            texts, lambda path, now: now.version == version if path == draft.path else now.text == were[path]
+            {
+                path: text
+                for path, text in draft.texts.items()
+                if path.resolve() in included or self._files.users_of(path, but=product)
+            },
+            lambda path, now: now.version == version if path == draft.path else now.text == were[path],
         )
-        product.reload()
+        for each in (product, *users):
+            each.reload()
         return written[draft.path]
 
     def inspector(self, draft: Draft) -> Inspector:
@@ -102,13 +108,11 @@ class Drafts:
 
 def _outline(draft: Draft, stamps: Stamps) -> dict[str, Any]:
     markup, references = draft.markup, list(_references(draft, stamps))
-    rules, problems = None, []
-    diagnostics: Sequence[Diagnostic] = ()
+    rules, problems, left = None, [], None
     try:
         rules = draft.load(stamps)
     except LoadError as error:
-        diagnostics = error.diagnostics
-        problems = [_problem(each, draft) for each in diagnostics]
+        problems, left = [placed(each, draft) for each in error.diagnostics], leftovers(draft)
     except LogicadError as error:
         problems = [{"message": draft.folder.plainly(error)}]
     return {
@@ -120,7 +124,8 @@ def _outline(draft: Draft, stamps: Stamps) -> dict[str, Any]:
         "written": markup.rule_count,
         "external": external_of(rules) if rules else [],
         "problems": problems,
-        "leftovers": leftovers(draft, diagnostics),
+        "leftovers": left,
+        "keywords": [word for words in keywords().values() for word in words],
     }
 
 
@@ -131,11 +136,3 @@ def _references(draft: Draft, stamps: Stamps) -> Iterator[dict[str, Any]]:
         sha256 = draft.photos.sha256(photo)
         is_replaced = bool(pin and sha256 and not sha256.startswith(pin.lower()))
         yield {"photo": photo, "sha256": sha256, "is_replaced": is_replaced, "marks_file": marks_file}
-
-
-def _problem(diagnostic: Diagnostic, draft: Draft) -> dict[str, Any]:
-    span, message, hint = diagnostic.span, *map(draft.folder.plainly, (diagnostic.message, diagnostic.help))
-    if span.source.path != draft.path:
-        return {"message": f"`{span.source.path.name}`, line {span.line}: {message}", "help": hint}
-    place = {"line": span.line, "column": span.column, "length": span.end - span.start}
-    return {"message": message, "help": hint, **place}

@@ -12,6 +12,7 @@ from logicad_rules import LogicadError, limits
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.language.text import tidy
 from logicad_rules.line.products import Products
+from logicad_rules.server.assisting import assistance, warnings
 from logicad_rules.server.changes import Change, changed
 from logicad_rules.server.checking import named, result_of
 from logicad_rules.server.draft import Draft
@@ -51,6 +52,10 @@ class Wish(Texts, Change):
     pass
 
 
+class AtOffset(Texts):
+    offset: int = Field(ge=0)
+
+
 class OnReference(Texts):
     photo: str
 
@@ -70,7 +75,10 @@ class Saving(Texts):
 
 def draft_of(products: Products, product: str, texts: Texts) -> Draft:
     folder = products.folder
-    includes = {folder.readable(folder.root / name): tidy(each.text) for name, each in texts.includes.items()}
+    includes = {
+        folder.readable(folder.root / name).resolve(): tidy(each.text)
+        for name, each in texts.includes.items()
+    }
     return Draft(folder, named(products, product).path, tidy(texts.text), includes)
 
 
@@ -137,7 +145,7 @@ def editing_routes(products: Products) -> APIRouter:
 
     @routes.put("/rules")
     def save_rules(product: str, saving: Saving) -> RuleText:
-        were = {folder.root / name: each.was for name, each in saving.includes.items()}
+        were = {(folder.root / name).resolve(): each.was for name, each in saving.includes.items()}
         return drafts.save(
             named(products, product), draft_of(products, product, saving), saving.version, were
         )
@@ -148,8 +156,9 @@ def editing_routes(products: Products) -> APIRouter:
 
     @routes.post("/change")
     def change(product: str, wish: Wish) -> dict[str, Any]:
-        draft = changed(draft_of(products, product, wish), wish)
-        names = {path: os.path.relpath(path, folder.root) for path in draft.includes}
+        others = [each.path for each in products if each.path != path_of(product)]
+        draft = changed(draft_of(products, product, wish), wish, others)
+        names = {path: os.path.relpath(path, folder.root.resolve()) for path in draft.includes}
         includes = {
             name: Included(
                 text=draft.includes[path],
@@ -158,6 +167,14 @@ def editing_routes(products: Products) -> APIRouter:
             for path, name in names.items()
         }
         return drafts.outline(draft) | {"includes": includes}
+
+    @routes.post("/assist")
+    def assist(product: str, at: AtOffset) -> dict[str, Any]:
+        return assistance(draft_of(products, product, at), at.offset)
+
+    @routes.post("/lint")
+    def lint(product: str, texts: Texts) -> list[dict[str, Any]]:
+        return warnings(draft_of(products, product, texts))
 
     @routes.post("/masks")
     def masks(product: str, on: OnReference) -> list[dict[str, Any]]:

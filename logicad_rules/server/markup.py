@@ -5,13 +5,14 @@ It works on the syntax tree, so boxes can be drawn while a rule still has a mist
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
 from logicad_rules import LogicadError
+from logicad_rules.analysis.editing.lexicon import NAME, masked
 from logicad_rules.language.diagnostics import Source, Span
 from logicad_rules.language.includes import portable
 from logicad_rules.language.parse import parse
@@ -20,7 +21,6 @@ from logicad_rules.language.words import Words, normalise
 
 Corner = Annotated[float, Field(allow_inf_nan=False, gt=-1e6, lt=1e6)]
 
-_NAME = re.compile(r"[^\W\d][\w\u0300-\u036f\u0900-\u0eff]*")
 _NOT_IN_A_NAME = re.compile(r"[^\w\u0300-\u036f\u0900-\u0eff]+")
 _EACH_USE = (
     'part {0}: s\nzone {0} at 1 follows {0}\nreference "": x at 1 {0} {0} at 1\nrule r: kind({0}) = {0}'
@@ -67,7 +67,7 @@ def as_name(words: str) -> str:
     uses = [each.kind for each in parse(Source(Path(), _EACH_USE.format(word)), [])]
     if uses == ["part", "zone", "reference", "rule"]:
         return word
-    return f"{word}_" if _NAME.fullmatch(word) else f"_{word}"
+    return f"{word}_" if NAME.fullmatch(word) else f"_{word}"
 
 
 def quoted(photo: str) -> str:
@@ -278,7 +278,7 @@ class Markup:
 
     def _mentions(self, name: str, *but: Phrase) -> bool:
         rest = (each for each in (*self._declarations, *self.included) if each.kind != "product")
-        return mentions("\n".join(each.span.text for each in rest if each not in but), [name])
+        return _mentions("\n".join(each.span.text for each in rest if each not in but), name)
 
     def _declare(self, kind: str, line: str) -> "Markup":
         for earlier in reversed(_ORDER[: _ORDER.index(kind) + 1]):
@@ -332,15 +332,14 @@ def _comments(code: str) -> Iterator[str]:
 
 
 def same(one: str, other: str) -> bool:
-    return mentions(other, [one])
+    return _mentions(other, one)
 
 
-def mentions(code: str, names: Iterable[str]) -> bool:
+def _mentions(code: str, name: str) -> bool:
     """Outside comments and strings, in any spelling."""
     words = Words()
-    for name in names:
-        words.add(name)
-    return any(map(words.find, set(_NAME.findall(re.sub(r'"(?:\\"|[^"\n])*"|#.*', "", code)))))
+    words.add(name)
+    return any(map(words.find, set(NAME.findall(masked(code)))))
 
 
 def _encloses(outer: Drawn, inner: Drawn) -> bool:

@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from logicad_rules import Inspector
+from logicad_rules.analysis.editing.learned import checksum
 
 
 def photo(places=(50, 150, 250), size=(400, 300)):
@@ -47,3 +48,9 @@ def with_detector(rules):
         ]
 
     return Inspector(rules, detector=detect if rules.file.parts else None)
+
+
+def tagged(heading, lines):
+    """A rule as `learn` writes it."""
+    body = "".join(f"\n{line}" for line in lines)
+    return f"{heading}  # learned {checksum(heading + body)}{body}\n"

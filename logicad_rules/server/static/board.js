@@ -24,6 +24,7 @@ export class Board {
   }
 
   show(scene) {
+    if (JSON.stringify(scene) === JSON.stringify(this.#scene)) return;
     this.#scene = scene;
     this.#paint();
   }

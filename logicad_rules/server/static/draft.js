@@ -3,7 +3,7 @@ import { ask, patiently } from "./api.js";
 import { after } from "./boxes.js";
 import { History } from "./history.js";
 
-const NO_OUTLINE = { text: null, references: [], boxes: [], written: 0, problems: [], leftovers: null };
+const NO_OUTLINE = { text: null, references: [], boxes: [], written: 0, problems: [], leftovers: null, keywords: [] };
 const PAUSE_MILLISECONDS = 350;
 
 export class Draft {

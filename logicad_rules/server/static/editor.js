@@ -1,6 +1,7 @@
 // The text of the rules, and the list of its mistakes.
 import { $, counted, element, fillWith, prose } from "./dom.js";
 import { draft } from "./drafts.js";
+import { warningsOf } from "./linting.js";
 import { page } from "./page.js";
 import { paint } from "./painting.js";
 
@@ -31,8 +32,8 @@ function showText(wanted) {
   text.setRangeText(wanted.slice(head, wanted.length - tail), head, shown.length - tail, "preserve");
 }
 
-const listed = ({ line, column, message, help }) =>
-  element("button", { onclick: () => line && goTo(line, column) },
+const listed = ({ line, column, message, help, severity = "error" }) =>
+  element("button", { className: `severity-${severity}`, onclick: () => line && goTo(line, column) },
     line && element("b", {}, `Line ${line}: `), prose(message), help && element("p", { className: "dim" }, prose(help)));
 
 function offer({ names, rules }) {
@@ -42,15 +43,17 @@ function offer({ names, rules }) {
 
 page.on("change", () => {
   const own = draft();
-  const { problems, written, leftovers } = own.outline;
+  const { problems, written, leftovers, keywords } = own.outline;
   showText(own.text);
   $("#rules").ariaBusy = !own.isSettled;
   text.readOnly = own.isRewriting || Boolean(own.unreadable && !own.text);
-  paint($("#painted"), own.text, own.outline.text === own.text ? problems : []);
+  paint($("#painted"), own.text, own.outline.text === own.text ? problems : [], keywords);
   const all = own.unreadable ? [{ message: own.unreadable }] : problems;
   const summary = !own.isSettled ? "Checking…" : written ? `No mistakes · ${counted(written, "rule")}` : "No rules yet";
-  fillWith($("#problems"), [all, leftovers, all.length || summary], () =>
-    (all.length ? [leftovers && offer(leftovers), ...all.map(listed)] : [element("p", { className: "dim" }, summary)]));
+  const warnings = warningsOf(own);
+  fillWith($("#problems"), [all, leftovers, all.length || summary, warnings], () => (all.length
+    ? [leftovers && offer(leftovers), ...all.map(listed)]
+    : [element("p", { className: "dim" }, summary), ...warnings.map(listed)]));
 });
 
 text.oninput = () => draft().type(text.value);

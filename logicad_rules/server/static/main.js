@@ -7,6 +7,7 @@ import "./live.js";
 import "./archive.js";
 import "./replay.js";
 import "./editor.js";
+import "./assist.js";
 import "./saving.js";
 import { $$ } from "./dom.js";
 import { draft } from "./drafts.js";

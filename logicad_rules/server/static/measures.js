@@ -17,12 +17,12 @@ function gauge({ value, low, high }) {
     shape("circle", { cx: percent(place(value)), cy: 7, r: 5 }));
 }
 
-export function measuresTable(measurements) {
-  const row = (tag, properties, ...cells) => element("tr", properties, ...cells.map((cell) => element(tag, {}, cell)));
+export function limits(measurements) {
+  const cell = (text) => element("span", {}, text);
   const distinct = new Map(measurements.map((each) => [`${each.term} ${each.limit}`, each]));
-  return element("table", {},
-    row("th", {}, "Measure", "Value", "Must be", ""),
+  return element("div", { className: "limits" },
+    element("div", { className: "dim" }, ...["Measure", "Value", "Must be"].map(cell)),
     ...[...distinct.values()].sort((one, other) => one.ok - other.ok).map((each) =>
-      row("td", { className: each.ok ? "normal" : "anomalous" },
-        each.term, `${Number(each.value.toPrecision(10))}`, each.limit.replace(/^(=|in) /, ""), gauge(each))));
+      element("div", { className: each.ok ? "normal" : "anomalous" },
+        cell(each.term), element("b", {}, `${Number(each.value.toPrecision(6))}`), cell(each.limit), gauge(each))));
 }

@@ -1,6 +1,6 @@
 // One result: its verdict, its picture, and what the service says of it.
 import { element, prose } from "./dom.js";
-import { measuresTable } from "./measures.js";
+import { limits } from "./measures.js";
 import { Picture } from "./picture.js";
 
 const OUTDATED = "The rules have changed since this was checked.";
@@ -49,7 +49,7 @@ export class ResultView {
     this.#picture.show(overlay && `data:image/jpeg;base64,${overlay}`, places);
     this.#said.replaceChildren(...[
       ...findings.map((finding) => this.#finding(finding, placed.indexOf(finding) + 1)),
-      measurements && card(measuresTable(measurements)),
+      measurements && card(limits(measurements)),
       facts.length && card(element("details", {}, element("summary", {}, "Facts"),
         ...facts.map((fact) => element("p", {}, element("code", {}, fact))))),
     ].filter(Boolean));

@@ -2,99 +2,36 @@
 
 import re
 import textwrap
-import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple
 
 from logicad_rules import Rules
+from logicad_rules.analysis.editing.learned import (
+    COMMENT,
+    NAMES,
+    NAMES_LINE,
+    TAG,
+    Edit,
+    Paragraph,
+    checksum,
+    edited,
+    learned_paragraphs,
+)
 from logicad_rules.language.parse import parse
 from logicad_rules.language.words import normalise
 from logicad_rules.learning.findings import Condition, Heading
 from logicad_rules.learning.terms import ForAll
 from logicad_rules.learning.user_rules import UserRules
 
-# A learned paragraph has a checksum of itself on its first line. An edit makes it the user's.
-_TAG = "  # learned "
-_PARAGRAPH = re.compile(
-    rf"^((rule|example) (\S+) .*){_TAG}([0-9a-f]{{4}})"
-    r"((?:(?:\n#.*)*\n(?:[ \t]+\S.*|part \S+ = .*|allow foreign))*)$\n*",
-    re.M,
-)
-_HEADER = re.compile(rf"^(# From (\d+) good photos?\.){_TAG}([0-9a-f]{{4}})((?:\n#.*)*)\n*", re.M)
-_COMMENT = re.compile(r"\n[ \t]*#.*")
+_HEADER = re.compile(rf"^(# From (\d+) good photos?\.){TAG}([0-9a-f]{{4}})((?:\n#.*)*)\n*", re.M)
 # Any rule that was once learned, though it be edited or commented out.
 _TAGGED_RULE = re.compile(r"^[# \t]*rule (\w+) .*# learned [0-9a-f]{4}", re.M)
-_NAMES = "# Learned so far: "
-_NAMES_LINE = re.compile(rf"^{_NAMES}(.*)\n*", re.M)
 _ADVICE = (
     "# `learn` writes each tagged rule afresh. Edit one, and it is yours. Delete one, and it stays away",
     "# for as long as its name is listed here.",
 )
-
-Edit = tuple[int, int, str]
-
-
-def edited(text: str, edits: Iterable[Edit]) -> str:
-    """Each edit replaces the text from its start to its end. Those at one place keep their order."""
-    for start, end, new in sorted(edits, key=lambda edit: edit[:2])[::-1]:
-        text = text[:start] + new + text[end:]
-    return text
-
-
-class Paragraph(NamedTuple):
-    """A learned rule or example that nobody has edited. `end` lies past the blank lines that follow it."""
-
-    keyword: str
-    name: str
-    start: int
-    end: int
-    lines: str
-
-
-def learned_paragraphs(text: str) -> list[Paragraph]:
-    """A comment on a line of its own is no edit."""
-    return [
-        Paragraph(each[2], each[3], *each.span(), each[5])
-        for each in _PARAGRAPH.finditer(text)
-        if each[4] == _checksum(each[1] + _COMMENT.sub("", each[5]))
-    ]
-
-
-def forgotten(text: str, paragraphs: Collection[Paragraph]) -> str:
-    """Without these paragraphs, and such that they can be learned again."""
-    gone = {each.name for each in paragraphs if each.keyword == "rule"}
-    edits = [(each.start, each.end, "") for each in paragraphs]
-    for line in _NAMES_LINE.finditer(text):
-        edits.append(
-            (*line.span(1), ", ".join(name for name in re.findall(r"\w+", line[1]) if name not in gone))
-        )
-    return edited(text, edits)
-
-
-def retagged(before: str, after: str, renamed: Mapping[str, str]) -> str:
-    """`after` is `before` with parts, kinds or zones `renamed`. What was learned stays learned."""
-    untouched = {each.start for each in learned_paragraphs(before)}
-    pairs = zip(_PARAGRAPH.finditer(before), _PARAGRAPH.finditer(after), strict=True)
-
-    def rename(names: str) -> str:
-        for old, new in renamed.items():
-            names = re.sub(rf"(?<![^\W_]){re.escape(old)}(?![^\W_])", new, names)
-        return names
-
-    edits: list[Edit] = []
-    for old, new in pairs:
-        if old.start() in untouched:
-            edits.append((*new.span(4), _checksum(new[1] + _COMMENT.sub("", new[5]))))
-    # A deleted or edited rule would be learned under the new name, so that is listed as well.
-    fresh = {normalise(each.name) for each in learned_paragraphs(before)}
-    for line in _NAMES_LINE.finditer(after):
-        names = re.findall(r"\w+", line[1])
-        names += [rename(name) for name in names if normalise(name) not in fresh]
-        edits.append((*line.span(1), ", ".join(dict.fromkeys(names))))
-    return edited(after, edits)
 
 
 class Document:
@@ -109,7 +46,7 @@ class Document:
         self._text = text = source.text.rstrip() + "\n\n"
         self.paragraphs = [each for each in learned_paragraphs(text) if not _lends_a_part(each, text)]
         self.learned = {each.name for each in self.paragraphs if each.keyword == "rule"}
-        listed = re.findall(r"\w+", " ".join(_NAMES_LINE.findall(text)))
+        listed = re.findall(r"\w+", " ".join(NAMES_LINE.findall(text)))
         self.names = {*listed, *_TAGGED_RULE.findall(text)}
         self.photos = max((int(each[2]) for each in _HEADER.finditer(text)), default=0)
         lines = "".join(each.lines for each in self.paragraphs)
@@ -155,7 +92,7 @@ class Document:
         edits: list[Edit] = []
         for old in self.paragraphs:
             first, _, rest = new.pop((old.keyword, old.name), "").partition("\n")
-            comments = "".join(_COMMENT.findall(old.lines))
+            comments = "".join(COMMENT.findall(old.lines))
             kept = f"{first}{comments}\n{rest}".strip()
             gap = self._text[old.start : old.end].removeprefix(self._text[old.start : old.end].rstrip())
             # A comment above a rule that goes must not seem to be about the next one.
@@ -164,7 +101,7 @@ class Document:
 
         names = sorted({*rules, *self.names - self.learned})
         listed = "".join(
-            f"\n{_NAMES}{line}" for line in textwrap.wrap(", ".join(names), 90, break_long_words=False)
+            f"\n{NAMES}{line}" for line in textwrap.wrap(", ".join(names), 90, break_long_words=False)
         )
         heading = f"{_tagged(header[0], [*header[1:], *_ADVICE]).rstrip()}{listed}\n\n" if names else ""
         headers = list(self._headers())
@@ -183,9 +120,9 @@ class Document:
     def _headers(self) -> Iterator[Edit]:
         """Each with those of its lines that the user added."""
         for header in _HEADER.finditer(self._text):
-            lines = _NAMES_LINE.sub("", header[4]).split("\n")
+            lines = NAMES_LINE.sub("", header[4]).split("\n")
             for end in range(len(lines), 0, -1):
-                if header[3] == _checksum(header[1] + "\n".join(lines[:end])):
+                if header[3] == checksum(header[1] + "\n".join(lines[:end])):
                     lines = lines[end:]
                     break
             kept = "".join(f"{line}\n" for line in lines if line and line not in _ADVICE)
@@ -201,7 +138,7 @@ class Document:
 
 def _lends_a_part(paragraph: Paragraph, text: str) -> bool:
     """Whether it declares a selection that the user's own text has come to need."""
-    rest = _COMMENT.sub("", text[: paragraph.start] + text[paragraph.end :])
+    rest = COMMENT.sub("", text[: paragraph.start] + text[paragraph.end :])
     return any(re.search(rf"\b{name}\b", rest) for name in re.findall(r"\npart (\w+) =", paragraph.lines))
 
 
@@ -213,13 +150,9 @@ def free_name(name: str, taken: set[str]) -> str:
     return free
 
 
-def _checksum(text: str) -> str:
-    return f"{zlib.crc32(' '.join(text.split()).encode()) & 0xFFFF:04x}"
-
-
 def _tagged(first: str, lines: Sequence[str]) -> str:
     rest = "".join(f"\n{line}" for line in lines)
-    return f"{first}{_TAG}{_checksum(first + rest)}{rest}\n\n"
+    return f"{first}{TAG}{checksum(first + rest)}{rest}\n\n"
 
 
 def _rule(name: str, conditions: Sequence[Condition]) -> str:

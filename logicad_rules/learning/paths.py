@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from logicad_rules.analysis.editing.learned import Edit, edited
 from logicad_rules.language.diagnostics import Source
 from logicad_rules.language.includes import portable
 from logicad_rules.language.parse import parse
 from logicad_rules.language.syntax import Phrase, String
-from logicad_rules.learning.document import Edit, edited
 
 _PIN_DIGITS = 12
 

@@ -7,8 +7,8 @@ from random import Random
 import pytest
 
 from logicad_rules import LogicadError, load, loads
+from logicad_rules.analysis.editing.learned import forgotten, learned_paragraphs
 from logicad_rules.language.diagnostics import Source
-from logicad_rules.learning.document import forgotten, learned_paragraphs, retagged
 from logicad_rules.learning.paths import relocated, with_good_photos
 from tests.learning.jars import PARTS, Lesson, block, facts, jar, pins
 
@@ -77,15 +77,6 @@ def test_comments_stay_with_their_rule_which_is_still_learned(jars, text):
     assert re.search(r"# above\nrule lid_size .*\n    # inside\n(    .*\n)+.*n = 12\n# below\n\nrule ", again)
     assert "\n# on all\n\nrule jam_count" in again
     assert Lesson(jars[:12], again).text == again
-
-
-def test_a_renamed_part_keeps_its_rules_learned_and_its_deletions(jars, text):
-    before = text.replace(paragraph(text, "lid_size"), "")
-    after = retagged(before, re.sub(r"\blid\b", "cap", before), {"lid": "cap"})
-    capped = [{term.replace("(lid)", "(cap)"): value for term, value in each.items()} for each in jars]
-    rules = Lesson(capped, after).rules.theory.rules
-    assert "cap_count" in rules
-    assert not {"lid_count", "cap_size"} & rules.keys()
 
 
 FIRST_RELEASE = (Path(__file__).parent / "first_release.logic").read_text()

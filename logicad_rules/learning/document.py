@@ -25,7 +25,7 @@ from logicad_rules.learning.findings import Condition, Heading
 from logicad_rules.learning.terms import ForAll
 from logicad_rules.learning.user_rules import UserRules
 
-_HEADER = re.compile(rf"^(# From (\d+) good photos?\.){TAG}([0-9a-f]{{4}})((?:\n#.*)*)\n*", re.M)
+_HEADER = re.compile(rf"^(# From (\d+) good photos?\.){TAG}([0-9a-f]{{4}})[ \t]*((?:\n#.*)*)\n*", re.M)
 # Any rule that was once learned, though it be edited or commented out.
 _TAGGED_RULE = re.compile(r"^[# \t]*rule (\w+) .*# learned [0-9a-f]{4}", re.M)
 _ADVICE = (

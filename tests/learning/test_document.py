@@ -40,6 +40,7 @@ def test_each_limit_shows_what_was_seen(text):
 def test_learning_again_changes_nothing(jars, text):
     assert Lesson(jars, text).text == text
     assert Lesson(jars, text.replace("\n", "\r\n")).text == text
+    assert Lesson(jars, text.replace("\n", " \n")).text.split() == text.split()
 
 
 def test_other_photos_replace_what_was_learned(jars, text):

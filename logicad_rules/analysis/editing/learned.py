@@ -8,8 +8,8 @@ from typing import NamedTuple
 # A learned paragraph has a checksum of itself on its first line. An edit makes it the user's.
 TAG = "  # learned "
 PARAGRAPH = re.compile(
-    rf"^((rule|example) (\S+) .*){TAG}([0-9a-f]{{4}})"
-    r"((?:(?:\n#.*)*\n(?:[ \t]+\S.*|part \S+ = .*|allow foreign))*)$\n*",
+    rf"^((rule|example) (\S+) .*){TAG}([0-9a-f]{{4}})[ \t]*"
+    r"((?:(?:\n#.*)*\n(?:[ \t]+\S.*|part \S+ = .*|allow foreign[ \t]*))*)$\n*",
     re.M,
 )
 COMMENT = re.compile(r"\n[ \t]*#.*")

@@ -96,7 +96,7 @@ def choose_photos(
         photos.notes.append(f"copies of another photo count once: {listing(copies, 3)}")
 
     for example in (each for each in file.examples if each.photo):
-        path = (references or example.span.source.path.parent) / str(example.photo)
+        path = example.path(references)
         examples = photos.good_examples if example.verdict == "normal" else photos.bad_examples
         examples[example.name] = _named_by(f"the example `{example.name}`", path, photos.bits)
     photos.bad = list(dict.fromkeys([*photos.bad_examples.values(), *given_bad]))

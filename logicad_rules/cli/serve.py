@@ -12,6 +12,7 @@ from logicad_rules.engine.loading import locate
 from logicad_rules.errors import needing
 from logicad_rules.line.folder import Folder
 from logicad_rules.line.products import Products, log
+from logicad_rules.provers.prover9.prover import find_program
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -75,6 +76,8 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.host, arguments.allow_host, arguments.max_upload * 1_000_000, arguments.queue
     )
     settings = line_settings(arguments)
+    if arguments.prover == "prover9":
+        find_program()
     paths = [locate(name).absolute() for name in arguments.rules]
     folder = Folder.holding(paths, arguments.folder, arguments.references)
     # Bound first, so that a port in use is known before teaching has taken its time.

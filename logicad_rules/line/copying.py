@@ -1,5 +1,6 @@
 """Signs that a file is only partly copied. Half of a rule file may well load, and pass more."""
 
+import re
 import signal
 import sys
 from contextlib import suppress
@@ -42,5 +43,5 @@ def lost_ending(old: Source, new: Source) -> str | None:
 
 
 def _heading(declaration: Phrase) -> str:
-    first, kind = declaration.items[0], declaration.span.text.split()[0].lower()
+    first, kind = next(iter(declaration.items), None), re.split(r"\W", declaration.span.text)[0].lower()
     return f"{kind} {first.text}" if isinstance(first, Name | String) else kind

@@ -58,7 +58,8 @@ class Draft:
     def load(self, stamps: Stamps | None = None) -> Rules:
         """With every check that the line makes short of teaching, which `Drafts.save` adds."""
         rules = self.folder.load(self.path, Stamps() if stamps is None else stamps, self.texts)
-        if rules.file.parts and rules.file.references:
+        # Parts with no reference are those of the caller's own detector.
+        if rules.file.references if rules.file.parts else rules.file.good:
             with needing("marking parts", "vision"):
                 from logicad_perception.parts import check_marks
             check_marks(rules, self.folder.references)

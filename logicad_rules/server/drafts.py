@@ -119,7 +119,7 @@ def _outline(draft: Draft, stamps: Stamps) -> dict[str, Any]:
         "text": draft.text,
         "revision": stamps.revision(draft.texts),
         "references": references,
-        "good_photo": next((each.name for each in (*markup.references, *markup.good)), None),
+        "good_folder": draft.photos.folder_of([each.name for each in (*markup.references, *markup.good)]),
         "boxes": markup.boxes,
         "written": markup.rule_count,
         "external": external_of(rules) if rules else [],

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -37,6 +38,11 @@ class Photos:
         paths = sorted(path for path in self.path(subfolder).glob("*") if is_photo(path.name))
         shown = (path for path in paths if self.folder.may_read(path) and path.is_file())
         return [Path(subfolder, path.name).as_posix() for path in islice(shown, MOST_PHOTOS)]
+
+    def folder_of(self, names: Sequence[str]) -> str | None:
+        """That of the first of these photos and folders, as `folders` names it."""
+        first = Path(names[0]) if names else None
+        return first and (first.parent if is_photo(first.name) else first).as_posix()
 
     def folders(self) -> dict[str, int]:
         """Those with photos, and how many each has."""

@@ -88,7 +88,9 @@ def test_a_last_rule_is_removed_by_saving_twice_or_by_a_rename_into_place(kit):
         assert verdict(product) == "normal" and "few" not in product.inspector.rules.theory.rules
 
 
-@pytest.mark.parametrize("text", [KIT + LAST.replace("30", "3"), KIT.replace("rule one_bolt", "#") + LAST])
+@pytest.mark.parametrize(
+    "text", [KIT + LAST.replace("30", "3"), KIT.replace("rule one_bolt", "#") + LAST, f"{KIT}{LAST}good:"]
+)
 def test_an_ordinary_edit_comes_into_force_at_once(kit, text):
     kit.write_text(KIT + LAST)
     product = product_of(kit)

@@ -21,8 +21,6 @@ export const prose = (message) =>
 
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 export const fileName = (path) => path.split("/").pop();
-export const folderOf = (path) => path.split("/").slice(0, -1).join("/") || ".";
-
 export const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 
 // Builds the children again only when what they show has changed, so that focus and a press under way survive.

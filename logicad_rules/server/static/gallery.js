@@ -1,6 +1,6 @@
 // Folders of photos on the server, as thumbnails.
 import { pictureAddress } from "./api.js";
-import { $, counted, element, fileName, folderOf } from "./dom.js";
+import { $, counted, element, fileName } from "./dom.js";
 import { draft } from "./drafts.js";
 import { page } from "./page.js";
 
@@ -23,8 +23,6 @@ export function folderOptions(folders) {
   return Object.entries(folders).map(([name, count]) =>
     new Option(`${name === "." ? "the top folder" : name} (${counted(count, "photo")})`, name));
 }
-
-export const usualFolder = () => folderOf(draft().outline.good_photo ?? "");
 
 // Fills `select` with the folders, starting at `first`, and `gallery` with a tile a photo.
 export async function browse(select, gallery, tile, first) {
@@ -55,5 +53,5 @@ export function pickPhoto(title, then) {
   $("#picker h2").textContent = title;
   dialog.showModal();
   const tile = (name) => element("button", { onclick: () => pick(name) }, thumbnail(name), fileName(name));
-  return browse($("#picker select"), $("#picker .gallery"), tile, usualFolder());
+  return browse($("#picker select"), $("#picker .gallery"), tile, draft().outline.good_folder);
 }

@@ -2,7 +2,7 @@
 import { $, $$, counted, element, fileName, fillWith, prose } from "./dom.js";
 import { draft } from "./drafts.js";
 import { showFirstRule } from "./editor.js";
-import { browse, thumbnail, usualFolder } from "./gallery.js";
+import { browse, thumbnail } from "./gallery.js";
 import { busy } from "./notices.js";
 import { page } from "./page.js";
 import { addStep, currentStep } from "./steps.js";
@@ -61,7 +61,7 @@ page.on("change", () => {
   $("#run-learn").disabled = draft().isRewriting;
   if (currentStep() !== "learn" || listedFor === draft()) return;
   listedFor = draft();
-  list("good", usualFolder());
+  list("good", draft().outline.good_folder);
   list("bad", "");
 });
 

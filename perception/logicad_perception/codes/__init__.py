@@ -1,0 +1,1 @@
+"""Barcodes and print, read from the photo at its full resolution. What is in doubt is not reported."""

@@ -9,10 +9,10 @@ import time
 from collections import Counter, defaultdict
 from statistics import median
 
-from benchmarks.products import data_folder
 from logicad_rules import Inspector, loads, quoted
 from logicad_rules.engine.loading import bundled
 from tests.codes import labels
+from tests.real_products import data_folder
 
 TURNS = (0, 22, 45, 127, 180, 263)
 BLURS = (0, 1, 2, 3)

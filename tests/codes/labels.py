@@ -20,12 +20,16 @@ CODES = {
 def code(kind, text=None, module=3):
     made = zxingcpp.create_barcode(text or CODES[kind], getattr(zxingcpp.BarcodeFormat, kind))
     is_square = kind in ("QRCode", "DataMatrix")
-    return _on_paper(Image.fromarray(np.array(zxingcpp.write_barcode_to_image(made, module * (1 + is_square)))))
+    return _on_paper(
+        Image.fromarray(np.array(zxingcpp.write_barcode_to_image(made, module * (1 + is_square))))
+    )
 
 
 def print_of(text, height=32):
     font = ImageFont.load_default(height)
-    _, _, width, bottom = ImageDraw.Draw(Image.new("L", (1, 1))).multiline_textbbox((0, 0), text, font, spacing=12)
+    _, _, width, bottom = ImageDraw.Draw(Image.new("L", (1, 1))).multiline_textbbox(
+        (0, 0), text, font, spacing=12
+    )
     ink = Image.new("L", (round(width), round(bottom)), 255)
     ImageDraw.Draw(ink).multiline_text((0, 0), text, 0, font, spacing=12)
     return _on_paper(ink)
@@ -47,9 +51,13 @@ def photo(*placed, turn=0, blur=0, seed=0):
         mask.paste(turned.getchannel("A"), corner)
         found.append({"name": "label", "mask": np.asarray(mask) > 127})
     noise = np.random.default_rng(seed).normal(0, 4, (*SIZE[::-1], 1))
-    return (np.asarray(scene.filter(ImageFilter.GaussianBlur(blur))) + noise).clip(0, 255).astype(np.uint8), found
+    return (np.asarray(scene.filter(ImageFilter.GaussianBlur(blur))) + noise).clip(0, 255).astype(
+        np.uint8
+    ), found
 
 
 def check(rule, shown, declared="", **options):
     pixels, found = shown
-    return Inspector(loads(f"part label {declared} rule r: {rule}")).check(pixels, detections=found, **options)
+    return Inspector(loads(f"part label {declared} rule r: {rule}")).check(
+        pixels, detections=found, **options
+    )

@@ -13,7 +13,9 @@ from logicad_perception.measures.frame import Affine
 
 # zxing-cpp scans along rows and columns, so a slanted barcode is found only in a turned copy.
 _TURNS = range(0, 90, 15)
-_SCANNED_ALONG_ROWS = zxingcpp.BarcodeFormat.AllLinear | zxingcpp.BarcodeFormat.PDF417
+_SCANNED_ALONG_ROWS = zxingcpp.BarcodeFormats(
+    [zxingcpp.BarcodeFormat.AllLinear, zxingcpp.BarcodeFormat.PDF417]
+)
 # A smaller cutout is enlarged, as turning would blur its finest bars.
 _SMALL_SIDE = 500
 _SHARPENING_SIGMAS = 0.7, 2
@@ -38,9 +40,11 @@ def _scans(cutout: Cutout) -> Iterator[str]:
         around = Affine.of(1 / zoom, turn, size / 2)
         extent = np.abs(around.inverse.matrix[:, :2]) @ size
         to_cutout = Affine.of(shift=-extent / 2).then(around)
-        formats = zxingcpp.BarcodeFormats(_SCANNED_ALONG_ROWS if turn % 45 else zxingcpp.BarcodeFormat.All)
+        formats = _SCANNED_ALONG_ROWS if turn % 45 else None
         for pixels, binarizer in versions:
-            for code in zxingcpp.read_barcodes(warped(pixels, to_cutout, extent), formats, binarizer=binarizer):
+            for code in zxingcpp.read_barcodes(
+                warped(pixels, to_cutout, extent), formats, binarizer=binarizer
+            ):
                 ends = code.position.top_left, code.position.bottom_right
                 if cutout.holds(to_cutout(np.mean([(each.x, each.y) for each in ends], 0))):
                     yield code.text

@@ -24,7 +24,7 @@ _MARGIN_PIXELS = 8
 
 @dataclass(frozen=True)
 class Cutout:
-    """`pixels` are RGB, with a margin. `subject` is the part or zone in the frame, without what is ignored."""
+    """`pixels` are RGB, with a margin. `subject` is what is inspected of the part or zone, in the frame."""
 
     pixels: Pixels
     subject: Shape
@@ -54,7 +54,12 @@ class Cutout:
     def holds(self, point: ArrayLike) -> bool:
         """Whether a point of the cutout lies on the subject."""
         x, y = np.floor(self.to_frame(point)).astype(int).tolist()
-        left, top, right, bottom = self.subject.left, self.subject.top, self.subject.right, self.subject.bottom
+        left, top, right, bottom = (
+            self.subject.left,
+            self.subject.top,
+            self.subject.right,
+            self.subject.bottom,
+        )
         return left <= x < right and top <= y < bottom and bool(self.subject.mask[y - top, x - left])
 
     def shows(self, points: Floats) -> Mask:

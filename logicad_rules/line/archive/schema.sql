@@ -10,7 +10,7 @@ CREATE TABLE results (
 );
 CREATE INDEX results_by_time ON results (time);
 CREATE INDEX results_by_product ON results (product, time, id, part);
-CREATE INDEX results_by_verdict ON results (verdict, time, id, product);
+CREATE INDEX results_by_verdict ON results (verdict, time, id, product, part);
 CREATE INDEX results_by_part ON results (part, time);
 
 CREATE TABLE records (

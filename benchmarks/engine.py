@@ -17,10 +17,10 @@ from itertools import combinations
 from pathlib import Path
 
 import logicad_rules
-from benchmarks.prover9_program import packaged_prover9
 from logicad_rules import Rules
 from logicad_rules.provers.prover9.input import query_input
 from logicad_rules.provers.prover9.prover import search
+from tests.prover9_program import packaged_prover9
 
 COMMAND = [sys.executable, "-m", "logicad_rules"]
 

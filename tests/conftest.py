@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import pytest
 
-from benchmarks.prover9_program import packaged_prover9
 from logicad_rules.cli import main
+from tests.prover9_program import packaged_prover9
 
 
 class Run(NamedTuple):

@@ -59,9 +59,8 @@ def _with_proof(inspector: Inspector, inspection: Inspection) -> Inspection:
     if inspection.verdict not in (Verdict.NORMAL, Verdict.ANOMALOUS):
         return inspection
     rules, details = inspector.rules, dict[str, Any](inspection.details)
-    proof = proof_of(
-        rules.theory, rules.scene(inspection.facts), inspection.verdict, inspector.reasoning.timeout
-    )
+    scene, is_normal = rules.scene(inspection.facts), inspection.verdict is Verdict.NORMAL
+    proof = proof_of(rules.theory, scene, inspector.reasoning.timeout, is_normal=is_normal)
     if proof is None:
         details["notes"] = [*details.get("notes", ()), "Prover9 found no proof to save"]
     return replace(inspection, proof=proof, details=details)

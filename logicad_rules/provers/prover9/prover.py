@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from logicad_rules.engine.result import Verdict
 from logicad_rules.errors import LogicadError
 from logicad_rules.facts.scene import Scene
 from logicad_rules.provers.prover9.input import entailment_input, query_input, section, theory_input
@@ -106,10 +105,8 @@ class Prover9:
         return search(self._program, problem, self._deadline - time.monotonic()).proved
 
 
-def proof_of(theory: Theory, scene: Scene, verdict: Verdict, seconds: float) -> str | None:
-    """The problem, then Prover9's proof that the scene is normal or anomalous. None if it finds none."""
-    if verdict not in (Verdict.NORMAL, Verdict.ANOMALOUS):
-        return None
-    problem = entailment_input(theory, scene) if verdict is Verdict.NORMAL else theory_input(theory, scene)
+def proof_of(theory: Theory, scene: Scene, seconds: float, *, is_normal: bool) -> str | None:
+    """The problem, then Prover9's proof that the scene is normal, or else anomalous. None if it finds none."""
+    problem = entailment_input(theory, scene) if is_normal else theory_input(theory, scene)
     proved, output = search(find_program(), problem, seconds)
     return f"{problem}\n{output}" if proved else None

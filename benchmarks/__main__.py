@@ -18,6 +18,9 @@ RUNS = (
     "analysis",
     "language_model",
     "service",
+    "line",
+    "editing",
+    "codes",
 )
 
 

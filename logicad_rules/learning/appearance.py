@@ -24,6 +24,8 @@ APPEARANCE_MEASURES = frozenset(
 _DEVIATIONS, _LENIENCE = 2.5, 1.5
 # Twenty photos tell a deviation only roughly, so it is averaged with the one that products tend to have.
 _USUAL_DEVIATION = 0.15
+# The deviations from a normal distribution's median to its last decile.
+_DECILE = 1.28
 # A good product's worst patch scores about 1. A part that was calmer than that so far need not stay so.
 _LEAST_SCORE = 1.15
 # In ΔE and in correlation, what other light and a slip of the outline can do however steady the photos are.
@@ -97,7 +99,7 @@ def _limit(
 def _score(lenience: int) -> Callable[[Sequence[float]], float]:
     def bound(values: Sequence[float]) -> float:
         usual, more = max(median(values), 0.01), lenience * _LENIENCE
-        deviation = (math.log(max(_high(values), usual) / usual) + _USUAL_DEVIATION) / 2
+        deviation = (math.log(max(_decile(values), usual) / usual) / _DECILE + _USUAL_DEVIATION) / 2
         return max(
             usual * math.exp((_DEVIATIONS + more) * deviation),
             _LEAST_SCORE * math.exp(more * _USUAL_DEVIATION),
@@ -113,6 +115,10 @@ def _colour(values: Sequence[float]) -> float:
 def _high(values: Sequence[float]) -> float:
     """The value that lies one deviation above the median, if they are normal."""
     return quantiles(values, n=6, method="inclusive")[-1]
+
+
+def _decile(values: Sequence[float]) -> float:
+    return quantiles(values, n=10, method="inclusive")[-1]
 
 
 def _find_print(table: Table, findings: Findings, part: str, guarded: Heading) -> None:

@@ -44,6 +44,7 @@ class Settings:
     learning_rate: float = 6e-3
     weight_decay: float = 0.2
     feature_noise: float = 0.5  # keeps it from leaning on what only these few photos share
+    steady_probability: float = 0.8  # of a cell over all good photos, which settles it where one is unsure
     validation_overlap: float = 0.4  # a mark that is found again with less was not learned
 
     # Edges.
@@ -116,7 +117,7 @@ class Settings:
 
     # The product's outline.
     margin: float = 0.06  # of its size; a burr or a bent lead must still be in view
-    steady_edge: float = 0.55  # an edge's mean over the aligned good photos, if it belongs to the product
+    steady_edge: float = 0.7  # an edge's mean over the aligned good photos, if it belongs to the product
     most_unmarked: float = 2  # times the area of the marks; more is scenery
     most_hidden: float = 0.01  # of the marked area may be off the photo, beyond what good photos hide
 
@@ -131,7 +132,7 @@ class Settings:
     neighbours: int = 6  # blended, they cover the shifts within a patch
     blend_ridge: float = 0.05  # keeps the blend from reaching far beyond them
     local_share: float = 0.8  # of the usual distance is that place's own, and the rest the product's
-    map_blur: float = 0.6  # patches; a defect shows in several, and the backbone's own outliers in one
+    map_blur: float = 0.8  # patches; a defect shows in several, and the backbone's own outliers in one
     usual_share: float = 0.8  # of the good photos have the part on a patch that is its usual place
     least_cover: float = 0.03  # of a patch; a part's rim is the part's
 

@@ -83,7 +83,8 @@ class _Search:
         self._spectra = np.fft.rfft2(turned, self._shape).conj()
 
     def best(self, photo: Sequence[Thumbnail]) -> Match:
-        rough = [self._coarse.align(photo[0], pose, 3) for pose in self._peaks(photo[0])]
+        peaks = self._peaks(photo[0])
+        rough = [self._coarse.align(photo[0], pose, 3 if len(peaks) > 1 else 1) for pose in peaks]
         rough.sort(key=lambda match: -match.fit)
         rivals = [each for each in rough[:3] if each.fit >= rough[0].fit - SETTINGS.rival_fit]
         exact = [self._fine.align(photo[1], each.pose, 6) for each in rivals]
@@ -110,7 +111,7 @@ def thumbnails(photo: Image.Image, size: tuple[int, int], steps: Sequence[float]
     found: list[Thumbnail] = []
     for step in reversed(steps):
         own = max(1, round(size[0] / step)), max(1, round(size[1] / step))
-        photo = photo.resize(own, Image.Resampling.BOX, reducing_gap=2)
+        photo = photo.resize(own, Image.Resampling.BOX, reducing_gap=1.5)
         found.insert(0, Thumbnail(np.asarray(photo), Affine.of(np.divide(own, size))))
     return found
 

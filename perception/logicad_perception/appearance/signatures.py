@@ -83,6 +83,8 @@ class Signatures:
                 np.rot90(cut, -quarters), np.subtract(cut.shape, 2 * _SLIP).tolist()
             )
             fits[90 * quarters] = float((_normalised(slips) @ prints.T).max())
+            if fits[0] + SETTINGS.clear_turn > 1:
+                break
         turn = max(fits, key=lambda turn: fits[turn] - SETTINGS.clear_turn * bool(turn))
         is_plain = fits[turn] >= SETTINGS.least_print_fit
         return max(fits.values()), turn if is_plain else 0

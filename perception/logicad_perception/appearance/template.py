@@ -74,7 +74,7 @@ class Template:
             best = max(best, Match(fit, pose), key=lambda match: match.fit)
             gain, *error = self.solver @ edges.ravel()
             motion = np.clip(np.negative(error) / max(gain, 0.1), -1, 1)
-            if np.abs(motion).max() < 0.04:
+            if np.abs(motion).max() < 0.1:
                 break
             pose = self.to_product.inverse.then(_moved(motion, self.mask)).then(self.to_product).then(pose)
         return best

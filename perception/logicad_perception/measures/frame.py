@@ -22,17 +22,21 @@ class Affine:
     @classmethod
     def of(cls, scale: ArrayLike = 1, turn: float = 0, shift: ArrayLike = (0, 0)) -> "Affine":
         """Scales, turns clockwise about the origin by degrees, and then shifts."""
-        return cls(np.c_[axes(turn).T * scale, shift])
+        matrix = np.empty((2, 3))
+        matrix[:, :2], matrix[:, 2] = axes(turn).T * scale, shift
+        return cls(matrix)
 
     def __call__(self, points: ArrayLike) -> Floats:
         return np.asarray(np.asarray(points) @ self.matrix[:, :2].T + self.matrix[:, 2])
 
     def then(self, other: "Affine") -> "Affine":
-        return Affine(other.matrix @ np.vstack([self.matrix, (0, 0, 1)]))
+        matrix = other.matrix[:, :2] @ self.matrix
+        matrix[:, 2] += other.matrix[:, 2]
+        return Affine(matrix)
 
     @cached_property
     def inverse(self) -> "Affine":
-        return Affine(np.linalg.inv(np.vstack([self.matrix, (0, 0, 1)]))[:2])
+        return Affine(cv2.invertAffineTransform(self.matrix))
 
     @cached_property
     def scale(self) -> float:
@@ -52,7 +56,8 @@ class Affine:
 
     def cut(self, picture: Pixels, shape: ArrayLike) -> Pixels:
         """A picture of this shape, whose pixels this maps into `picture`. Its border is drawn out."""
-        matrix = np.c_[self.matrix[:, :2], self((0.5, 0.5)) - 0.5]
+        matrix = self.matrix.copy()
+        matrix[:, 2] = self((0.5, 0.5)) - 0.5
         flags, size = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR, np.asarray(shape)[::-1].tolist()
         return cv2.warpAffine(picture, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 

@@ -12,7 +12,7 @@ from logicad_perception.arrays import Floats, Mask
 from logicad_perception.measures.detections import Detection, Detections, Instances
 from logicad_perception.measures.frame import Frame
 from logicad_perception.measures.order import reading_order
-from logicad_perception.measures.shapes import Shape, regions
+from logicad_perception.measures.shapes import Shape
 from logicad_perception.measures.view import View
 from logicad_perception.measures.zones import PlacedZone, Pose, corners
 from logicad_rules.sources import (
@@ -32,8 +32,8 @@ from logicad_rules.sources import (
 Subject = Instances | PlacedZone
 Known = dict[object, tuple[Value | None, list[Floats]]]
 
-# The cells within this share of a peak are part of it.
-_NEAR_PEAK = 0.2
+# The cells this near to a peak, and within this share of its height, are part of it.
+_PEAK_REACH, _NEAR_PEAK = 3, 0.2
 
 
 @dataclass
@@ -152,10 +152,10 @@ class Reading:
             return None
         scores = self.detections.maps[name]()
         highest = np.sort(scores[cells])[-2:]
-        high = regions(cells & (scores >= highest[-1] - _NEAR_PEAK * abs(highest[-1])))
-        squares = [each.outline[:, None] + corners(Box(-0.5, -0.5, 0.5, 0.5)) for each in high]
-        hulls = [cv2.convexHull(each.reshape(-1, 2).astype(np.float32))[:, 0] for each in squares]
-        self._pointed = [hull * np.divide(self.frame.shape, scores.shape)[::-1] for hull in hulls]
+        high = np.argwhere(cells & (scores >= highest[-1] - _NEAR_PEAK * abs(highest[-1])))
+        high = high[np.abs(high - high[scores[*high.T].argmax()]).max(1) <= _PEAK_REACH]
+        squares = (high[:, None, ::-1] + corners(Box(0, 0, 1, 1))).reshape(-1, 2).astype(np.float32)
+        self._pointed = [cv2.convexHull(squares)[:, 0] * np.divide(self.frame.shape, scores.shape)[::-1]]
         return float(highest.mean())
 
     def scalar(self, name: str) -> float | None:

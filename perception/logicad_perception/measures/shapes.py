@@ -13,6 +13,8 @@ from logicad_perception.arrays import Floats, Mask
 _RECTANGULAR = 0.86
 # A region this many times longer than broad has a long axis.
 ELONGATED = 1.2
+# So many points place a side's line as well as all of them do.
+_LINE_POINTS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +142,9 @@ class Shape:
             for side in (-1, 1):
                 edge = points[(np.abs(points[:, along]) < 0.85) & (points[:, across] * side > 0.5)]
                 if len(edge) > 4:
-                    scaled = (edge * sides / 2)[:, [along, across]].astype(np.float32)
+                    scaled = (edge * sides / 2)[:: 1 + len(edge) // _LINE_POINTS, [along, across]].astype(
+                        np.float32
+                    )
                     run, rise, *_ = cv2.fitLine(scaled, cv2.DIST_HUBER, 0.5, 0.01, 0.001).ravel()
                     scatter = np.var(scaled @ (-rise, run))
                     slopes.append(sense * ((math.degrees(math.atan2(rise, run)) + 90) % 180 - 90))

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from logicad_perception.measures.reading import Reading
     from logicad_perception.measures.zones import PlacedZone
 
-_score = partial(measure, value=SIZE)
+_score = partial(measure, value=SIZE, needs_good=True)
 
 
 @_score("part or zone", words=Words("how unusual {0} looks", "", "{0} does not look like the good ones"))

@@ -10,7 +10,7 @@ from logicad_rules.language.measures import Defined, Unit, Words, measure
 if TYPE_CHECKING:
     from logicad_perception.measures.reading import Reading
 
-_place = partial(measure, defined=Defined.ALWAYS, unit=Unit.LENGTH)
+_place = partial(measure, defined=Defined.ALWAYS, unit=Unit.LENGTH, needs_good=True)
 
 
 @_place(words=Words.of("the product's place from the left", "far left", "far right", "the product"))

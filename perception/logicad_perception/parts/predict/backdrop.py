@@ -31,12 +31,16 @@ class Backdrop:
 
     def shown(self, pixels: Pixels, inspected: Mask) -> Mask:
         """The patches that may hold anything, and never none at all."""
-        shown = np.array(patches(inspected[2::4, 2::4], PATCH // 4).any((2, 3)))
+        shown = inspected_patches(inspected)
         if len(self.colours):
             colours, plain = _survey(pixels)
             shown[plain] &= ~_near(colours[plain], self.colours, SETTINGS.backdrop_tolerance / 2)
         shown.flat[0] |= not shown.any()
         return shown
+
+
+def inspected_patches(inspected: Mask) -> Mask:
+    return np.array(patches(inspected[2::4, 2::4], PATCH // 4).any((2, 3)))
 
 
 def _survey(pixels: Pixels) -> tuple[Floats, Mask]:

@@ -3,6 +3,7 @@
 from copy import copy
 from dataclasses import replace
 from functools import cache, partial
+from itertools import chain
 
 import numpy as np
 from PIL import Image
@@ -88,9 +89,15 @@ class PartDetector:
             return bool(odd[*np.floor_divide(cells_of(shape), CELLS)].any())
 
         instances = find_instances(labels, probabilities, classifier.priors)
+
+        def settled(readings: list[list[Shape]]) -> list[list[Shape]]:
+            """Where a located product looks as the good ones do, the likeliest reading is the only one."""
+            is_usual = len(readings) > 1 and found.core and not any(map(is_odd, chain(*readings)))
+            return readings[:1] if is_usual else readings
+
         regions = {
             prior.name: [
-                [[detection(shape, prior) for shape in reading] for reading in readings]
+                [[detection(shape, prior) for shape in reading] for reading in settled(readings)]
                 for readings in own.readings
             ]
             for prior, own in zip(classifier.priors, instances, strict=True)

@@ -25,10 +25,12 @@ _remembered: dict[object, list[Shape]] = {}
 _MOST_REMEMBERED = 100
 
 
-def annotate(references: References, good: Sequence[Image]) -> tuple[Canvas, list[AnnotatedPhoto]]:
+def annotate(
+    references: References, good: Sequence[Image], *, fine: bool = False
+) -> tuple[Canvas, list[AnnotatedPhoto]]:
     """The canvas for these references and good photos, and the references on it."""
     photos, masks = [marked.load() for marked in references.photos], _masks(references)
-    canvas = fit_canvas(references, photos, masks, good)
+    canvas = fit_canvas(references, photos, masks, good, fine=fine)
     inspected, annotated = canvas.inspected(references.view), []
     for marked, photo, own in zip(references.photos, photos, masks, strict=True):
         crop = canvas.crop(photo)

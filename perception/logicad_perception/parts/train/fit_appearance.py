@@ -1,6 +1,6 @@
 """From the good photos on the canvas to how the product should look."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -16,7 +16,11 @@ from logicad_rules.sources import in_order
 
 
 def fit_appearance(
-    good: Mapping[str, Crop], shown: Mask, backbone: Backbone, detector: PartDetector
+    good: Mapping[str, Crop],
+    features: Sequence[Floats],
+    shown: Mask,
+    backbone: Backbone,
+    detector: PartDetector,
 ) -> Appearance:
     """Each photo comes under its hash. While there is room, the bank gets a copy in other light too."""
     crops, rigid = list(good.values()), detector.model.canvas.product is not None
@@ -24,9 +28,8 @@ def fit_appearance(
     owners = np.tile(np.arange(len(crops)), 2)[: min(room, SETTINGS.most_pictures)]
 
     def encode(number: int) -> Floats:
-        pixels = crops[owners[number]].pixels
-        return backbone.features(relit(pixels, number) if number >= len(crops) else pixels, shown)
+        return backbone.features(relit(crops[owners[number]].pixels, number), shown)
 
-    features = list(in_order(encode, range(len(owners)), 2))
+    features = [*features, *in_order(encode, range(len(crops), len(owners)), 2)]
     found = list(in_order(lambda each: detector.detect_in(*each), zip(crops, features, strict=False), 2))
     return Appearance.of(list(good), MemoryBank.of(features, owners, shown, rigid=rigid), found)

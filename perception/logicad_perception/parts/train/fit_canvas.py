@@ -20,11 +20,22 @@ from logicad_perception.parts.good_photos import most_telling
 from logicad_perception.parts.references import References
 from logicad_perception.settings import PATCH, SETTINGS
 
+# With good photos, a patch may be this many times as thick as the thinnest part.
+_THICKEST = 2.5
+
 
 def fit_canvas(
-    references: References, photos: Sequence[Image], masks: Sequence[Sequence[Shape]], good: Sequence[Image]
+    references: References,
+    photos: Sequence[Image],
+    masks: Sequence[Sequence[Shape]],
+    good: Sequence[Image],
+    *,
+    fine: bool,
 ) -> Canvas:
-    """`masks` are those of the marks on each of the `photos`, scaled to `mask_side`."""
+    """`masks` are those of the marks on each of the `photos`, scaled to `mask_side`.
+
+    Without good photos, or if it is to be `fine`, a patch is no thicker than the thinnest part.
+    """
     width, height = [*photos, *good][0].size
     to_reference = Affine.of(max(width, height) / SETTINGS.mask_side)
     thicknesses: dict[str, list[float]] = {}
@@ -43,7 +54,11 @@ def fit_canvas(
     product = (
         _fit_product(references, photos, [np.concatenate(own) for own in marks], good) if photos else None
     )
-    return _scaled(Canvas(width, height, PATCH / SETTINGS.finest_patch, product), references.view, thinnest)
+    return _scaled(
+        Canvas(width, height, PATCH / SETTINGS.finest_patch, product),
+        references.view,
+        thinnest / (_THICKEST if fine else 1),
+    )
 
 
 def _scaled(finest: Canvas, view: View, thinnest: float) -> Canvas:
@@ -55,7 +70,7 @@ def _scaled(finest: Canvas, view: View, thinnest: float) -> Canvas:
         count, side = patches(finer.inspected(view), PATCH).any((2, 3)).sum(), PATCH / canvas.scale
         most = (
             SETTINGS.most_patches
-            if side > 2.5 * thinnest
+            if side > _THICKEST * thinnest
             else SETTINGS.detailed_patches
             if side > 1.25 * thinnest
             else SETTINGS.product_patches

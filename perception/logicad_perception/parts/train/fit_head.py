@@ -18,17 +18,17 @@ def surroundings(labels: Labels, shown: Mask) -> Labels:
     return np.asarray(sliding_window_view(cells, (REACH, REACH))[::CELLS, ::CELLS][shown])
 
 
-def fit_head(features: Floats, targets: Labels, labels: int) -> Head:
+def fit_head(features: Floats, targets: Labels, labels: int, steps: int = SETTINGS.steps) -> Head:
     # The steps are so small that several threads would mostly wait for each other.
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        return _fit(features, targets, labels, np.random.default_rng(0))
+        return _fit(features, targets, labels, steps, np.random.default_rng(0))
     finally:
         torch.set_num_threads(threads)
 
 
-def _fit(features: Floats, targets: Labels, labels: int, random: Generator) -> Head:
+def _fit(features: Floats, targets: Labels, labels: int, steps: int, random: Generator) -> Head:
     size = SETTINGS.batch
     mean, deviation = features.mean(0), features.std(0) + 1e-4
     inputs, answers = torch.from_numpy((features - mean) / deviation), torch.from_numpy(targets)
@@ -44,14 +44,12 @@ def _fit(features: Floats, targets: Labels, labels: int, random: Generator) -> H
     first, first_bias, second, second_bias = weights
     optimiser = torch.optim.AdamW(weights, weight_decay=SETTINGS.weight_decay, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, SETTINGS.learning_rate, total_steps=SETTINGS.steps, pct_start=0.1
+        optimiser, SETTINGS.learning_rate, total_steps=steps, pct_start=0.1
     )
     noise = torch.from_numpy(
         SETTINGS.feature_noise * random.standard_normal((16 * size, len(mean)), np.float32)
     )
-    for batch in torch.from_numpy(
-        random.choice(len(inputs), (SETTINGS.steps, size), p=_shares(targets, labels))
-    ):
+    for batch in torch.from_numpy(random.choice(len(inputs), (steps, size), p=_shares(targets, labels))):
         start = random.integers(len(noise) - size)
         hidden = torch.relu((inputs[batch] + noise[start : start + size]) @ first + first_bias)
         scores = (hidden @ second + second_bias).view(size, labels, REACH, REACH)

@@ -1,15 +1,17 @@
 """From marked references and good photos to a part model."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+from PIL.Image import Image
 
 from logicad_perception.arrays import Mask
-from logicad_perception.parts.canvas import shape_fault
+from logicad_perception.parts.canvas import Canvas, shape_fault
 from logicad_perception.parts.good_photos import GoodFile, most_telling
 from logicad_perception.parts.part_model import Classifier, PartModel
-from logicad_perception.parts.predict.backbone import Backbone
-from logicad_perception.parts.predict.backdrop import Backdrop
+from logicad_perception.parts.predict.backbone import DEEP, Backbone
+from logicad_perception.parts.predict.backdrop import Backdrop, inspected_patches
 from logicad_perception.parts.predict.detector import PartDetector
 from logicad_perception.parts.predict.foreign import Coreset
 from logicad_perception.parts.predict.quality import Quality
@@ -21,10 +23,10 @@ from logicad_perception.parts.train.box_to_mask import annotate
 from logicad_perception.parts.train.bulk import spare_bulk
 from logicad_perception.parts.train.export import export_backbone
 from logicad_perception.parts.train.fit_appearance import fit_appearance
-from logicad_perception.parts.train.fit_head import fit_head
 from logicad_perception.parts.train.priors import fit_kinds, fit_prior
+from logicad_perception.parts.train.self_training import GoodFeatures, self_train
 from logicad_perception.parts.train.training_set import training_set
-from logicad_perception.parts.train.validation import validate
+from logicad_perception.parts.train.validation import NotLearned, validate
 from logicad_perception.settings import SETTINGS
 from logicad_rules import LogicadError
 from logicad_rules.sources import in_order
@@ -32,11 +34,29 @@ from logicad_rules.sources import in_order
 
 def train(references: References, key: str, *, int8: bool) -> PartModel:
     files = most_telling(references.good)
-    good = list(in_order(GoodFile.load, files, 2))
-    for file, photo in zip(files, good, strict=True):
-        if fault := shape_fault(photo.size, references.photos[0].size if references.photos else good[0].size):
+    good = dict(zip(files, in_order(GoodFile.load, files, 2), strict=True))
+    for file, photo in good.items():
+        if fault := shape_fault(photo.size, (references.photos or [good[files[0]]])[0].size):
             raise LogicadError(f"the good photo `{file.path}` {fault}")
-    canvas, photos = annotate(references, good)
+    canvas, photos = annotate(references, list(good.values()))
+    try:
+        return _train(references, key, canvas, photos, good, int8=int8)
+    except NotLearned:
+        finer, photos = annotate(references, list(good.values()), fine=True)
+        if finer.scale < 1.1 * canvas.scale:
+            raise
+        return _train(references, key, finer, photos, good, int8=int8)
+
+
+def _train(
+    references: References,
+    key: str,
+    canvas: Canvas,
+    photos: list[AnnotatedPhoto],
+    good: Mapping[GoodFile, Image],
+    *,
+    int8: bool,
+) -> PartModel:
     LOG.info("training the parts")
     # Fitting magnifies small differences, so a model that will run in floats is taught in integers too.
     graph = export_backbone(canvas.grid, int8=True)
@@ -48,26 +68,31 @@ def train(references: References, key: str, *, int8: bool) -> PartModel:
         if good
         else Backdrop.of((each.pixels, each.class_map * inspected) for each in photos)
     )
-    crops = list(in_order(canvas.crop, good, 2))
-    qualities = [Quality.of(each.pixels, inspected) for each in (*(each.crop for each in photos), *crops)]
+    crops = dict(zip(good, in_order(canvas.crop, good.values(), 2), strict=True))
+    crops = {file: crop for file, crop in crops.items() if not crop.flaw}
+    shown = inspected_patches(inspected)
+    features = list(in_order(lambda crop: backbone.features(crop.pixels, shown), crops.values(), 2))
+    everything = [*(each.crop for each in photos), *crops.values()]
+    classifier = None
+    if photos:
+        unmarked = GoodFeatures([each[DEEP] for each in features], shown, rigid=canvas.product is not None)
+        classifier = _fit_classifier(references, photos, backbone, backdrop, inspected, unmarked)
     model = PartModel(
         key,
         tuple((each.name, each.sha256()) for each in ((SEGMENTER, BACKBONE) if photos else (BACKBONE,))),
         np.frombuffer(graph if int8 else export_backbone(canvas.grid, int8=False), np.uint8),
         canvas,
         backdrop,
-        Quality.worst(qualities, len(photos)),
-        _fit_classifier(references, photos, backbone, backdrop, inspected) if photos else None,
+        Quality.worst([Quality.of(each.pixels, inspected) for each in everything], len(photos)),
+        classifier,
     )
     detector = PartDetector(model, references, backbone)
-    for reference in photos:
-        validate(detector, model.classifier.priors if model.classifier else (), reference)
-    found = {file.pin: crop for file, crop in zip(files, crops, strict=True) if not crop.flaw}
-    if len(found) < SETTINGS.fewest_good:
+    validate(detector, classifier.priors if classifier else (), photos)
+    if len(crops) < SETTINGS.fewest_good:
         return model
     LOG.info("learning how the good photos look")
-    shown = backdrop.shown(crops[0].pixels, inspected)
-    return replace(model, appearance=fit_appearance(found, shown, backbone, detector))
+    pins = {file.pin: crop for file, crop in crops.items()}
+    return replace(model, appearance=fit_appearance(pins, features, shown, backbone, detector))
 
 
 def _fit_classifier(
@@ -76,6 +101,7 @@ def _fit_classifier(
     backbone: Backbone,
     backdrop: Backdrop,
     inspected: Mask,
+    good: GoodFeatures,
 ) -> Classifier:
     photos = spare_bulk(references, photos, backbone)
     encoded = training_set(references, photos, backbone, backdrop, inspected)
@@ -87,7 +113,7 @@ def _fit_classifier(
     features = np.concatenate([each.features for each in encoded])
     targets = np.concatenate([each.targets for each in encoded])
     return Classifier(
-        fit_head(features, targets, len(references.parts) + 3),
+        self_train(features, targets, len(references.parts) + 3, good),
         tuple(priors),
         Coreset.of([each.usual for each in encoded]),
         EdgeMap.of(photos[0].pixels, photos[0].class_map, inspected),

@@ -34,6 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="where to leave the rule file, pictures and overlays (default: %(default)s)",
     )
+    parser.add_argument(
+        "--line", action="store_true", help="let drawn boards arrive at a station with a page"
+    )
+    parser.add_argument("--port", type=int, default=8000, help="that page's port (default: %(default)s)")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -49,6 +53,11 @@ def run(arguments: argparse.Namespace) -> int:
             _leave(folder / picture.path, picture.jpeg())
     for path in edited:
         _say(f"Keeping your version of `{path}`.")
+    if arguments.line:
+        from logicad_rules.cli.demo_line import run_line
+
+        _heading("\n2. Starting a station", "Open its page once the parts are taught. Ctrl-C stops it.")
+        return run_line(folder, arguments.port)
 
     _heading(
         "\n2. Teaching its parts", "One marked picture is enough. The first run downloads two small models."

@@ -25,7 +25,7 @@ def row(name: str, measure: str, label_of, turns) -> None:
         seen = Counter()
         for turn in turns:
             label, text = label_of()
-            shown = labels.photo(label, turn=turn, blur=blur, seed=turn)
+            shown = labels.photo(label, turn=turn, blur=blur, seed=turn % 360)
             started = time.process_time()
             result = labels.check(f"{measure}(label) = {quoted(text)}", shown)
             times.append(1000 * (time.process_time() - started))

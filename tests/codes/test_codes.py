@@ -69,6 +69,13 @@ def test_print_is_read_or_open(measure, text, turn, blur, expected):
 
 
 @pytest.mark.slow
+def test_a_barcode_that_runs_off_the_photo_is_not_read_as_a_shorter_one():
+    label = code("ITF", "123456789012")
+    assert read("code(label)", photo(label)) == '"123456789012"'
+    assert {read("code(label)", photo((label, (x, 350)))) for x in range(790, 850, 12)} == {None}
+
+
+@pytest.mark.slow
 def test_a_part_of_a_line_does_not_pass_for_the_whole():
     label = print_of("AB-202758")
     assert read("printed(start)", photo(label), "zone start at 360, 330, 470, 375") is None

@@ -88,3 +88,14 @@ def test_problems_are_load_errors_or_else_lint_findings():
     assert problems("predicate p predicate q rule r: p") == [("warning", "unused", "q")]
     assert problems("predicate p rule r: p and not p") == [("error", "contradiction", "r")]
     assert problems("") == [("error", None, "")]
+
+
+@pytest.mark.slow
+def test_no_half_typed_file_breaks_the_help():
+    offered_somewhere = set()
+    for end in range(0, len(BOARD), 3):
+        index, path, offset = at_cursor(f"{BOARD[:end]}|")
+        offered_somewhere |= {each.role for each in completions(index, path, offset)}
+        assert all(each.span.text for each in index.occurrences)
+        assert (found := hover(index, path, offset)) is None or found.span.start <= offset
+    assert offered_somewhere >= {"keyword", "part", "zone", "measure", "variable", "rule", "sort", "constant"}

@@ -40,7 +40,7 @@ class Workspace:
     saved: Sequence[Path] = ()
 
     def read(self, path: Path) -> bytes:
-        text = self.texts.get(Path(os.path.realpath(path))) if "\0" not in str(path) else None
+        text = self.texts.get(Path(os.path.realpath(path)))
         return read_rule_file(path) if text is None else text.encode(errors="replace")
 
     def root(self, path: Path) -> Path:

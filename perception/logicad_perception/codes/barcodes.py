@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import zxingcpp
 
-from logicad_perception.arrays import Pixels
+from logicad_perception.arrays import Floats, Pixels
 from logicad_perception.codes.cutout import Cutout, warped
 from logicad_perception.measures.frame import Affine
 
@@ -21,6 +21,10 @@ _SMALL_SIDE = 500
 _SHARPENING_SIGMAS = 0.7, 2
 # Some kinds of barcode have a weak check digit or none, so one scan proves little.
 _LEAST_SCANS = 2
+_ITF = zxingcpp.BarcodeFormat.ITF
+# As shares of the code's length.
+_LEAST_HEIGHT = 0.07
+_QUIET_ZONE = 0.04
 
 
 def read_code(cutout: Cutout) -> str | None:
@@ -45,9 +49,24 @@ def _scans(cutout: Cutout) -> Iterator[str]:
             for code in zxingcpp.read_barcodes(
                 warped(pixels, to_cutout, extent), formats, binarizer=binarizer
             ):
-                ends = code.position.top_left, code.position.bottom_right
-                if cutout.holds(to_cutout(np.mean([(each.x, each.y) for each in ends], 0))):
+                at = code.position
+                box = to_cutout(
+                    [(e.x, e.y) for e in (at.top_left, at.top_right, at.bottom_right, at.bottom_left)]
+                )
+                if cutout.holds(box.mean(0)) and (code.symbology != _ITF or _is_whole(cutout, box)):
                     yield code.text
+
+
+def _is_whole(cutout: Cutout, box: Floats) -> bool:
+    """A piece of an ITF barcode may be a valid one.
+
+    A scan reads a piece where the code runs out of sight, and in the few rows that leave it at a slant.
+    """
+    ends = (box[:2] + box[:1:-1]) / 2
+    length, height = np.linalg.norm([ends[1] - ends[0], box[3] - box[0]], axis=1)
+    return bool(
+        height > _LEAST_HEIGHT * length and cutout.shows(ends + _QUIET_ZONE * (ends - ends[::-1])).all()
+    )
 
 
 def _sharpened(grey: Pixels) -> Pixels:

@@ -78,7 +78,7 @@ class Explainer:
     @cached_property
     def _plain_facts(self) -> Links[Fact]:
         """Every fact about an instance says that the count is high enough, which would link them all."""
-        plain = [fact for fact in self._all_facts if not fact.is_default and not fact.rest]
+        plain = [fact for fact in self._all_facts if not (fact.is_default or fact.readings or fact.rest)]
         return Links(plain, hubs=set(map(count_of, self._theory.quantified)))
 
     def _suspects(self, clause: Clause) -> list[Fact]:

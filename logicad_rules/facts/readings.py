@@ -1,15 +1,19 @@
 """Statements, to the members of F: readings, and counts of one entry under different words."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, product
+from math import prod
+from operator import itemgetter
 
 from logicad_rules.facts.statements import Both, Either, Literal, Nothing, Statement, join
 from logicad_rules.language.declarations import NUMBER, TEXT, Sort
 from logicad_rules.language.numbers import Number
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.strings import decode
-from logicad_rules.theory.claims import COUNTED, READING, Claim, Links
+from logicad_rules.theory.claims import COUNTED, FEW_READINGS, READING, Claim, Links, narrow
 from logicad_rules.theory.entries import default_of, defined, is_amount
 from logicad_rules.theory.evaluate import Range
 from logicad_rules.theory.formulas import (
@@ -72,10 +76,10 @@ def to_facts(file: RuleFile, statements: Sequence[Statement], *, defaults: bool)
             case Literal() | Either():
                 joint.append(part)
     for counted in counts.values():
-        facts += _recounted(file, counted)
+        facts += (_plain(file, each) for each in _recounted(counted))
     stated = {part.entry for part in parts if isinstance(part, Literal)}
     defaulted = in_readings - stated if defaults else set()
-    facts += (_Readings(file).fact(group, defaulted) for group in Links(joint).groups())
+    facts += (_joint(file, group, defaulted) for group in Links(joint).groups())
     return facts
 
 
@@ -118,7 +122,7 @@ def _plain(file: RuleFile, literal: Literal) -> Fact:
     return Fact(_holds(file, literal), (_show_literal(literal, literal.entry),))
 
 
-def _recounted(file: RuleFile, counts: list[Literal]) -> list[Fact]:
+def _recounted(counts: list[Literal]) -> list[Literal]:
     """The entry lies between the largest count and their sum."""
     lows, highs = [], []
     for words in dict.fromkeys(count.words for count in counts):
@@ -127,10 +131,91 @@ def _recounted(file: RuleFile, counts: list[Literal]) -> list[Fact]:
         allowed = within(same[0].entry, low, high)
         if not isinstance(allowed, Within):
             # The counts under this word contradict each other, and are left for the prover to name.
-            return [_plain(file, count) for count in same]
+            return same
         lows.append(allowed.low)
         highs.append(allowed.high)
-    return [_plain(file, Literal(counts[0].entry, max(lows), sum(highs), True, None))]
+    return [Literal(counts[0].entry, max(lows), sum(highs), True, None)]
+
+
+def _joint(file: RuleFile, statements: Sequence[Statement], defaulted: set[Entry]) -> Fact:
+    """One fact for statements that `or` and their entries link."""
+    shown = sorted(zip(map(_show, statements), statements, strict=True), key=itemgetter(0))
+    lines, ordered = zip(*shown, strict=True)
+    whole = Both(ordered)
+
+    def formula() -> Formula:
+        return _Readings(file).formula(ordered, defaulted)
+
+    readings = _each_reading(file, whole, defaulted) if _count_readings(whole) <= FEW_READINGS else []
+    ranges: list[dict[Entry, Range]] = [{} for _ in readings]
+    possible = [(each, known) for each, known in zip(readings, ranges, strict=True) if narrow(known, each)]
+    if not possible:
+        return Fact(formula(), lines)
+    hull = possible[0][1]
+    for _, known in possible[1:]:
+        hull = {e: (min(a, known[e][0]), max(b, known[e][1])) for e, (a, b) in hull.items() if e in known}
+    fact = object.__new__(_FewReadings)
+    vars(fact).update(
+        lines=lines,
+        readings=[each for each, _ in possible],
+        entries=tuple(
+            {entry: None for each in readings for claim in each for entry in claim.entries}
+            | dict.fromkeys(whole.entries)
+        ),
+        ranges=[(entry, ends) for entry, ends in hull.items() if ends[0] == ends[1] or is_amount(entry)],
+        write_formula=formula,
+    )
+    return fact
+
+
+class _FewReadings(Fact):
+    """Its readings settle most scenes, so its formula is written only if a solver needs it."""
+
+    write_formula: Callable[[], Formula]
+
+    @cached_property
+    def formula(self) -> Formula:  # type: ignore[override]
+        return self.write_formula()
+
+
+def _count_readings(statement: Statement) -> int:
+    if isinstance(statement, Both | Either):
+        return (prod if isinstance(statement, Both) else sum)(map(_count_readings, statement.parts))
+    return 1
+
+
+def _each_reading(file: RuleFile, whole: Statement, defaulted: set[Entry]) -> list[list[Claim]]:
+    """What each reading says, with its counts added up and its defaults."""
+    claims: dict[Literal, Claim] = {}
+    defaults = {
+        entry: Claim(equals(entry, default))
+        for entry in whole.entries
+        if entry in defaulted and (default := default_of(file, entry)) is not None
+    }
+    readings = []
+    for literals in _literals(whole):
+        said = [each for each in literals if each.words is None]
+        counts: dict[Entry, list[Literal]] = {}
+        for each in literals:
+            if each.words is not None:
+                counts.setdefault(each.entry, []).append(each)
+        for counted in counts.values():
+            said += counted if len(counted) == 1 else _recounted(counted)
+        mentioned = {each.entry for each in literals}
+        readings.append(
+            [claims.get(each) or claims.setdefault(each, Claim(_holds(file, each))) for each in said]
+            + [claim for entry, claim in defaults.items() if entry not in mentioned]
+        )
+    return readings
+
+
+def _literals(statement: Statement) -> list[tuple[Literal, ...]]:
+    """The disjunctive normal form."""
+    if isinstance(statement, Both):
+        return [tuple(chain(*each)) for each in product(*map(_literals, statement.parts))]
+    if isinstance(statement, Either):
+        return [each for part in statement.parts for each in _literals(part)]
+    return [(statement,) if isinstance(statement, Literal) else ()]
 
 
 class _Readings:
@@ -140,8 +225,7 @@ class _Readings:
         self._file = file
         self._choices = 0
 
-    def fact(self, statements: Sequence[Statement], defaulted: set[Entry]) -> Fact:
-        statements = sorted(statements, key=_show)
+    def formula(self, statements: Sequence[Statement], defaulted: set[Entry]) -> Formula:
         mentions: dict[Entry, list[tuple[Formula, Literal]]] = defaultdict(list)
         for statement in statements:
             for chosen, literal in self._guarded(statement, True):
@@ -165,7 +249,7 @@ class _Readings:
                 ends = [default, *(end for each in literals for end in (each.low, each.high))]
                 hull[entry] = min(ends), max(ends)
         formulas += (within(entry, *hull[entry]) for entry in mentions if entry in hull)
-        return Fact(all_of(formulas), tuple(map(_show, statements)))
+        return all_of(formulas)
 
     def _guarded(self, statement: Statement, chosen: Formula) -> Iterator[tuple[Formula, Literal]]:
         """Each literal, with the condition under which the reading includes it."""

@@ -22,10 +22,6 @@ class Case(NamedTuple):
     rest: Sequence[Claim]
 
 
-def by_reading(claim: Claim) -> list[list[Claim]]:
-    return [[alternative] for alternative in claim.alternatives] if claim.choices else []
-
-
 def by_value(claim: Claim) -> list[list[Claim]]:
     """By the values of the first whole entry that the claim tests: below its range, inside it and above."""
     if claim.ranges:

@@ -3,20 +3,23 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import prod
-from typing import Generic, Protocol, TypeVar
+from typing import ClassVar, Generic, Protocol, TypeVar
 
 from logicad_rules.theory.evaluate import Range, Ranges, simplify
-from logicad_rules.theory.formulas import Entry, Formula, Within, all_of, conjuncts, entries_of, within
+from logicad_rules.theory.formulas import Entry, Formula, Within, conjuncts, entries_of
 
 # The predicates of the solver's own unknowns: which alternative is the case, and the count under one word.
 READING = "$reading"
 COUNTED = "$counted"
+# Up to here, trying each reading is quicker than a call to Z3.
+FEW_READINGS = 64
 
 
 @dataclass(frozen=True, eq=False)
 class Claim:
     formula: Formula
+    # Only for `or` facts with few readings: the plain claims of each. It holds just if all of some one do.
+    readings: ClassVar[Sequence[Sequence["Claim"]]] = ()
 
     def __post_init__(self) -> None:
         # Most claims are one range on one entry, for which there is nothing to work out.
@@ -42,33 +45,6 @@ class Claim:
         """Whatever it says besides its `ranges`, simplified by them."""
         formula = simplify(self.formula, dict(self.ranges))
         return None if formula is True else Claim(formula)
-
-    @cached_property
-    def choices(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.predicate == READING]
-
-    @cached_property
-    def readings(self) -> int:
-        return prod([len(choice.sort.constants) for choice in self.choices])
-
-    @cached_property
-    def alternatives(self) -> "list[Claim]":
-        """What it says for each alternative of its first `or` of facts."""
-        choice = self.choices[0]
-        return [Claim(simplify(self.formula, {choice: (n, n)})) for n in choice.sort.index.values()]
-
-    @cached_property
-    def each_reading(self) -> "list[Claim]":
-        """What it says in each possible reading, after unit propagation. Mostly that is only ranges."""
-        if self.choices:
-            return [reading for each in self.alternatives for reading in each.each_reading]
-        state = assume({}, (), [self])
-        while state and any(claim.ranges for claim in state[1]):
-            state = assume(state[0], (), state[1])
-        if state is None:
-            return []
-        ranges = (within(entry, *ends) for entry, ends in state[0].items())
-        return [Claim(all_of([*ranges, *(claim.formula for claim in state[1])]))]
 
 
 def narrow(known: dict[Entry, Range], claims: Iterable[Claim]) -> bool:

@@ -23,6 +23,7 @@ from logicad_rules.theory.ground import Grounder
 
 _REMEMBERED_THEORIES = 32
 _REMEMBERED_CLAUSES = 100_000
+_REMEMBERED_ENTRIES = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,7 @@ class Theory:
         self._cases: dict[tuple[object, ...], tuple[Clause, int]] = {}
         self._declared: dict[Entry, None] = {}
         self._bounded = lru_cache(_REMEMBERED_THEORIES)(self._with_bounds)
+        self._closing = lru_cache(_REMEMBERED_ENTRIES)(self._close)
         grounder = Grounder(file, scope)
         self._write_rules(grounder, scope)
         # The parts that the rules range over. The properties may range over more.
@@ -89,11 +91,14 @@ class Theory:
 
     def closure(self, entries: Iterable[Entry]) -> list[Clause]:
         """Σ_dca for these entries."""
-        return [
-            Clause(equals(entry, default_of(self.file, entry) or 0), self.rules[f"closed({entry.predicate})"])
-            for entry in entries
-            if is_closed(self.file, entry)
-        ]
+        return list(filter(None, map(self._closing, entries)))
+
+    def _close(self, entry: Entry) -> Clause | None:
+        if not is_closed(self.file, entry):
+            return None
+        return Clause(
+            equals(entry, default_of(self.file, entry) or 0), self.rules[f"closed({entry.predicate})"]
+        )
 
     def _with_bounds(self, bounds: tuple[tuple[str, int], ...]) -> "Theory":
         theory = copy(self)

@@ -106,7 +106,7 @@ class Prover9:
 
 
 def proof_of(theory: Theory, scene: Scene, seconds: float, *, is_normal: bool) -> str | None:
-    """The problem, then Prover9's proof that the scene is normal, or else anomalous. None if it finds none."""
+    """The problem, then Prover9's proof that the scene is normal or anomalous. None if it finds none."""
     problem = entailment_input(theory, scene) if is_normal else theory_input(theory, scene)
     proved, output = search(find_program(), problem, seconds)
     return f"{problem}\n{output}" if proved else None

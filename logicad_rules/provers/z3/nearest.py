@@ -8,14 +8,14 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import count, islice
-from math import floor, log10
+from math import floor, log10, prod
 
 from logicad_rules.language.declarations import TRUTH
 from logicad_rules.language.numbers import Bound, Number, exact
 from logicad_rules.provers.cases import Case, by_value, cases
 from logicad_rules.provers.rewriting import linearised
 from logicad_rules.provers.z3.counting import CountingSmt
-from logicad_rules.theory.claims import Claim
+from logicad_rules.theory.claims import READING, Claim
 from logicad_rules.theory.entries import is_amount
 from logicad_rules.theory.evaluate import Range, Ranges, range_of, simplify
 from logicad_rules.theory.formulas import Entry, Formula, Within, conjuncts, entries_of, walk
@@ -106,7 +106,8 @@ class _Search:
         """Empty unless each case comes down to a range for each entry, or to a single change."""
         steps = count()
         claim = Claim(simplify(self._formula, self._ranges))
-        if len(self._ranges) > _MOST_ENTRIES or claim.readings > _MOST_CASES:
+        readings = prod(len(each.sort.constants) for each in claim.entries if each.predicate == READING)
+        if len(self._ranges) > _MOST_ENTRIES or readings > _MOST_CASES:
             return []
         found = []
         for case in cases(

@@ -1,16 +1,16 @@
 """The default prover. What was observed is substituted first, and Z3 decides whatever that leaves open."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 from math import prod
 
 from logicad_rules.provers import Prover
 from logicad_rules.provers.z3.counting import CountingSmt
-from logicad_rules.theory.claims import Claim, Links, assume, narrow
+from logicad_rules.theory.claims import FEW_READINGS, Claim, Links, assume, narrow
 from logicad_rules.theory.evaluate import Ranges, range_of, simplify
 from logicad_rules.theory.formulas import (
     And,
@@ -26,27 +26,41 @@ from logicad_rules.theory.formulas import (
 )
 
 _ABSURD = (Claim(False),)
-_FEW_READINGS = 32
+_VERY_FEW_READINGS = 8
 
 
 class Z3Prover:
-    def __init__(self, deadline: float, known: Ranges | None = None, rest: Sequence[Claim] = ()) -> None:
-        """It assumes the `known` ranges, and the `rest`, which is simplified by them."""
+    def __init__(
+        self,
+        deadline: float,
+        known: Ranges | None = None,
+        rest: Sequence[Claim] = (),
+        unsure: Sequence[Claim] = (),
+    ) -> None:
+        """It assumes the `known` ranges, the `rest`, simplified by them, and claims with `readings`."""
         self._deadline = deadline
         self._known = known or {}
         self._rest = rest
+        self._unsure = unsure
 
     def given(self, claims: Iterable[Claim]) -> Prover:
         if time.monotonic() > self._deadline:
             return _OutOfTime()
-        known, rest = assume(self._known, self._rest, list(claims)) or (None, _ABSURD)
-        return Z3Prover(self._deadline, known, rest)
+        known, claims = self._known, list(claims)
+        if unsure := [claim for claim in claims if claim.readings]:
+            known, claims = dict(known), [claim for claim in claims if not claim.readings]
+            if not narrow(known, unsure):
+                return Z3Prover(self._deadline, None, _ABSURD)
+        narrower, rest = assume(known, self._rest, claims) or (None, _ABSURD)
+        return Z3Prover(self._deadline, narrower, rest, [*self._unsure, *unsure])
 
     def consistent(self) -> bool | None:
-        if not self._rest or self._rest is _ABSURD:
+        if self._rest is _ABSURD or not (self._rest or self._unsure):
             return not self._rest
+        if self._cases:
+            return True
         hard: list[Claim] = []
-        for group in self._links.groups() if len(self._rest) > 1 else [self._rest]:
+        for group in self._links.groups() if len(self._rest) != 1 or self._unsure else [self._rest]:
             answer = self._without_search(group)
             if answer is False:
                 return False
@@ -60,40 +74,40 @@ class Z3Prover:
         if time.monotonic() > self._deadline:
             return None
         if self._cases:
-            answers = [simplify(formula, known) for known in self._cases]
-            if True in answers or not any(answers):
-                return True in answers
+            is_open = False
+            for known in self._cases:
+                if (answer := simplify(formula, known)) is True:
+                    return True
+                is_open |= answer is not False
+            if not is_open:
+                return False
         claim = Claim(formula)
-        group = [claim, *self._links.reach(claim.entries)] if self._rest else [claim]
-        answer = self._without_search(group)
-        return self._search(group) if answer is None else answer
+        group = [claim, *self._links.reach(claim.entries)] if self._rest or self._unsure else [claim]
+        possible = self._without_search(group)
+        return self._search(group) if possible is None else possible
 
     @cached_property
     def _links(self) -> Links[Claim]:
-        return Links(self._rest)
+        return Links([*self._rest, *self._unsure])
 
     @cached_property
     def _cases(self) -> list[Ranges]:
-        """The ranges in each reading, where there are few and they say nothing else."""
-        if not self._rest or not all(claim.choices for claim in self._rest):
+        """The ranges in each reading of the scene, where there are very few and they say nothing else."""
+        if self._rest or not self._unsure or _count_readings(self._unsure) > _VERY_FEW_READINGS:
             return []
-        if prod(claim.readings for claim in self._rest) > _FEW_READINGS:
-            return []
-        readings = product(*[claim.each_reading for claim in self._rest])
-        states = [state for each in readings if (state := assume(self._known, (), each))]
-        return [] if any(rest for _, rest in states) else [known for known, _ in states]
+        states = list(_in_each_reading(self._unsure, self._known, ()))
+        return [] if any([rest for _, rest in states]) else [known for known, _ in states]
 
     def _without_search(self, group: Sequence[Claim]) -> bool | None:
-        unsure = [claim for claim in group if claim.choices]
-        if not unsure or prod(claim.readings for claim in unsure) > _FEW_READINGS:
+        unsure = [claim for claim in group if claim.readings]
+        if not unsure:
             whole = group[0] if len(group) == 1 else Claim(all_of([claim.formula for claim in group]))
             return _plainly_possible(whole.formula) or self._at_the_ends(whole)
-        # Trying a few readings is quicker than one call to Z3.
+        if _count_readings(unsure) > FEW_READINGS:
+            return None
         known = {each: self._known[each] for claim in group for each in claim.entries if each in self._known}
-        others = [claim for claim in group if claim not in unsure]
-        for readings in product(*[claim.each_reading for claim in unsure]):
-            state = assume(known, others, readings)
-            if state and (answer := Z3Prover(self._deadline, *state).consistent()) is not False:
+        for state in _in_each_reading(unsure, known, [claim for claim in group if not claim.readings]):
+            if (answer := not state[1] or Z3Prover(self._deadline, *state).consistent()) is not False:
                 return answer
         return False
 
@@ -134,6 +148,18 @@ class IncrementalProver:
 
     def allows(self, formula: Formula) -> bool | None:
         return self.given([Claim(formula)]).consistent()
+
+
+def _count_readings(claims: Sequence[Claim]) -> int:
+    return prod([len(claim.readings) for claim in claims])
+
+
+def _in_each_reading(
+    unsure: Sequence[Claim], known: Ranges, rest: Sequence[Claim]
+) -> Iterator[tuple[Ranges, list[Claim]]]:
+    for readings in product(*[claim.readings for claim in unsure]):
+        if state := assume(known, rest, [*chain(*readings)]):
+            yield state
 
 
 def _ask(scripts: Sequence[str], smt: CountingSmt, deadline: float) -> bool | None:

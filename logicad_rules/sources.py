@@ -22,13 +22,13 @@ from logicad_rules.language.declarations import (
     Selection,
     Sort,
     Zone,
+    class_list_places,
 )
 from logicad_rules.language.diagnostics import Diagnostic, listing, printable, suggest
 from logicad_rules.language.includes import portable
 from logicad_rules.language.measures import (
     FOREIGN,
     MEASURES,
-    SHIFTS,
     Defined,
     Measure,
     Unit,
@@ -42,7 +42,6 @@ from logicad_rules.language.strings import unquoted
 from logicad_rules.language.text import decode, read_bytes
 from logicad_rules.language.words import normalise
 from logicad_rules.saving import save
-from logicad_rules.theory.entries import is_measure
 from logicad_rules.theory.formulas import Entry
 from logicad_rules.threads import awaited, in_order
 
@@ -52,7 +51,6 @@ __all__ = [
     "MEASURES",
     "NUMBER",
     "REAL",
-    "SHIFTS",
     "SIZE",
     "TEXT",
     "TRUTH",
@@ -80,9 +78,9 @@ __all__ = [
     "Zone",
     "awaited",
     "cache_folder",
+    "class_list_places",
     "decode",
     "in_order",
-    "is_measure",
     "listing",
     "measure",
     "needing",

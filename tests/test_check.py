@@ -9,7 +9,8 @@ import sys
 import pytest
 from PIL import Image
 
-from logicad_rules.inspection.inputs import find_inputs
+from logicad_rules.inspection.files import Walk
+from logicad_rules.inspection.inputs import Inputs
 from logicad_rules.version import VERSION
 from tests.scripted_server import ScriptedServer
 
@@ -153,7 +154,7 @@ def test_folders_as_people_have_them(folder):
         path.touch()
     (folder / "photos/loop").symlink_to(folder / "photos")
     notes = []
-    found = find_inputs(["photos"], skip=[folder / "photos/out"], note=notes.append)
+    found = Inputs(["photos"], Walk([folder / "photos/out"], notes.append))
     assert [each.name for each in found] == [f"photos/{name}" for name in wanted]
     assert len(notes) == 1 and "ground_truth" in notes[0]
 

@@ -168,3 +168,10 @@ def test_coco_results_serve_check_and_eval_and_a_change_is_checked_again(check, 
     verdicts = [json.loads(line)["verdict"] for line in Path("out.jsonl").read_text().splitlines()]
     assert verdicts == ["normal", "normal", "anomalous"]
     assert json.loads(cli("eval", *arguments, "--format", "json").out)["f1"] == 100
+
+
+def test_a_facts_file_named_as_a_folder_is_a_product_of_its_own(check):
+    photos("a.png")
+    Path("line/a.facts").write_text('lot("L2027")')
+    Path("line.facts").write_text('not lit; lot("L2027")')
+    assert check("line", "line.facts") == (1, {"line/a.png": "normal", "line.facts": "anomalous"})

@@ -1,10 +1,12 @@
 import json
+import unicodedata
 
 import pytest
 from PIL import Image
 
 from logicad_perception.parts.marks_file import marks_of
-from logicad_rules import LogicadError, loads
+from logicad_rules import Inspector, LogicadError, loads
+from logicad_rules.inspection.fingerprint import basis_of
 
 RULES = """
 sort flavour: orange, sour_cherry
@@ -245,3 +247,16 @@ def test_the_file_may_lie_with_the_photos_or_beside_the_rules(read, tmp_path):
     with_photos = marks_of(file.references[0], file, tmp_path)
     (tmp_path / "marks.json").rename(tmp_path / "rules/marks.json")
     assert marks_of(file.references[0], file, tmp_path) == with_photos != ()
+
+
+def test_a_file_of_marks_is_found_by_its_accents_as_a_mac_saves_them(read):
+    assert read(labelme(shape()), name=unicodedata.normalize("NFD", "pièce.json")) == BOX
+
+
+def test_a_run_depends_on_the_list_of_classes_of_its_marks(tmp_path):
+    text = RULES.replace("marks.json", "labels/Box 1.txt") + "rule r: count(nut) = 1"
+    inspector = Inspector(loads(text, tmp_path / "rules.logic"))
+    (tmp_path / "data.yaml").write_text("names: [rice, long_screw]")
+    before = basis_of(inspector)
+    (tmp_path / "data.yaml").write_text("names: [long_screw, rice]")
+    assert basis_of(inspector) != before

@@ -1,32 +1,40 @@
 """The files besides the rules that a verdict depends on."""
 
 import hashlib
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from logicad_rules.inspection.files import Walk
 from logicad_rules.inspection.inspector import Inspector
-from logicad_rules.language.declarations import GoodPhoto
+from logicad_rules.language.declarations import GoodPhoto, class_list_places
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.version import VERSION
 
 
 def reference_files(file: RuleFile, references: Path | None) -> Iterator[tuple[GoodPhoto, Path]]:
-    """Each reference with every place in which its marks are looked for, and each `good` photo or folder.
+    """Each reference with every place in which its marks and their classes are looked for.
 
-    A folder is followed by its photos.
+    Then each `good` photo, or folder followed by its photos.
     """
     for reference in file.references:
         yield reference, reference.path(references)
-        if reference.marks_file:
-            for folder in filter(None, (references, reference.span.source.path.parent)):
-                yield reference, folder / reference.marks_file
+        for place in reference.marks_places(references):
+            yield reference, place
+            if place.suffix.lower() == ".txt":
+                yield from ((reference, each) for each in _until_found(class_list_places(place)))
     for good in file.good:
         yield good, (path := good.path(references))
         if path.is_dir():
             for names in Walk().files(str(path)):
                 yield from ((good, Path(name)) for name in names if isinstance(names, list))
+
+
+def _until_found(places: list[Path]) -> list[Path]:
+    """The first that is a file, and those before it. None of them if none is."""
+    found = next((count for count, place in enumerate(places, 1) if os.path.isfile(place)), 0)  # noqa: PTH113
+    return places[:found]
 
 
 def basis_of(inspector: Inspector) -> dict[str, str]:

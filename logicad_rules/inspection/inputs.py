@@ -1,8 +1,9 @@
 """The paths on a command line, to a stream of things to check."""
 
 import json
+import os
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -85,7 +86,9 @@ class Inputs:
         if not (self._paired or self._detections):
             return names
         companions: set[Path] = set()
-        for name in (name for name in names if kind_of(name) in (Kind.PHOTO, Kind.VIDEO)):
+        for name in names:
+            if kind_of(name) not in (Kind.PHOTO, Kind.VIDEO) or os.path.isdir(name):  # noqa: PTH112
+                continue
             companions.update(_facts_beside(name) if self._paired else ())
             if self._detections and (path := Path(name)).suffix not in ("", ".txt"):
                 labels = (path.with_suffix(".txt"), path.with_name("classes.txt"))
@@ -126,13 +129,10 @@ class Inputs:
 
 
 def find_inputs(
-    paths: Iterable[str | Path],
-    *,
-    skip: Collection[Path] = (),
-    note: Callable[[str], object] = lambda _: None,
+    paths: Iterable[str | Path], note: Callable[[str], object] = lambda _: None
 ) -> Iterator[Input]:
-    """In folders, `skip` is left out, and `note` hears of what else is passed over."""
-    return iter(Inputs(paths, Walk(skip, note)))
+    """`note` hears of the folders that are passed over."""
+    return iter(Inputs(paths, Walk(note=note)))
 
 
 def _facts_beside(photo: str) -> list[Path]:

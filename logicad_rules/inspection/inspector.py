@@ -85,20 +85,13 @@ class Inspector:
             raise LogicadError("there is no photo to check")
         if isinstance(photo, str | os.PathLike):
             photo = Path(photo)
-        name = (
-            id
-            if id is not None
-            else photo
-            if isinstance(photo, Path)
-            else "facts"
-            if photo is ...
-            else "photo"
-        )
+        if id is None:
+            id = "facts" if photo is ... else str(photo) if isinstance(photo, Path) else "photo"
         if isinstance(facts, Mapping):
             raise LogicadError("""`facts=` is text or a list of lines, not a mapping: write 'lot("L1")'""")
         text = facts if facts is None or isinstance(facts, str) else "\n".join(facts)
         return self._judge(
-            Input(str(name), text, None if photo is ... else photo, detections=detections), repair
+            Input(str(id), text, None if photo is ... else photo, detections=detections), repair
         )
 
     def inspect(self, product: Input, *, repair: bool = False) -> Inspection:

@@ -198,6 +198,5 @@ def _left(inputs: Inputs, done: int) -> int | None:
 def _summary(verdicts: Counter[Verdict], passed_over: Counter[str]) -> str:
     counts = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in Verdict if verdicts[verdict])
     others = ", ".join(f"{count} {kind}" for kind, count in passed_over.most_common())
-    return f"{verdicts.total()} checked: {counts}" + f"; {passed_over.total()} passed over: {others}" * bool(
-        others
-    )
+    checked = f"{verdicts.total()} checked: {counts}"
+    return f"{checked}; {passed_over.total()} passed over: {others}" if others else checked

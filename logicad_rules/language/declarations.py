@@ -151,6 +151,17 @@ class Reference(GoodPhoto):
     marks: tuple[Mark, ...]
     marks_file: str | None
 
+    def marks_places(self, references: Path | None = None) -> list[Path]:
+        """Where its file of marks is looked for: under `references`, and then beside the rule file."""
+        folders = filter(None, (references, self.span.source.path.parent))
+        return [under(folder, self.marks_file) for folder in folders] if self.marks_file else []
+
+
+def class_list_places(labels: Path) -> list[Path]:
+    """Where YOLO's exports list the classes of these labels: beside them, or up to three folders above."""
+    names = ("classes.txt", "obj.names", "data.yaml", "dataset.yaml")
+    return [folder / name for folder in labels.resolve().parents[:4] for name in names]
+
 
 @dataclass(frozen=True)
 class Rule:

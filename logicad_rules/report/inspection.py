@@ -53,7 +53,6 @@ class Inspection(Result):
         details: Mapping[str, object] | None = None,
         photo: "Image.Image | None" = None,
         observation: "PartsObservation | None" = None,
-        proof: str | None = None,
     ) -> Self:
         layout = Layout(rules.file, observation, photo.size) if observation and photo else None
         notes = details and details.get("notes")
@@ -68,7 +67,6 @@ class Inspection(Result):
             details=details or {},
             photo=photo,
             observation=observation,
-            proof=proof,
         )
 
     @property

@@ -1,7 +1,6 @@
 """Lint, test, diff and drawing, for rules over instances and about texts."""
 
 import hashlib
-from dataclasses import replace
 from random import Random
 
 import pytest
@@ -14,7 +13,6 @@ from logicad_rules.analysis.sampling import Sampler
 from logicad_rules.analysis.testing.coverage import offer
 from logicad_rules.analysis.testing.examples import violated
 from logicad_rules.analysis.testing.suite import prove
-from logicad_rules.language.measures import MEASURES
 from tests.analysis.samples import SECONDS
 
 ANY = 'part pin reference "a.png": pin at 1, 1, 9, 9\nrule long: forall p in pin: length(p) in 40 .. 44\n'
@@ -156,7 +154,7 @@ def test_a_photo_that_is_not_the_pinned_one_is_reported(cli, write):
     assert "warning[stale-pin]" in cli("lint", path).out
 
 
-def test_a_measure_that_compares_with_good_photos_needs_some(monkeypatch):
-    monkeypatch.setitem(MEASURES, "length", replace(MEASURES["length"], usual=1))
-    assert [check for check, _ in findings(SOME)] == ["no-good-photos"]
-    assert findings(f'{SOME} good "folder"') == []
+def test_a_measure_that_compares_with_good_photos_needs_some():
+    compared = f"{SOME} rule looks: unlike_rest <= 2"
+    assert [check for check, _ in findings(compared)] == ["no-good-photos"]
+    assert findings(f'{compared} good "folder"') == []

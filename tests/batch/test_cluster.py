@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 
+import dask
 import pytest
 from distributed import Client, LocalCluster
 
@@ -31,7 +32,8 @@ def local_cluster(workers):
 
 @pytest.fixture(scope="module")
 def workers():
-    with local_cluster(2) as cluster:
+    # By default, the cluster gives up for good on a worker that takes over 15 s to start again.
+    with dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}), local_cluster(2) as cluster:
         yield cluster
 
 

@@ -118,7 +118,9 @@ def photo_flaws(theory: Theory) -> Iterator[Finding]:
     """Only photos that lie beside the rule file are held against their pins."""
     file = theory.file
     for clause in () if file.good else theory.clauses:
-        if compared := [e for e in clause.entries if is_measure(file, e) and MEASURES[e.predicate].usual]:
+        if compared := [
+            e for e in clause.entries if is_measure(file, e) and MEASURES[e.predicate].needs_good
+        ]:
             message = f"`{compared[0]}` compares with the good photos, and the file names none"
             hint = 'the rule stays `unknown` on every photo; add `good "FOLDER"`'
             yield Finding(Check.NO_GOOD_PHOTOS, message, clause.rule.span, hint)

@@ -96,7 +96,7 @@ class Z3Prover:
         if self._rest or not self._unsure or _count_readings(self._unsure) > _VERY_FEW_READINGS:
             return []
         states = list(_in_each_reading(self._unsure, self._known, ()))
-        return [] if any([rest for _, rest in states]) else [known for known, _ in states]
+        return [] if any(rest for _, rest in states) else [known for known, _ in states]
 
     def _without_search(self, group: Sequence[Claim]) -> bool | None:
         unsure = [claim for claim in group if claim.readings]

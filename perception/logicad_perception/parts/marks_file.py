@@ -19,6 +19,7 @@ from logicad_rules.sources import (
     Part,
     Reference,
     RuleFile,
+    class_list_places,
     decode,
     listing,
     normalise,
@@ -34,8 +35,6 @@ _PHOTO_ENDINGS = "jpe?g|jfif|mpo|png|tiff?|bmp|webp|gif|p[bgpn]m|avif|hei[cf]|jp
 _ENDING = re.compile(rf"(?<=.)\.(?:{_PHOTO_ENDINGS})$", re.I)
 # What Label Studio puts before a photo's name when it exports, and Roboflow after it.
 _ADDED_TO_NAME = re.compile(rf"^(?:[0-9a-f]{{8}}(?:-|__))+|(?:_(?:{_PHOTO_ENDINGS}))+\.rf\..*$", re.I)
-# Where YOLO's exports list their classes: beside the labels, or in one of the three folders above.
-_CLASS_FILES = ("classes.txt", "obj.names", "data.yaml", "dataset.yaml")
 
 
 class _Shape(NamedTuple):
@@ -45,20 +44,12 @@ class _Shape(NamedTuple):
     crowd: bool = False
 
 
-def marks_path(reference: Reference, references: Path | None) -> Path | None:
-    """Where the file of marks is: with the photos under `references`, or else beside the rule file."""
-    if reference.marks_file is None:
-        return None
-    if references and (references / reference.marks_file).exists():
-        return references / reference.marks_file
-    return reference.span.source.path.parent / reference.marks_file
-
-
 def marks_of(reference: Reference, file: RuleFile, references: Path | None) -> tuple[Mark, ...]:
     """The marks in the reference's file, in the pixels of its photo, and then those written under it."""
-    path = marks_path(reference, references)
-    if path is None:
+    places = reference.marks_places(references)
+    if not places:
         return reference.marks
+    path = next(filter(Path.exists, places), places[-1])
     text = _text(path)
     # The bit depth does not change the size.
     size = load_photo(reference.path(references), 16).size
@@ -215,8 +206,7 @@ def _yolo(text: str, path: Path, photo: str, size: tuple[int, int]) -> Iterator[
 
 
 def yolo_class_file(labels: Path) -> Path:
-    places = (folder / name for folder in labels.resolve().parents[:4] for name in _CLASS_FILES)
-    path = next(filter(Path.is_file, places), None)
+    path = next(filter(Path.is_file, class_list_places(labels)), None)
     if path is None:
         raise LogicadError("YOLO's classes have no names: put their `classes.txt` or `data.yaml` beside it")
     return path

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 from math import inf
+from statistics import fmean
 
 from logicad_rules.language.declarations import Part
 from logicad_rules.learning.findings import Findings, Heading, spoken
@@ -106,13 +107,14 @@ def _places(table: Table, part: Part, names: list[str], measure: str) -> list[Qu
         for instance in names:
             term: Term = of(measure, instance) - of(measure, anchor) if anchor else of(measure, instance)
             if instance == anchor:
-                places.append(None)
+                # In the photo the others' anchor may lie anywhere. On the product it has a place as well.
+                places.append(options[0][0] if table.is_located and options else None)
             elif spread := spread_of(table, term, parts, PLACE_SLACK * table.side, by_kinds=False):
                 places.append(Quantity(name, text, term, parts, spread, signed=True))
         options += [places] * (len(places) == len(names))
 
     def cost(places: list[Quantity | None]) -> float:
-        return max(preference(each) / (2 if each.name in table.familiar else 1) for each in places if each)
+        return fmean(preference(each) / (2 if each.name in table.familiar else 1) for each in places if each)
 
     return min(options, key=cost, default=[])
 

@@ -41,7 +41,7 @@ _AT_ONCE = 3
 # So many photos are measured a second time, augmented.
 _AUGMENTED = 24
 _ALWAYS = frozenset(
-    {"count", "count_in", "area", "area_in", "kind", "mixed", "length", "breadth", "angle", *SHIFTS}
+    {"count", "count_in", "area", "area_in", "kind", "mixed", "length", "breadth", "angle"}
     | {"center_x", "center_y", "left_edge", "right_edge", "top_edge", "bottom_edge"}
     | APPEARANCE_MEASURES
 )
@@ -109,7 +109,11 @@ def measure_table(
 def measure_samples(rules: Rules, source: PartSource, photos: Photos, side: float) -> dict[Photo, Sample]:
     """Of the good and the bad photos. One that cannot be measured is left out, as is a flawed good one."""
     parts, wanted = source.parts(rules), list(dict.fromkeys([*photos.good, *photos.bad]))
-    probe = [each for each in all_measures(rules.file) if each.predicate in ("length", "thickest", "gap")]
+    probe = [
+        each
+        for each in all_measures(rules.file)
+        if each.predicate in ("length", "thickest", "gap", "product_x")
+    ]
     first = [Input((photos.trusted or photos.good)[0].name)]
     (seen,) = source.each(
         first, photos.bits, lambda _, image, given: parts.measure(image, probe, given).values
@@ -155,6 +159,8 @@ def _worth_measuring(
                 return ((of("length", part) / of("thickest", part)).number(first) or SLENDER) > SLENDER / 2
             case "gap" | "contact", pair:
                 return (of("gap", *pair).number(first) or 0) <= 2 * MEETING * side
+            case measure, _ if measure in SHIFTS:
+                return of("product_x") not in first
             case "brightness", _ if file.zones:
                 return True
             case "unlike" | "missing", [name] if name in file.zones:

@@ -1,4 +1,4 @@
-"""Where each part lies and how it is turned: if possible, relative to the part that it moves with."""
+"""Where each part lies and how it is turned: on the product, or relative to the part that it moves with."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
@@ -27,6 +27,10 @@ _DOUBLING = 2
 _LEVEL = 1.5
 # A place in the photo must also be this many times narrower than a link needs to be.
 _FIXED = 2.5
+# On a located product, a place relative to another part must be this many times steadier to be chosen.
+_FRAME_PREFERENCE = 2
+# But a level is rather placed on another part, even if that is this many times less steady.
+_LEVEL_PREFERENCE = 1.1
 _PLACES = ("center_x", "left_edge", "right_edge"), ("center_y", "top_edge", "bottom_edge")
 
 
@@ -38,10 +42,61 @@ class _Axis(NamedTuple):
     loose: float
 
 
-def positions(table: Table) -> Iterator[Quantity]:
+_TURN = _Axis(("angle",), 0.5, 20)
+
+
+def _axes(table: Table) -> list[_Axis]:
+    return [_Axis(measures, PLACE_SLACK * table.side, 0.2 * table.side) for measures in _PLACES]
+
+
+def places_on_product(table: Table, parts: Sequence[Part]) -> Iterator[Quantity]:
+    """Each of the parts in the product's frame, or on a larger part if it moves with that."""
+    anchors = [part for part in table.parts if table.is_single(part) and table.is_always_there(part)]
+    for part in parts:
+        larger = [each for each in anchors if table.parts.index(each) < table.parts.index(part)]
+        is_single = table.is_single(part)
+        # A product of one part is located by that part, so its place says nothing.
+        if len(table.parts) == 1 if is_single else not table.is_always_there(part):
+            continue
+        for axis in [*_axes(table), *[_TURN] * (is_single and _has_an_angle(table, part))]:
+            best = {measure: _on_product(table, axis, part, measure, larger) for measure in axis.measures}
+            centre, *edges = axis.measures
+            widths = {edge: min((each.spread.width for each in best[edge]), default=inf) for edge in edges}
+            # Where one edge is much the noisier, it spoils the centre, and the other edge is the place.
+            level = [edge for edge in edges if _FRAME_PREFERENCE * widths[edge] < max(widths.values())]
+            if is_single and level:
+                yield from _level(table, axis, part, level[0], anchors)
+            else:
+                yield from (
+                    place for measure in ([centre] if is_single else edges) for place in best[measure]
+                )
+
+
+def _level(table: Table, axis: _Axis, part: Part, edge: str, anchors: Sequence[Part]) -> list[Quantity]:
+    """None or one. The frame is fitted to this edge too, and gives way to it, so another part is preferred."""
+    found = _candidate(table, axis, part, edge)
+    found += [
+        link
+        for anchor in product(anchors, axis.measures)
+        for link in _candidate(table, axis, part, edge, anchor)
+    ]
+    found.sort(key=lambda each: each.spread.width * (1 if len(each.parts) > 1 else _LEVEL_PREFERENCE))
+    return found[:1]
+
+
+def _on_product(
+    table: Table, axis: _Axis, part: Part, measure: str, anchors: Sequence[Part]
+) -> list[Quantity]:
+    """None or one."""
+    found = _candidate(table, axis, part, measure)
+    found += [link for each in anchors for link in _candidate(table, axis, part, measure, (each, measure))]
+    found.sort(key=lambda each: each.spread.width * (_FRAME_PREFERENCE if len(each.parts) > 1 else 1))
+    return found[:1]
+
+
+def places_in_photo(table: Table) -> Iterator[Quantity]:
     singles = [part for part in table.parts if table.is_single(part)]
-    for shift, measures in zip(SHIFTS, _PLACES, strict=True):
-        axis = _Axis(measures, PLACE_SLACK * table.side, 0.2 * table.side)
+    for shift, axis in zip(SHIFTS, _axes(table), strict=True):
         extents = [
             end
             for part in table.parts
@@ -55,7 +110,7 @@ def positions(table: Table) -> Iterator[Quantity]:
             is_refinement = isinstance(place.term, Measured) and place.parts[0] in tied
             yield _against_scenery(table, place, of(shift), axis) if is_refinement else place
     turned = [part for part in singles if _has_an_angle(table, part)]
-    yield from _linked(table, turned, _Axis(("angle",), 0.5, 20))
+    yield from _linked(table, turned, _TURN)
 
 
 def _against_scenery(table: Table, place: Quantity, shift: Measured, axis: _Axis) -> Quantity:
@@ -140,4 +195,8 @@ def _candidate(
         text = f"The {spoken(part.name)} lies as usual relative to the {spoken(other.name)}"
         term, parts = of(measure, part.name) - of(its_measure, other.name), [part.name, other.name]
     found = quantity(table, name, text, term, parts, axis.slack, signed=True)
-    return [each for each in found if each.spread.width < axis.loose / (1 if anchor else _FIXED)]
+    return [
+        each
+        for each in found
+        if each.spread.width < axis.loose / (1 if anchor or table.is_located else _FIXED)
+    ]

@@ -78,6 +78,11 @@ class Table:
         ]
         return [part for part in shown if not self.is_noisy(part)]
 
+    @cached_property
+    def is_located(self) -> bool:
+        """Whether places are in the product's own frame, and not in the photo's."""
+        return bool(self.column("product_x"))
+
     def wavering(self, term: Term) -> list[Sample]:
         """The photos on which a count is in doubt, or changes when the photo is augmented."""
         return [

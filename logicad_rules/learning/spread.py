@@ -91,7 +91,7 @@ class Spread:
     def reach(self, kind: Kind, risk: float) -> float:
         """Half the width of a limit: Student's prediction interval, widened for slack and for long tails."""
         farthest = max(abs(value - self.means[kind]) for value in self.groups[kind].values())
-        return max(math.hypot(self.scatter(kind, risk / 2), 2 * self.slack, self.noise), _BEYOND * farthest)
+        return max(math.hypot(self.scatter(kind, risk / 2), 2 * self.slack), self.noise, _BEYOND * farthest)
 
     @cached_property
     def _widths(self) -> Mapping[Kind, float]:

@@ -134,5 +134,5 @@ def _tightest(
     now = limit.high - mean if sign > 0 else mean - limit.low
     risk = min(0.5, share + (spread.risk(None, now) if now < inf else 0))
     farthest = max(sign * (value - mean) for value in values)
-    reach = max(hypot(spread.scatter(None, risk), spread.slack, spread.noise), _BEYOND * farthest)
+    reach = max(hypot(spread.scatter(None, risk), spread.slack), spread.noise, _BEYOND * farthest)
     return (mean, min(reach, now), values) if min(reach, now) > 0 else None

@@ -56,7 +56,7 @@ def false_rejects(rejected: Collection[bool]) -> str:
 
 
 def rejections(rules: Rules, samples: Sequence[Sample], users: Collection[str]) -> Iterator[str]:
-    """Which rules reject which good photos."""
+    """Which rules reject which good photos, each measured as if it were not among those to compare with."""
     rejected: dict[str, list[str]] = defaultdict(list)
     doubted = []
     for sample in samples:
@@ -69,11 +69,17 @@ def rejections(rules: Rules, samples: Sequence[Sample], users: Collection[str]) 
     def share(some: Sequence[str]) -> str:
         return f"{len(some)} of {len(samples)} good photos: {listing(some, 3)}"
 
+    others: dict[str, None] = {}
+    learned = []
     for rule, photos in rejected.items():
-        whose = "your rule" if rule in users and rule != CLOSED_PARTS else "the rule"
-        hint = "; mark one of them as a reference, or `allow foreign`" if rule == CLOSED_PARTS else ""
-        yield f"{whose} `{rule}` rejects {share(photos)}{hint}"
+        if rule in users and rule != CLOSED_PARTS:
+            yield f"your rule `{rule}` rejects {share(photos)}"
+        else:
+            others |= dict.fromkeys(photos)
+            learned.append(rule)
+    if learned:
+        yield f"if they were new, {listing(learned, 4)} would reject {share(list(others))}"
     if doubted:
         yield f"parts in doubt make the verdict `unknown` for {share(doubted)}"
-    if others := unmeasured(rules):
-        yield f"not tried on the photos, as they need facts that are not measured: {listing(sorted(others))}"
+    if untried := unmeasured(rules):
+        yield f"not tried on the photos, as they need facts that are not measured: {listing(sorted(untried))}"

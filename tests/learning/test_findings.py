@@ -125,6 +125,21 @@ def test_a_part_that_several_instances_are_placed_by_has_no_place_of_its_own(ran
     assert lesson.violated(tray(500) | {"left_edge(pin)": 440.0}) == {"pin_to_tray"}
 
 
+def test_a_located_product_has_one_rule_for_each_parts_place_and_keeps_its_level(random):
+    def bottle(level=0, shift=0):
+        top, bottom, x = random.gauss(200 + level, 2), random.gauss(800, 15), random.gauss(500, 8)
+        values = block("juice", 500, (top + bottom) / 2, 300, bottom - top, random)
+        values |= block("label", x, 500, 200, 100, random) | block("icon", x + shift, 500, 60, 40, random)
+        return values | {"count(foreign)": 0, "top_edge(juice)": round(top, 1), "product_x": 500}
+
+    lesson = Lesson([bottle() for _ in range(24)], 'part juice part label part icon good "photos"')
+    assert "_to_" not in lesson.text
+    assert "camera" not in lesson.notes
+    assert lesson.violated(bottle()) == set()
+    assert lesson.violated(bottle(level=25)) == {"juice_place"}
+    assert lesson.violated(bottle(shift=20)) == {"icon_place"}
+
+
 def test_a_loose_part_has_no_place(random):
     samples = [
         each | block("lid", random.uniform(0, 1000), random.uniform(0, 1000), 280, 60, random)

@@ -73,7 +73,7 @@ def places_on_product(table: Table, parts: Sequence[Part]) -> Iterator[Quantity]
 
 
 def _level(table: Table, axis: _Axis, part: Part, edge: str, anchors: Sequence[Part]) -> list[Quantity]:
-    """None or one. The frame is fitted to this edge too, and gives way to it, so another part is preferred."""
+    """None or one. The frame is fitted to this edge too and gives way to it, so a part is preferred."""
     found = _candidate(table, axis, part, edge)
     found += [
         link

@@ -34,7 +34,7 @@ def test_learned_rules_find_each_drawn_fault_from_another_folder(cli, product, t
     assert [row["rules"] for row in rows[2:5]] == [
         "screw_count screw_in_corner",
         "middle_fuse_kind right_fuse_kind",
-        "label_to_board",
+        "label_place",
     ]
 
 
@@ -49,7 +49,7 @@ def test_learning_again_adds_to_the_listed_photos_and_keeps_mistakes_as_examples
     run = cli("learn", out, product / GOOD[8].path, "-o", out)
     assert "from 10 good photos" in run.out
     assert run.out.startswith(("loosened", "dropped", "tightened"))
-    assert [each.violates for each in load(out).file.examples] == [("label_to_board",)]
+    assert [each.violates for each in load(out).file.examples] == [("label_place",)]
     assert cli("test", out).code == 0
     before = out.read_text()
     run = cli("learn", out, "--good", product / CHECKED[4].path, "-o", out)

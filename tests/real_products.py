@@ -103,5 +103,5 @@ def fits(path, result):
     if defects()[path] == ["missing_screw"]:
         corners = zip(("1_1", "1_2", "2_1", "2_2"), path.stem[-4:], strict=True)
         empty = {f"count_in(screw, corner_{corner}, 0)" for corner, present in corners if present == "0"}
-        return empty == {fact for each in result.violations for fact in each.facts if "foreign" not in fact}
+        return empty == {fact for each in result.violations for fact in each.facts if "count_in" in fact}
     return all(violated(result) & FITTING[defect] for defect in defects()[path])

@@ -19,7 +19,7 @@ def test_every_screw_photo_is_right_and_its_empty_corners_are_named(cli, data):
     for result in checked:
         corners = zip(("1_1", "1_2", "2_1", "2_2"), result["input"][-8:-4], strict=True)
         empty = {f"count_in(screw, corner_{corner}, 0)" for corner, present in corners if present == "0"}
-        named = {fact for each in result["violations"] for fact in each["facts"] if "screw" in fact}
+        named = {fact for each in result["violations"] for fact in each["facts"] if "count_in" in fact}
         assert (result["verdict"], named) == ("anomalous" if empty else "normal", empty), result["input"]
 
 

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont
 
-from logicad_rules.language.declarations import Box
+from logicad_rules.sources import Box
 
 SIZE = (800, 560)
 # The middle of each thing, in the pixels of a picture that is neither moved nor turned.
@@ -18,6 +18,7 @@ LABEL = (400, 390)
 RATINGS = {"red": ((214, 48, 49), "10"), "blue": ((41, 110, 226), "15"), "yellow": ((244, 196, 36), "20")}
 
 _BOARD_SIZE, _SCREW_SIZE, _FUSE_SIZE, _LABEL_SIZE = (640, 420), (60, 60), (72, 124), (230, 84)
+_CRACK = ((719, 290), (668, 305), (640, 292), (596, 318), (560, 312))
 _COPPER = (196, 160, 84)
 # Things are drawn this many times too large and scaled down, which smooths their edges.
 _FINE = 3
@@ -38,6 +39,7 @@ class Board:
     label: bool = True
     label_shift: Point = (0, 0)
     label_turn: float = 0
+    cracked: bool = False
 
 
 def marks() -> list[tuple[str, Box]]:
@@ -63,6 +65,8 @@ def draw(board: Board, seed: int, *, blur: float = 0) -> Image.Image:
 
     product = Image.new("RGBA", SIZE)
     _put(product, _bare_board(), BOARD, 0)
+    if board.cracked:
+        ImageDraw.Draw(product).line(_CRACK, (8, 30, 22), 3)
     for present, place in zip(board.screws, SCREWS, strict=True):
         if present:
             _put(product, _screw(), place, random.uniform(0, 90))

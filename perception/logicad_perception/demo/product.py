@@ -24,8 +24,8 @@ class Picture(NamedTuple):
         return file.getvalue()
 
 
-def _faulty(name: str, seed: int, board: Board, rule: str) -> Picture:
-    return Picture(f"pictures/{name}.jpg", seed, board, Verdict.ANOMALOUS, (rule,))
+def _faulty(name: str, seed: int, board: Board, *rules: str) -> Picture:
+    return Picture(f"pictures/{name}.jpg", seed, board, Verdict.ANOMALOUS, rules)
 
 
 RULE_FILE = "fuse_board.logic"
@@ -36,9 +36,9 @@ CHECKED = (
     _faulty("missing_screw", 3, Board(screws=(True, True, True, False)), "screw_in_each_corner"),
     _faulty("swapped_fuses", 4, Board(fuses=("red", "yellow", "blue")), "fuses_in_order"),
     _faulty("shifted_label", 5, Board(label_shift=(44, 0)), "label_in_place"),
+    _faulty("cracked", 7, Board(cracked=True), "undamaged"),
     Picture("pictures/out_of_focus.jpg", 6, verdict=Verdict.UNKNOWN, blur=3.5),
 )
-# To try `learn` on.
 GOOD = tuple(Picture(f"good/{number:02}.jpg", 100 + number) for number in range(1, 21))
 
 

@@ -16,10 +16,10 @@ def test_the_demo_runs_its_commands_work_and_edits_stay(cli, tmp_path, monkeypat
 
     place, check, *_ = (shlex.split(line) for line in run.out.rpartition("try:")[2].strip().splitlines())
     monkeypatch.chdir(place[1])
-    assert "6 checked: 2 normal, 3 anomalous, 1 unknown" in cli(*check[1:]).err
+    assert "7 checked: 2 normal, 4 anomalous, 1 unknown" in cli(*check[1:]).err
     assert len(list((folder / "overlays").iterdir())) == len(CHECKED)
 
-    edited = rule_text().replace("in -2 .. 2", "in -9 .. 9")
+    edited = rule_text().replace("in -2 .. 2", "in -9 .. 9").replace("<= 1.8", "<= 9")
     (folder / "fuse_board.logic").write_text(edited)
     again = cli("demo", ".")
     assert again.code == 1

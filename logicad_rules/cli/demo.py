@@ -60,7 +60,8 @@ def run(arguments: argparse.Namespace) -> int:
         return run_line(folder, arguments.port)
 
     _heading(
-        "\n2. Teaching its parts", "One marked picture is enough. The first run downloads two small models."
+        "\n2. Teaching its parts",
+        "From one marked picture and twenty good ones. The first run downloads two small models.",
     )
     inspector = Inspector(folder.resolve() / RULE_FILE)
     with Console(stderr=True).status("teaching"):
@@ -99,7 +100,7 @@ def _check(inspector: Inspector, folder: Path, pictures: Iterable["Picture"]) ->
             raise LogicadError(result.reason)
         attach(overlays, result.input, ".jpg", result.jpeg)
         print(report.lines(result), flush=True)
-        if (result.verdict, _violated(result)) != (picture.verdict, set(picture.violates)):
+        if result.verdict != picture.verdict or not _violated(result) >= set(picture.violates):
             drawn, got = (
                 _outcome(picture.verdict, picture.violates),
                 _outcome(result.verdict, _violated(result)),

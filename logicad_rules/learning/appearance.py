@@ -6,8 +6,10 @@ stray among the photos does not move them.
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from statistics import median, quantiles, stdev
 
+from logicad_rules.language.declarations import Part
 from logicad_rules.learning.findings import Findings, Heading, spoken
 from logicad_rules.learning.samples import FEWEST, Table
 from logicad_rules.learning.spread import rounded
@@ -26,8 +28,6 @@ _DEVIATIONS, _LENIENCE = 2.5, 1.5
 _USUAL_DEVIATION = 0.15
 # The deviations from a normal distribution's median to its last decile.
 _DECILE = 1.28
-# A good product's worst patch scores about 1. A part that was calmer than that so far need not stay so.
-_LEAST_SCORE = 1.15
 # In ΔE and in correlation, what other light and a slip of the outline can do however steady the photos are.
 _LEAST_COLOUR, _LEAST_MISPRINT = 4.5, 0.15
 # A part whose good photos correlate worse than 1 less this has no one print.
@@ -43,23 +43,25 @@ def find_appearance(table: Table, findings: Findings) -> None:
     def limit(heading: Heading, term: Measured, bound: Callable[[Sequence[float]], float]) -> None:
         _limit(table, findings, heading, term, bound)
 
-    for part in table.file.parts.values():
-        if not part.selection:
-            name, what, when = part.name, spoken(part.name), table.presence([part.name])
-            there = (Range(of("area", name), 0.001),) if part.bulk else (Range(of("count", name), 1),)
-            _find_print(table, findings, name, Heading("", "", when))
-            limit(
-                Heading(f"{name}_colour", f"The {what} has its usual colour", there),
-                of("discolour", name),
-                _colour,
-            )
-            looks = Heading(f"{name}_looks", f"The {what} looks like the good ones", there)
-            for lenience, measure in enumerate(_MAPS):
-                limit(looks, of(measure, name), _score(lenience))
+    marked = [part for part in table.file.parts.values() if not part.selection]
+    # A part that has been calmer than the others so far need not stay so.
+    least = [_of_all_parts(table, marked, measure, lenience) for lenience, measure in enumerate(_MAPS)]
+    for part in marked:
+        name, what = part.name, spoken(part.name)
+        there = (Range(of("area", name), 0.001),) if part.bulk else (Range(of("count", name), 1),)
+        _find_print(table, findings, name, Heading("", "", table.presence([name])))
+        limit(
+            Heading(f"{name}_colour", f"The {what} has its usual colour", there),
+            of("discolour", name),
+            _colour,
+        )
+        looks = Heading(f"{name}_looks", f"The {what} looks like the good ones", there)
+        for lenience, measure in enumerate(_MAPS):
+            limit(looks, of(measure, name), partial(_score, lenience, least[lenience]))
     has_parts = bool(table.file.parts)
     rest = Heading("product_looks", f"The {'rest of the ' * has_parts}product looks like the good ones")
     for lenience, measure in enumerate(_MAPS):
-        limit(rest, of(f"{measure}_rest"), _score(lenience + has_parts))
+        limit(rest, of(f"{measure}_rest"), partial(_score, lenience + has_parts, 0))
     _find_pose(table, findings)
 
 
@@ -96,16 +98,17 @@ def _limit(
     )
 
 
-def _score(lenience: int) -> Callable[[Sequence[float]], float]:
-    def bound(values: Sequence[float]) -> float:
-        usual, more = max(median(values), 0.01), lenience * _LENIENCE
-        deviation = (math.log(max(_decile(values), usual) / usual) / _DECILE + _USUAL_DEVIATION) / 2
-        return max(
-            usual * math.exp((_DEVIATIONS + more) * deviation),
-            _LEAST_SCORE * math.exp(more * _USUAL_DEVIATION),
-        )
+def _score(lenience: int, least: float, values: Sequence[float]) -> float:
+    """No limit is under 1, which a good product's worst patch typically scores."""
+    usual, more = max(median(values), 0.01), lenience * _LENIENCE
+    deviation = (math.log(max(_decile(values), usual) / usual) / _DECILE + _USUAL_DEVIATION) / 2
+    return max(usual * math.exp((_DEVIATIONS + more) * deviation), math.exp(more * _USUAL_DEVIATION), least)
 
-    return bound
+
+def _of_all_parts(table: Table, parts: Sequence[Part], measure: str, lenience: int) -> float:
+    """The limit on the score of each photo's worst part."""
+    scores = [[of(measure, part.name).number(each.values) or 0 for part in parts] for each in table.samples]
+    return _score(lenience, 0, [max(own) for own in scores]) if parts and len(scores) >= FEWEST else 0
 
 
 def _colour(values: Sequence[float]) -> float:

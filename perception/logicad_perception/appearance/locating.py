@@ -35,7 +35,7 @@ class Locator:
         """It looks first where the good photos have the product, so a neighbour cannot stand in for it."""
         small = thumbnails(photo, self.size, [each.to_product.scale for each in (self.coarse, self.fine)])
         match = self._usual.best(small)
-        if match.fit < self.least_fit - SETTINGS.usual_fit:
+        if not self.is_usual(match):
             turned = self._turned.best(small)
             match = turned if turned.fit > match.fit + SETTINGS.unusual_turn else match
         if match.fit < self.least_fit - SETTINGS.empty_fit:
@@ -46,6 +46,9 @@ class Locator:
     def motion(self, pose: Affine) -> Affine:
         """From the first reference to the photo."""
         return Affine.of(1, 0, -self.centre).then(pose)
+
+    def is_usual(self, match: Match) -> bool:
+        return match.fit >= self.least_fit - SETTINGS.usual_fit
 
     def finds(self, match: Match) -> bool:
         return match.fit >= self.least_fit - SETTINGS.lost_fit

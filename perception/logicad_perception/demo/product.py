@@ -9,7 +9,7 @@ from logicad_rules import Verdict
 
 
 class Picture(NamedTuple):
-    """`path` starts from the rule file's folder, and `violates` are exactly the violated rules."""
+    """`path` starts from the rule file's folder, and it `violates` at least these rules."""
 
     path: str
     seed: int

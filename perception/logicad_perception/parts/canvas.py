@@ -19,15 +19,21 @@ from logicad_perception.settings import PATCH, SETTINGS
 from logicad_rules import LogicadError
 from logicad_rules.sources import Box
 
+LOST = "the product cannot be found on the photo"
+
 
 class Crop(NamedTuple):
-    """A photo on the canvas. `pose` is the located product's, and `on_photo` is None where all of it is."""
+    """A photo on the canvas. `pose` is the located product's, and `on_photo` is None where all of it is.
+
+    It is `unusual` if the product's shape fits worse than on any good photo.
+    """
 
     pixels: Pixels
     frame: Frame
     pose: Affine | None = None
     on_photo: Mask | None = None
     flaw: str | None = None
+    unusual: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,10 +135,11 @@ class Canvas:
             border = to_photo.inverse(corners(Box(0, 0, *photo.size))).astype(np.int32)
             on_photo = cv2.fillConvexPoly(np.zeros(self.shape, np.uint8), border, (1,)) > 0
         if not product.locator.finds(match):
-            flaw = "the product cannot be found on the photo"
+            flaw = LOST
         elif seen_share(product.marked, motion, size) < product.least_seen - SETTINGS.most_hidden:
             flaw = "the product is partly off the photo"
-        return Crop(pixels, Frame(self.shape, to_photo, self._to_reference), match.pose, on_photo, flaw)
+        frame = Frame(self.shape, to_photo, self._to_reference)
+        return Crop(pixels, frame, match.pose, on_photo, flaw, not product.locator.is_usual(match))
 
 
 def seen_share(polygon: Floats, motion: Affine, size: tuple[int, int]) -> float:

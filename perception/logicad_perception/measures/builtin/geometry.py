@@ -89,7 +89,7 @@ _SOLID = Words(
 )
 
 
-@measure("part", value=SIZE, defined=Defined.IF_SINGLE, scale=(0, 1), usual=1, words=_SOLID)
+@measure("part", value=SIZE, defined=Defined.IF_SINGLE, scale=(0, 1), words=_SOLID)
 def solidity(reading: Reading, one: Detection) -> float | None:
     return None if one.only_a_box else one.shape.solidity
 

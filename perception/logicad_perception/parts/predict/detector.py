@@ -11,7 +11,7 @@ from PIL import Image
 from logicad_perception.arrays import Floats, Mask
 from logicad_perception.measures.detections import Detection, Detections
 from logicad_perception.measures.shapes import Shape
-from logicad_perception.parts.canvas import Crop
+from logicad_perception.parts.canvas import LOST, Crop
 from logicad_perception.parts.part_model import Classifier, PartModel
 from logicad_perception.parts.predict.backbone import DEEP, Backbone
 from logicad_perception.parts.predict.edges import label_pixels
@@ -19,7 +19,7 @@ from logicad_perception.parts.predict.foreign import find_foreign, is_other_prod
 from logicad_perception.parts.predict.head import cells_of
 from logicad_perception.parts.predict.instances import find_instances
 from logicad_perception.parts.predict.kinds import describe
-from logicad_perception.parts.predict.quality import Quality
+from logicad_perception.parts.predict.quality import BLURRED, Quality
 from logicad_perception.parts.predict.registration import EdgeMap
 from logicad_perception.parts.predict.shape_prior import ShapePrior
 from logicad_perception.parts.references import References
@@ -45,12 +45,18 @@ class PartDetector:
         return self.detect_in(self.model.canvas.crop(photo))
 
     def detect_in(self, crop: Crop, features: Floats | None = None) -> Detections:
-        model, pixels, appearance = self.model, crop.pixels, self.model.appearance
+        model, pixels = self.model, crop.pixels
         in_view = self._inspected if crop.on_photo is None else self._inspected & crop.on_photo
         shown = model.backdrop.shown(pixels, self._inspected)
         features = self._backbone.features(pixels, shown) if features is None else features
+        flaw = Quality.of(pixels, in_view).flaw(model.quality)
+        if flaw == BLURRED and crop.unusual:
+            # Blur would not change the product's shape. What was cut out has no sharp edges of its own.
+            flaw = LOST
+        # A poor photo is unlike the good ones all over, which says nothing of the product.
+        appearance = None if flaw and flaw != LOST else model.appearance
         maps = appearance.maps(features, in_view, self._held_out) if appearance else None
-        flaw = Quality.of(pixels, in_view).flaw(model.quality) or crop.flaw
+        flaw = flaw or crop.flaw
         found = Detections(crop.frame, pixels, in_view, {FOREIGN: []}, flaw)
         found = replace(found, outline=model.canvas.outline, core=model.canvas.core)
         if model.classifier:

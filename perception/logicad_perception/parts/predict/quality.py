@@ -9,6 +9,8 @@ import numpy as np
 from logicad_perception.arrays import Mask, Pixels
 from logicad_perception.settings import SETTINGS
 
+BLURRED = "the photo is too blurred to measure"
+
 
 @dataclass(frozen=True)
 class Quality:
@@ -51,5 +53,5 @@ class Quality:
         if self.contrast < SETTINGS.least_contrast * usual.contrast and self.blur < 9:
             return "the photo is too dark or too blank to measure"
         if self.blur**2 > usual.blur**2 + SETTINGS.most_blur**2:
-            return "the photo is too blurred to measure"
+            return BLURRED
         return None

@@ -6,6 +6,7 @@ The facts come from a stand-in that needs no model, so only the station is measu
 """
 
 import argparse
+import os
 import random
 import statistics
 import sys
@@ -45,7 +46,20 @@ def latency(folder: Path) -> bool:
     print(
         f"added to a photo's time, over {TIMED:,} triggers: median {added[49]:.1f} ms, p99 {added[98]:.1f} ms"
     )
+    floor = statistics.quantiles([_bare_wait(folder) for _ in range(TIMED // 3)], n=100)
+    print(
+        f"this machine, to wake up and write a page to disk: median {floor[49]:.1f} ms, p99 {floor[98]:.1f} ms"
+    )
     return added[98] < 10
+
+
+def _bare_wait(folder: Path) -> float:
+    started = time.perf_counter()
+    time.sleep(PHOTO_SECONDS)
+    with (folder / "page").open("ab", buffering=0) as file:
+        file.write(bytes(4096))
+        os.fsync(file.fileno())
+    return 1000 * (time.perf_counter() - started - PHOTO_SECONDS)
 
 
 def triggers(folder: Path) -> bool:

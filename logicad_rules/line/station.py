@@ -128,6 +128,8 @@ class Station:
         given = None
         try:
             entry, outcome, state = self._judge(trigger)
+            if not state:
+                self.source.missed(trigger.at)
             entry = entry._replace(outcome=str(outcome))
             with self._recorder.archive.adding(entry) as number:
                 # Storing takes time, in which the files may have changed.

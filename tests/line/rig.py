@@ -91,6 +91,9 @@ class Instant:
     def after(self, moment, deadline, inspector):
         return Shot(Input("frame", photo=self.picture))
 
+    def missed(self, moment):
+        pass
+
     def untriggered(self, in_force):
         return None
 

@@ -136,9 +136,13 @@ def test_a_late_file_is_not_taken_for_the_next_part(start, connect, inbox, monke
     plc = connect(line)
     assert plc.inspect(1).outcome == Outcome.TIMEOUT
     judged(line, 1)
-    assert "may still come" in line.status().problem
-    (inbox / "1.png").write_bytes(tile(LIGHT))
-    judged(line, 2)
+    plc.wait(lambda status: not status.busy)
+    plc.trigger(2)
+    assert plc.result().outcome == Outcome.NOT_READY
+    for part in (1, 2):
+        judged(line, 1 + part)
+        assert "may still come" in line.status().problem
+        (inbox / f"{part}.png").write_bytes(tile(LIGHT))
     assert plc.wait(lambda status: status.ready).passed == 0
 
 

@@ -84,6 +84,9 @@ class Camera:
     def after(self, moment: float, deadline: float, inspector: Inspector) -> Shot | None:
         return self._take(moment, deadline - time.monotonic())
 
+    def missed(self, moment: float) -> None:
+        """A later trigger takes only a later frame anyway."""
+
     def untriggered(self, in_force: Callable[[], Inspector | None]) -> Shot | None:
         return self._take(-math.inf, 0) if self._newest and not self._triggered and in_force() else None
 

@@ -64,6 +64,9 @@ class Recording:
     def after(self, moment: float, deadline: float, inspector: Inspector) -> Shot | None:
         return None
 
+    def missed(self, moment: float) -> None:
+        """It has no triggers."""
+
     def untriggered(self, in_force: Callable[[], Inspector | None]) -> Shot | None:
         if self.problem or not in_force():
             return None

@@ -26,6 +26,9 @@ class Source(Protocol):
     def after(self, moment: float, deadline: float, inspector: Inspector) -> Shot | None:
         """Waits for a photo taken after `moment`, until `deadline`. Both are of `time.monotonic`."""
 
+    def missed(self, moment: float) -> None:
+        """Hears that the trigger at this moment went without a photo, which a camera may yet deliver."""
+
     def untriggered(self, in_force: Callable[[], Inspector | None]) -> Shot | None:
         """A photo to judge without a trigger, if there is one now and `in_force` has rules for it."""
 

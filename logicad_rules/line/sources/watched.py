@@ -50,7 +50,9 @@ class WatchedFolder:
         self._waiting: dict[Path, _Arrival] = {}
         self._lock = threading.Lock()
         self._unreadable: str | None = None
-        self._owed_until = 0.0
+        # The moments of the triggers whose files have not come.
+        self._owed: list[float] = []
+        self._patience = PATIENCE_SECONDS
         self._last_triggered = b""
         self._stopping, self._listening = threading.Event(), threading.Event()
         self._threads = [threading.Thread(target=work, daemon=True) for work in (self._listen, self._sweep)]
@@ -60,11 +62,12 @@ class WatchedFolder:
 
     @property
     def problem(self) -> str | None:
-        if time.monotonic() < self._owed_until:
+        if self._still_owed():
             return "an earlier trigger's photo may still come, and would be taken for the next part's"
         return self._unreadable
 
     def after(self, moment: float, deadline: float, inspector: Inspector) -> Shot | None:
+        self._patience = PATIENCE_SECONDS + deadline - moment
         moment += self._latency
         while time.monotonic() < deadline and not self._stopping.wait(0.005):
             new = [
@@ -80,15 +83,17 @@ class WatchedFolder:
                     error = "the photo is a copy of the last part's, so the camera may be frozen"
                     return shot._replace(item=Input(shot.item.name, error=error))
                 return shot
-        self._owed_until = time.monotonic() + PATIENCE_SECONDS
         return None
+
+    def missed(self, moment: float) -> None:
+        self._owed = [*self._still_owed(), moment]
 
     def untriggered(self, in_force: Callable[[], Inspector | None]) -> Shot | None:
         if self._waiting and (inspector := in_force()):
             for path, arrival in self._arrivals():
                 if shot := self._read(path, arrival, inspector):
-                    if arrival.announced > self._owed_until - PATIENCE_SECONDS:
-                        self._owed_until = 0
+                    if (owed := self._still_owed()) and arrival.announced >= owed[0]:
+                        self._owed = owed[1:]
                     return shot
         return None
 
@@ -96,6 +101,9 @@ class WatchedFolder:
         self._stopping.set()
         for thread in self._threads:
             thread.join()
+
+    def _still_owed(self) -> list[float]:
+        return [moment for moment in self._owed if time.monotonic() - moment < self._patience]
 
     def _arrivals(self) -> Iterator[tuple[Path, _Arrival]]:
         with self._lock:

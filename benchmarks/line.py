@@ -47,9 +47,7 @@ def latency(folder: Path) -> bool:
         f"added to a photo's time, over {TIMED:,} triggers: median {added[49]:.1f} ms, p99 {added[98]:.1f} ms"
     )
     floor = statistics.quantiles([_bare_wait(folder) for _ in range(TIMED // 3)], n=100)
-    print(
-        f"this machine, to wake up and write a page to disk: median {floor[49]:.1f} ms, p99 {floor[98]:.1f} ms"
-    )
+    print(f"this machine, to wake up and sync a page: median {floor[49]:.1f} ms, p99 {floor[98]:.1f} ms")
     return added[98] < 10
 
 

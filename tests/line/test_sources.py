@@ -208,7 +208,7 @@ def test_a_stream_is_judged_fresh_and_reconnected(start, connect, container, cod
             sending.clear()
             sender.join()
             eventually(lambda: "is lost" in (line.status().problem or ""))
-        assert not plc.wait(lambda status: not status.ready).busy
+            assert not plc.wait(lambda status: not status.ready, 0.02).busy
 
 
 def test_a_stream_s_password_is_not_shown(start):

@@ -61,7 +61,7 @@ class _Context:
         state = parser("rules").parse_interactive(self._before)
         try:
             in_facts = any(token.type == "FACTS" for token in state.exhaust_lexer())
-            expected = set(state.choices())
+            expected = set(state.choices())  # type: ignore[no-untyped-call]
         except UnexpectedInput:
             # A mistake further up must not silence all help.
             in_facts, expected = False, {"NAME"}

@@ -121,12 +121,16 @@ class Resolver:
                     word = normalise(variable.text)
                     inner[word] = Symbol("variable", word, variable.span)
                     yield Occurrence(variable.span, inner[word], declares=True)
-                for each in domain.arguments if isinstance(domain, Call) else (domain,):
-                    if isinstance(each, Name):
-                        yield from self._sort(each) if self._vocabulary.sort(each.text) else self._term(each)
-                    for member in each if isinstance(each, tuple) else ():
-                        yield from self._expression(member, bound)
+                yield from self._domain(domain, bound)
                 yield from self._expression(body, inner, is_formula=quantifier != "sum")
+
+    def _domain(self, domain: Name | tuple[Name, ...] | Call, bound: Mapping[str, Symbol]) -> Found:
+        if isinstance(domain, tuple):
+            for member in domain:
+                yield from self._expression(member, bound)
+            return
+        for name in _names(domain.arguments if isinstance(domain, Call) else [domain]):
+            yield from self._sort(name) if self._vocabulary.sort(name.text) else self._constants([name])
 
     def _facts(self, body: Span) -> Found:
         text, end = masked(body.text, strings=False), 0

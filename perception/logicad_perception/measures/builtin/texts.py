@@ -23,7 +23,7 @@ def code(reading: Reading, subject: Detection | PlacedZone) -> str | None:
         from logicad_perception.codes.barcodes import read_code
         from logicad_perception.codes.cutout import Cutout
     cutout = Cutout.of(reading, subject)
-    return cutout and read_code(cutout)
+    return read_code(cutout) if cutout else None
 
 
 @_text(words=Words("the print on {0}"))
@@ -42,4 +42,4 @@ def _print(reading: Reading, subject: Detection | PlacedZone, *, turned: bool) -
         from logicad_perception.codes.cutout import Cutout
         from logicad_perception.codes.ocr import read_print
     cutout = Cutout.of(reading, subject)
-    return cutout and read_print(cutout, turned=turned)
+    return read_print(cutout, turned=turned) if cutout else None

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from math import hypot, inf
+from math import exp, hypot, inf, log
+from typing import NamedTuple
 
 from logicad_rules.learning.findings import Condition, Heading, spoken
 from logicad_rules.learning.limits import headings
 from logicad_rules.learning.quantities import quantity
 from logicad_rules.learning.samples import Sample, Table
-from logicad_rules.learning.spread import rounded, seen, spread_of
+from logicad_rules.learning.spread import Spread, rounded, seen, spread_of
 from logicad_rules.learning.terms import Measured, Range, Term
 
 # All the tightenings together may add this much to the chance of a false reject.
@@ -24,8 +25,19 @@ _SLACK = 0.01
 # A side lies at least this many times as far from the mean as the farthest good photo on it.
 _BEYOND = 1.2
 
+# These scatter log-normally.
+_SCORES = ("unlike", "missing", "unlike_rest", "missing_rest")
+
 # One side of a limit: its rule, its term, and -1 for the low side or 1 for the high one.
 Side = tuple[Heading, Term, int]
+
+
+class _Room(NamedTuple):
+    """The middle of the good photos' `values`, and how far from it a side can lie."""
+
+    middle: float
+    reach: float
+    values: list[float]
 
 
 def choose_sides(
@@ -102,10 +114,10 @@ def tightened(table: Table, conditions: Sequence[Condition], sides: Mapping[Side
 
 
 def _can_be_tightened(table: Table, term: Measured) -> bool:
-    """Counts and the areas of stray or noisy regions do not scatter as Student's t has it."""
+    """Counts and the areas of stray regions are far from normal, and a product's place is no defect."""
     if term.measure == "area":
         return table.file.part_of(term.arguments[0]) in (part.name for part in table.parts)
-    return not term.measure.startswith("count")
+    return not term.measure.startswith(("count", "product_"))
 
 
 def _open_limits(table: Table, bad: Sequence[Sample]) -> Iterator[tuple[Heading, Range]]:
@@ -121,18 +133,29 @@ def _open_limits(table: Table, bad: Sequence[Sample]) -> Iterator[tuple[Heading,
                 yield from ((heading, Range(term)) for _, heading in headings(table, each))
 
 
-def _tightest(
-    table: Table, heading: Heading, limit: Range, sign: int, share: float
-) -> tuple[float, float, list[float]] | None:
-    """The mean, how far from it the side can lie for this much more risk, and the good photos' values."""
+def _tightest(table: Table, heading: Heading, limit: Range, sign: int, share: float) -> _Room | None:
+    """Where the side can lie for this much more risk, without cutting off a good photo that it admits."""
+    term, measure = limit.term, limit.term.operands[0]
     guarded = [each for each in table.samples if all(guard.holds(each.values) for guard in heading.when)]
-    slack = _SLACK * abs(table.typical(limit.term)) if limit.term.operands[0].measure in EXTRA_MEASURES else 0
-    spread = spread_of(replace(table, samples=guarded), limit.term, [], slack, by_kinds=False)
-    if not spread:
+    values = [value for each in guarded if (value := term.number(each.values)) is not None]
+    slack = _SLACK * abs(table.typical(term)) if measure.measure in EXTRA_MEASURES else 0
+    spread = spread_of(replace(table, samples=guarded), term, [], slack, by_kinds=False)
+    if not spread or limit.low == limit.high:
         return None
-    mean, values = spread.means[None], list(spread.groups[None].values())
-    now = limit.high - mean if sign > 0 else mean - limit.low
-    risk = min(0.5, share + (spread.risk(None, now) if now < inf else 0))
-    farthest = max(sign * (value - mean) for value in values)
-    reach = max(hypot(spread.scatter(None, risk), spread.slack), spread.noise, _BEYOND * farthest)
-    return (mean, min(reach, now), values) if min(reach, now) > 0 else None
+    scaled: Callable[[float], float] = float
+    unscaled, now = scaled, limit.high if sign > 0 else limit.low
+    if measure.measure in _SCORES:
+        if sign < 0 or min(values) <= 0:
+            return None
+        scaled, unscaled = log, exp
+        spread = Spread({None: {name: log(x) for name, x in spread.groups[None].items()}}, None, 0, {})
+    mean = spread.means[None]
+    reach = sign * (scaled(now) - mean)
+    risk = min(0.5, share + (spread.risk(None, reach) if reach < inf else 0))
+    farthest = max((far for value in values if (far := sign * (scaled(value) - mean)) <= reach), default=0)
+    reach = min(reach, max(hypot(spread.scatter(None, risk), spread.slack), spread.noise, _BEYOND * farthest))
+    return (
+        _Room(unscaled(mean), abs(unscaled(mean + sign * reach) - unscaled(mean)), values)
+        if reach > 0
+        else None
+    )

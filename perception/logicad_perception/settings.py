@@ -119,6 +119,7 @@ class Settings:
     margin: float = 0.06  # of its size; a burr or a bent lead must still be in view
     steady_edge: float = 0.7  # an edge's mean over the aligned good photos, if it belongs to the product
     most_unmarked: float = 2  # times the area of the marks; more is scenery
+    fairly_marked: float = 0.88  # of the product; with less, the rest goes into the templates too
     most_hidden: float = 0.01  # of the marked area may be off the photo, beyond what good photos hide
 
     # The memory bank of the good photos.

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from PIL.Image import Image
 
-from logicad_perception.appearance.locating import fit_locator, thumbnails
+from logicad_perception.appearance.locating import Locator, fit_locator, thumbnails
 from logicad_perception.appearance.outline import convex, shared, with_unmarked
 from logicad_perception.arrays import Floats, patches
 from logicad_perception.measures.frame import Affine
@@ -95,18 +95,17 @@ def _fit_product(
     if not locator:
         return None
     motions = [locator.motion(locator.locate(photo).pose) for photo in photos]
-    marked = convex(
-        np.concatenate([marks[0], *(each.inverse(own) for each, own in zip(motions, marks, strict=True))])
-    )
-    matches = [(photo, locator.locate(photo)) for photo in good]
-    usual = [
-        (photo, locator.motion(match.pose)) for photo, match in matches if match.fit >= locator.least_fit
-    ]
-    outline = marked
+    moved = [each.inverse(own) for each, own in zip(motions, marks, strict=True)]
+    outline = marked = convex(np.concatenate([marks[0], *moved]))
+    usual = _usual(locator, good)
     if len(usual) >= SETTINGS.fewest_good:
         step = [locator.fine.to_product.scale]
         views = [(thumbnails(photo, size, step)[0], motion) for photo, motion in usual]
         outline = with_unmarked(marked, views, locator.fine.faint)
+    # What is not marked holds the frame in place when a marked part, such as a fill level, is off.
+    if shared(outline, marked) < SETTINGS.fairly_marked:
+        locator = fit_locator(convex(outline, SETTINGS.template_margin), photos[0], others) or locator
+        usual = _usual(locator, good)
 
     def least_seen(polygon: Floats) -> float:
         return min((seen_share(polygon, motion, size) for _, motion in usual), default=1)
@@ -120,3 +119,9 @@ def _fit_product(
     core = convex(np.concatenate([marked, *zones]).clip(0, size))
     whole = convex(np.concatenate([outline, core, *map(corners, references.view.inspect)]).clip(0, size))
     return Product(locator, marked, core, whole, least_seen(marked))
+
+
+def _usual(locator: Locator, good: Sequence[Image]) -> list[tuple[Image, Affine]]:
+    """The photos that are no strays, each with the product's motion since the first reference."""
+    matches = [(photo, locator.locate(photo)) for photo in good]
+    return [(photo, locator.motion(match.pose)) for photo, match in matches if locator.is_usual(match)]

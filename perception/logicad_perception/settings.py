@@ -127,6 +127,7 @@ class Settings:
     most_good: int = 48  # the search grows with them, and more add little
     most_pictures: int = 64  # with the copies in other light
     most_pairs: int = 3_000_000  # of patches to compare for a product of no one shape
+    least_deviation: float = 1e-4  # of a feature; the rounding to integers alone gives more
     dimensions: int = 128  # more would fit the noise of these photos, and flatter cross-validation
     whitening_floor: float = 0.7  # of the mean variance; it keeps rare directions from being blown up
     neighbour_reach: int = 2  # patches by which a part may lie off its place

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from logicad_perception.arrays import Floats, Mask, unit
+from logicad_perception.arrays import Floats, Mask
 from logicad_perception.settings import SETTINGS
 
 
@@ -35,8 +35,8 @@ class MemoryBank:
     def of(cls, pictures: Sequence[Floats], owners: Floats, shown: Mask, *, rigid: bool) -> "MemoryBank":
         """Each picture has a row of features for each patch."""
         rows = np.concatenate(pictures)
-        mean, deviation = rows.mean(0), rows.std(0) + 1e-6
-        rows = unit((rows - mean) / deviation)
+        mean, deviation = rows.mean(0), rows.std(0) + SETTINGS.least_deviation
+        rows = (rows - mean) / deviation
 
         def projected(projection: Floats) -> "MemoryBank":
             features = (rows @ projection).reshape(len(pictures), -1, projection.shape[1]).swapaxes(0, 1)
@@ -57,7 +57,7 @@ class MemoryBank:
 
     def maps(self, features: Floats, held_out: int = -1) -> Floats:
         """`unlike` and `missing` on the grid of patches. At their worst, good photos have about 1."""
-        query = unit((features - self.mean) / self.deviation) @ self.projection
+        query = (features - self.mean) / self.deviation @ self.projection
         maps = np.zeros((2, *self.shown.shape), np.float32)
         maps[:, self.shown] = self._relative(self._distances(query, held_out), held_out) / self._typical
         return maps

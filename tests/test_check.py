@@ -335,3 +335,19 @@ def test_a_report_of_a_language_model_needs_no_vision_extra(check, folder, monke
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         assert check("box.png", "--model", "scripted", "--report", "report.html").code == 1
     assert "data:image/webp" in (folder / "report.html").read_text()
+
+
+def test_products_are_not_taken_for_masks_or_notes(tmp_path):
+    files = {
+        "list.json": b'{"photo": "a.jpg"}',
+        "masks/face_mask.jpg": b"",
+        "masks/scene.facts": b"nothing",
+        "powershell.txt": "left(bug, 1)\r\n".encode("utf-16"),
+        "typed.txt": b"Left(bug, 1)",
+    }
+    (tmp_path := tmp_path / "mixed").joinpath("masks").mkdir(parents=True)
+    for name, content in {**files, "masks/000.png": b"", "notes.txt": b"Line 3 (night)"}.items():
+        (tmp_path / name).write_bytes(content)
+    found = Inputs([tmp_path], walk := Walk())
+    assert [each.file for each in found] == [str(tmp_path / name) for name in files]
+    assert walk.passed_over == {"among masks": 1, "`.txt`": 1}

@@ -13,6 +13,8 @@ from PIL import Image, ImageStat
 
 import logicad_rules
 from logicad_perception.observation import Observation
+from logicad_perception.parts.cache import model_key
+from logicad_perception.parts.references import References
 from logicad_rules import Inspector, LogicadError, loads
 from logicad_rules.inspection.inputs import Input
 from tests.service import board
@@ -163,3 +165,23 @@ def test_the_manuals_example_of_measured_parts(board, monkeypatch):
     (example,) = re.findall(r"^```py\n(.*?)^```", page, re.S | re.M)
     monkeypatch.chdir(board.parent)
     exec(example.replace('"overlay.png"', '".overlay.png"'), {})
+
+
+def test_another_reference_photo_is_another_setup(tmp_path):
+    """The model's key is the built-in detector's fingerprint."""
+    text = 'part pin reference "a.png": pin at 10, 10, 50, 20 rule one: count(pin) = 1'
+    keys, setups = set(), set()
+    for colour in ("black", "red"):
+        Image.new("RGB", (100, 100), colour).save(tmp_path / "a.png")
+        rules = loads(text, tmp_path / "pins.logic")
+        keys.add(model_key(References.read(rules, None), int8=True))
+        setups.add(Inspector(rules, detector=lambda photo: []).setup_sha256)
+    assert len(keys) == len(setups) == 2
+
+
+def test_an_external_fact_that_is_missing_is_named_as_such():
+    text = "predicate sealed external predicate weight(real) functional external rule r: weight >= 400"
+    inspector = Inspector(loads(text))
+    photo = Image.new("RGB", (8, 8))
+    assert inspector.check(photo, facts="sealed").summary == "weight was not supplied"
+    assert inspector.check(photo, facts="weight in 390 .. 410").summary == "weight is in doubt"

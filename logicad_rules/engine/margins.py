@@ -149,8 +149,7 @@ class _Limit:
         if self._is_count:
             self._size = 1.0
         elif low == -INFINITY or high == INFINITY:
-            usual = MEASURES[self._subject.predicate].usual if atom.term in measured else 0
-            self._size = abs((self._high if low == -INFINITY else self._low) - usual)
+            self._size = abs(self._high if low == -INFINITY else self._low)
         else:
             self._size = self._high / 2 - self._low / 2 or abs(self._low)
 

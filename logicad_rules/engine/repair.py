@@ -15,6 +15,7 @@ from logicad_rules.errors import LogicadError
 from logicad_rules.facts.readings import Fact, is_observable
 from logicad_rules.facts.scene import Scene
 from logicad_rules.language.declarations import NUMBER, TRUTH
+from logicad_rules.language.measures import MEASURES, Unit
 from logicad_rules.language.numbers import Number
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.strings import Pattern
@@ -211,7 +212,9 @@ class _Component:
             if not self._is_size(entry) or recounted.isdisjoint(map(self._file.part_of, entry.arguments))
         ]
         said = [entry for entry in own if not self._goes_without_saying(entry)] or own
-        words = [_change(self._file, entry, before[entry], after[entry]) for entry in said]
+        words = [
+            _change(self._file, entry, before[entry], after[entry]) for entry in said if self._can_mend(entry)
+        ]
 
         # The nearest scene starts from one reading and from a guess at each open entry. Say where that
         # matters, but not of a part that is yet to be added.
@@ -232,6 +235,11 @@ class _Component:
                     "make sure that " + " and ".join(_state(self._file, e, after[e]) for e in needed)
                 )
         return " and ".join(words)
+
+    def _can_mend(self, entry: Entry) -> bool:
+        """A score of unlikeness to the good photos tells nobody what to change."""
+        measure = MEASURES[entry.predicate] if is_measure(self._file, entry) else None
+        return not (measure and measure.needs_good and measure.unit is Unit.NONE)
 
     def _goes_without_saying(self, entry: Entry) -> bool:
         if isinstance(entry.sort, Pattern):

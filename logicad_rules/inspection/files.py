@@ -32,9 +32,12 @@ _SYSTEM_FOLDERS = (
     "__pycache__",
 )
 _MASK_FOLDERS = ("ground_truth", "groundtruth", "mask", "masks")
+_MASK_ENDINGS = (".png", ".bmp", ".tif", ".tiff", ".gif", ".pgm", ".npy")
+_NAMES_A_PRODUCT = re.compile(rb'"facts"|"photo"\s*:')
 _STARTS_WITH_A_FACT = re.compile(
-    rb"(?:\xef\xbb\xbf)?(?:\s|#[^\n]*\n)*+"
-    rb"(?:nothing\s*$|(?:not )?[a-z]\w*\([^\n]*\)\s*(?:$|;|#|in |or |and ))",
+    rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?(?:\s|#[^\n]*\n)*+"
+    rb"(?:nothing\s*$|(?:not )?[a-z]\w*\([^\n]*\)\s*(?:$|;|#|in |or |and )"
+    rb"|[A-Z]\w*\([^()\n]*,[^()\n]*\)\s*(?:$|;))",
     re.M,
 )
 _HEAD_BYTES = 1_000_000
@@ -49,7 +52,7 @@ class Kind(Enum):
 
 def kind_of(name: str) -> Kind:
     lower = name.lower()
-    if lower.endswith(_LINES_ENDINGS) or (lower.endswith(".json") and b'"facts"' in _head(name)):
+    if lower.endswith(_LINES_ENDINGS) or (lower.endswith(".json") and _NAMES_A_PRODUCT.search(_head(name))):
         return Kind.LINES
     if lower.endswith(FACTS_ENDINGS) or (lower.endswith(".txt") and _STARTS_WITH_A_FACT.match(_head(name))):
         return Kind.FACTS
@@ -67,9 +70,9 @@ class Walk:
 
     def files(self, folder: str) -> Iterator[list[str] | tuple[str, str]]:
         """By name at any depth, in lists of neighbours. What cannot be looked into is a path and why."""
-        return self._files(folder, set(self._skip))
+        return self._files(folder, set(self._skip), in_masks=False)
 
-    def _files(self, folder: str, seen: set[str]) -> Iterator[list[str] | tuple[str, str]]:
+    def _files(self, folder: str, seen: set[str], *, in_masks: bool) -> Iterator[list[str] | tuple[str, str]]:
         seen.add(real := os.path.realpath(folder))
         try:
             with os.scandir(folder) as listing:
@@ -81,13 +84,15 @@ class Walk:
         for name, path, is_folder, is_file in children:
             if name.startswith(".") or name.lower() in _SYSTEM_FOLDERS:
                 self.passed_over["hidden" if name.startswith(".") else f"`{name}`"] += 1
-            elif is_folder and name.lower() in _MASK_FOLDERS:
-                self._note(f"skipped the mask folder `{path}`; name it to have it checked")
             elif is_folder:
                 if os.path.realpath(path) not in seen:
                     yield neighbours
                     neighbours = []
-                    yield from self._files(path, seen)
+                    if is_masks := name.lower() in _MASK_FOLDERS:
+                        self._note(f"skipped the masks in `{path}`; name the folder to have them checked")
+                    yield from self._files(path, seen, in_masks=in_masks or is_masks)
+            elif in_masks and name.lower().endswith(_MASK_ENDINGS):
+                self.passed_over["among masks"] += 1
             elif not is_file and not os.access(path, os.F_OK):
                 # It may stand for a folder of products, on a drive that is not mounted.
                 yield path, f"the link leads to `{os.path.realpath(path)}`, which is not there"
@@ -115,9 +120,9 @@ def _holds_results(path: str) -> bool:
 
 
 def _head(name: str) -> bytes:
-    """Nothing of a pipe, which can be read only once."""
+    """Without the NULs of UTF-16, which PowerShell writes. Nothing of a pipe, which can be read only once."""
     with suppress(OSError, ValueError):
         if Path(name).is_file():
             with Path(name).open("rb") as file:
-                return file.read(_HEAD_BYTES)
+                return file.read(_HEAD_BYTES).replace(b"\0", b"")
     return b""

@@ -13,7 +13,7 @@ from importlib import import_module
 from typing import NamedTuple, TypeVar
 
 from logicad_rules.language.declarations import NUMBER, REAL, SIZE, Sort
-from logicad_rules.language.numbers import Bound, Number
+from logicad_rules.language.numbers import Bound
 
 FOREIGN = "foreign"
 # How far the unmarked scenery has moved since the first reference.
@@ -76,8 +76,6 @@ class Measure:
     words: Words
     # The values that a photo can give, where the sort does not say.
     scale: tuple[Bound, Bound] | None
-    # Its value on a good photo, from which the room under a one-sided limit is counted.
-    usual: Number
     # Whether None means that the part has no such thing, as grey has no hue, and not that it cannot be told.
     may_lack: bool
     # Whether it has a value only in a file that names `good` photos.
@@ -101,7 +99,6 @@ def measure(
     defined: Defined = Defined.IF_PRESENT,
     unit: Unit = Unit.NONE,
     scale: tuple[Bound, Bound] | None = None,
-    usual: Number = 0,
     may_lack: bool = False,
     needs_good: bool = False,
 ) -> Callable[[Compute], Compute]:
@@ -114,7 +111,7 @@ def measure(
 
     def declare(compute: Compute) -> Compute:
         MEASURES[compute.__name__] = Measure(
-            compute, arguments, value, defined, unit, words, scale, usual, may_lack, needs_good
+            compute, arguments, value, defined, unit, words, scale, may_lack, needs_good
         )
         if arguments in (("part",), ("part or zone",)) and value in (REAL, SIZE):
             INSTANCE_MEASURES.append(compute.__name__)

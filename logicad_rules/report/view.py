@@ -148,7 +148,9 @@ def _doubts(rules: Rules, result: Result, layout: Layout | None) -> Iterator[Fin
             )
         return
     claims = [
-        wording.doubt(rules.file, measures[name]) if name in measures else f"{name} is in doubt"
+        wording.doubt(rules.file, measures[name])
+        if name in measures
+        else wording.open_entry(rules.file, name, result.facts)
         for name in result.observe
     ]
     yield Finding("doubt", claims, (), details, layout.marks_around(open_entries) if layout else ())

@@ -68,6 +68,13 @@ def doubt(file: RuleFile, entry: Entry) -> str:
     return f"{noun(file, entry)} is in doubt"
 
 
+def open_entry(file: RuleFile, name: str, facts: Sequence[str]) -> str:
+    """Of a declared predicate."""
+    predicate = file.vocabulary.predicates.get(name.partition("(")[0])
+    is_absent = predicate and predicate.external and not any(predicate.name in fact for fact in facts)
+    return f"{name} was not supplied" if is_absent else f"{name} is in doubt"
+
+
 def doubt_at(file: RuleFile, entries: Sequence[Entry], outline: Polygon, layout: Layout) -> str:
     """What the region may be, given the open entries that depend on it."""
     where = layout.whereabouts(outline)

@@ -85,8 +85,11 @@ class Grounder:
         if not self.ranged:
             return truth.holds
         inner = [part for part, times in self.ranged.items() if times != before.get(part)]
-        counted = (f.within(count_of(part), 0, self._bound(part)) for part in inner)
-        applies = f.all_of([present(instances_in(bindings)), *counted])
+        counted = f.all_of(f.within(count_of(part), 0, self._bound(part)) for part in inner)
+        if truth.holds is False:
+            # Only more of the inner parts could help, so their count is the limit that is missed.
+            truth, counted = kleene.atom(f.negate(counted), True), True
+        applies = f.all_of([present(instances_in(bindings)), counted])
         return truth.holds if applies is True else kleene.implication(kleene.atom(applies, True), truth).holds
 
     def bind(self, node: Quantified, bindings: Bindings) -> list[Bindings]:

@@ -156,3 +156,11 @@ def test_a_file_keeps_its_own_names():
     """)
     assert (own.quantified, own.file.instance("pin_1")) == ((), None)
     assert own.check("length(pin_1, 2); index(short, 1); index(long, 1); count(pin, 0)").verdict == "normal"
+
+
+def test_where_an_inner_quantifier_has_no_instances_their_count_is_the_limit_missed():
+    rules = loads(
+        "part screw part washer allow foreign rule r: forall s in screw: exists w in washer: inside(s, w)"
+    )
+    result = rules.check("count(screw, 1); count(washer, 0)")
+    assert [(each.term, each.limit) for each in result.measurements] == [("count(washer)", ">= 1")]

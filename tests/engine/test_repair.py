@@ -166,3 +166,15 @@ def test_a_text_is_changed_to_suit_what_the_caller_supplied():
     assert fixes(f"{LOT} and lot = code", 'code("L0001"); lot("L2027")') == [
         'change code from "L0001" to "L2027"'
     ]
+
+
+def test_unlikeness_to_the_good_photos_has_no_step():
+    rules = loads("""
+        part screw good "good" allow foreign
+        rule two: count(screw) = 2
+        rule looks: unlike(screw) <= 2 and unlike_rest <= 2
+        rule placed: product_x in -5 .. 5
+    """)
+    facts = "count(screw, 1); unlike(screw, 3); unlike_rest(3); product_x(7)"
+    steps = rules.check(facts, repair=True).repair.steps
+    assert [step.text for step in steps] == ["add 1 screw", "the product is 2 px too far right"]

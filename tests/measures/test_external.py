@@ -11,7 +11,7 @@ from pycocotools import mask as rle
 
 from logicad_perception.external import DetectionFiles, measure_detections
 from logicad_perception.observation import Context
-from logicad_rules import LogicadError, loads
+from logicad_rules import Inspector, LogicadError, loads
 
 PHOTO = Image.linear_gradient("L").resize((400, 200)).convert("RGB")
 RULES = """
@@ -262,3 +262,17 @@ def test_bad_files_are_refused_with_the_cause(tmp_path, path, files, cause):
     write(tmp_path, files)
     with pytest.raises(LogicadError, match=cause):
         DetectionFiles(tmp_path / path).of(tmp_path / "a.jpg")
+
+
+ONE_PIN = "part pin rule one: count(pin) = 1"
+
+
+@pytest.mark.parametrize("box", [[10, 10, 50, 20], {"x1": 10, "y1": 10, "x2": 50, "y2": 20}])
+def test_a_faint_detection_is_not_sure_under_any_key(box):
+    inspector, frame = Inspector(loads(ONE_PIN)), np.arange(10_000, dtype=np.uint8).reshape(100, 100)
+    assert inspector.check(frame, detections=[{"name": "pin", "box": box, "conf": 0.9}]).verdict == "normal"
+    assert (
+        inspector.check(frame, detections=[{"name": "pin", "box": box, "conf": 0.1}]).verdict == "anomalous"
+    )
+    with pytest.raises(LogicadError, match="`detection_score`"):
+        inspector.check(frame, detections=[{"name": "pin", "box": box, "detection_score": 0.1}])

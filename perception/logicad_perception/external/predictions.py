@@ -1,6 +1,7 @@
 """What users' detectors give, read into one form."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -14,11 +15,12 @@ from logicad_rules import LogicadError
 # The keys that libraries use, for one detection and for a column of them.
 _KEYS = {
     "name": ("name", "names", "class_name", "label", "labels"),
-    "confidence": ("confidence", "confidences", "score", "scores"),
+    "confidence": ("confidence", "confidences", "conf", "confs", "score", "scores", "probability", "prob"),
     "box": ("box", "boxes", "xyxy"),
     "mask": ("mask", "masks"),
     "polygon": ("polygon", "polygons", "xyxyxyxy"),
 }
+_LIKE_A_CONFIDENCE = re.compile("conf|score|prob|certain|likel", re.I)
 # A box may overshoot the photo by this share of it. One that goes further was found in another picture.
 _OVERSHOOT = 0.1
 
@@ -49,11 +51,10 @@ class Prediction(NamedTuple):
             return _filled(polygons, photo), False
         if self.box is None:
             raise ValueError("it has no `box`, and no `mask` with anything in it")
-        box = (
-            [self.box[key] for key in ("xmin", "ymin", "xmax", "ymax")]
-            if isinstance(self.box, Mapping)
-            else self.box
-        )
+        box = self.box
+        if isinstance(box, Mapping):
+            keys = ("x1", "y1", "x2", "y2") if "x1" in box else ("xmin", "ymin", "xmax", "ymax")
+            box = [box[key] for key in keys]
         corners = _points(box, scale, photo)
         if len(corners) != 2 or np.any(corners[1] <= corners[0]):
             raise ValueError("its box is not left, top, right and bottom")
@@ -96,9 +97,14 @@ def predictions_of(given: Any) -> Iterator[Prediction]:
 
 
 def _fields(given: Mapping[str, Any]) -> dict[str, Any]:
-    return {
+    fields = {
         field: given[key] for field, keys in _KEYS.items() for key in keys[::-1] if given.get(key) is not None
     }
+    # A detection without a confidence is sure, so one under another key must not be overlooked.
+    for key in () if "confidence" in fields else given:
+        if given[key] is not None and _LIKE_A_CONFIDENCE.search(str(key)):
+            raise LogicadError(f"a detection has `{key}`; if that is its confidence, call it `confidence`")
+    return fields
 
 
 def _array(value: Any) -> Floats:

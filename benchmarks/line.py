@@ -112,13 +112,14 @@ def history(folder: Path) -> bool:
             f"until={long_ago}",
             f"until={long_ago}&verdict=anomalous&rule=light",
         ):
-            seconds = []
+            seconds, used = [], time.process_time()
             for _ in range(3):
                 started = time.perf_counter()
                 found = client.get(f"/results?product=tile&{search}").json()["results"]
                 seconds.append(time.perf_counter() - started)
-            slowest = max(slowest, statistics.median(seconds))
-            print(f"{1000 * statistics.median(seconds):6.1f} ms for {len(found):2} of {RESULTS:,}: {search}")
+            wall, cpu = statistics.median(seconds), (time.process_time() - used) / 3
+            slowest = max(slowest, wall)
+            print(f"{1000 * wall:4.0f} ms ({1000 * cpu:3.0f} of CPU), {len(found)} of {RESULTS:,}: {search}")
     return slowest < 0.2
 
 

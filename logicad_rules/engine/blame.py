@@ -10,14 +10,18 @@ from logicad_rules.language.rule_file import RuleFile
 
 def blamed(file: RuleFile, measurements: Sequence[Measurement]) -> tuple[Measurement, ...]:
     """It is the one that misses more such limits or, if they miss as many, keeps fewer."""
-    if all(each.ok for each in measurements):
+    suspects = {entry for each in measurements if not each.ok for entry in each.entries}
+    if not suspects:
         return tuple(measurements)
-    pairs = {id(each): each for each in measurements if _is_between_peers(file, each)}
+    near = (each for each in measurements if not suspects.isdisjoint(each.entries))
+    pairs = {id(each): each for each in near if _is_between_peers(file, each)}
     outcomes = Counter((entry, each.ok) for each in pairs.values() for entry in each.entries)
 
     def reconsidered(one: Measurement) -> Measurement:
+        if one.ok:
+            return one
         worst = max(one.entries, key=lambda entry: (outcomes[entry, False], -outcomes[entry, True]))
-        if one.ok or worst == one.at_fault:
+        if worst == one.at_fault:
             return one
         return replace(one, at_fault=worst, change=one.change and -one.change)
 

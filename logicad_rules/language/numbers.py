@@ -18,7 +18,7 @@ def exact(value: str | Number) -> Number:
         return value
     if isinstance(value, str) and value.isdecimal():
         return int(value)
-    fraction = Fraction(value)
+    fraction = Fraction(value) if isinstance(value, str) else value
     return fraction.numerator if fraction.denominator == 1 else fraction
 
 

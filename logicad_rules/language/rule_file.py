@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from logicad_rules.language.declarations import Box, Example, GoodPhoto, Instance, Part, Reference, Rule, Zone
@@ -41,10 +42,15 @@ class RuleFile:
 
     def instance(self, name: str) -> Instance | None:
         """The instance that an argument of a measure is, if it is not a part or a zone."""
-        match = name.rpartition("_")[0] in self.vocabulary.numbered and NUMBERED.fullmatch(name)
-        return Instance(match[1], int(match[2])) if match else None
+        return _numbered(name) if name.rpartition("_")[0] in self.vocabulary.numbered else None
 
     def part_of(self, name: str) -> str:
         """An instance's part. Any other name stays as it is."""
         instance = self.instance(name)
         return instance.part if instance else name
+
+
+@lru_cache(10_000)
+def _numbered(name: str) -> Instance | None:
+    match = NUMBERED.fullmatch(name)
+    return Instance(match[1], int(match[2])) if match else None

@@ -99,12 +99,15 @@ def add(terms: Iterable[tuple[Number, Term]], constant: Number = 0) -> Term:
     merged: dict[Term, Number] = {}
     for coefficient, term in terms:
         match term:
+            case Entry():
+                merged[term] = merged.get(term, 0) + coefficient
             case Sum():
                 constant += coefficient * term.constant
                 for factor, each in term.terms:
                     merged[each] = merged.get(each, 0) + coefficient * factor
             case int() | Fraction():
-                constant += coefficient * term
+                value = term if coefficient == 1 else -term if coefficient == -1 else coefficient * term
+                constant = constant + value if constant else value
             case _:
                 merged[term] = merged.get(term, 0) + coefficient
     kept = tuple([(exact(coefficient), term) for term, coefficient in merged.items() if coefficient])
@@ -158,7 +161,7 @@ def _solve(end: Bound, coefficient: Number, constant: Number) -> Bound:
     if isinstance(end, float):
         return end if coefficient > 0 else -end
     rest = end - constant
-    return exact(rest * coefficient if coefficient in (1, -1) else Fraction(rest, coefficient))
+    return exact(rest if coefficient == 1 else -rest if coefficient == -1 else Fraction(rest, coefficient))
 
 
 def equals(term: Term, value: Number) -> Formula:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import islice, product
 from typing import TypeVar
 
@@ -55,6 +56,9 @@ class Grounder:
         self._file = file
         self._scope = scope
         self._bounds = bounds or {}
+        # A predicate of such a name goes first.
+        self._functions = {name for name in ("abs", "index") if not file.vocabulary.predicate(name)}
+        self._predicates = cache(file.vocabulary.predicate)
         self.budget = limits.GROUND_SIZE
         # How often a quantifier has ranged over each part.
         self.ranged: Counter[str] = Counter()
@@ -252,9 +256,7 @@ class Grounder:
         )
 
     def _built_in(self, name: Name) -> str | None:
-        """`abs` or `index`, unless a predicate has that name."""
-        word = normalise(name.text)
-        return word if word in ("abs", "index") and not self._file.vocabulary.predicate(word) else None
+        return word if (word := normalise(name.text)) in self._functions else None
 
     def _term(self, node: Expression, bindings: Bindings, sort: Sort | None = None) -> Value:
         self.spend(1, node.span)
@@ -346,7 +348,7 @@ class Grounder:
 
     def _predicate(self, name: Name) -> Predicate:
         vocabulary = self._file.vocabulary
-        predicate = vocabulary.predicate(name.text)
+        predicate = self._predicates(name.text)
         if predicate is None:
             if normalise(name.text) in MEASURES:
                 raise self._scope.unknown(

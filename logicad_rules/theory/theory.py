@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from logicad_rules.errors import LoadError, LogicadError
+from logicad_rules.language.collector import without_collector
 from logicad_rules.language.declarations import Rule
 from logicad_rules.language.diagnostics import Span
 from logicad_rules.language.measures import FOREIGN
@@ -105,7 +106,8 @@ class Theory:
         for name in ("properties", "within_bounds", "measures"):
             vars(theory).pop(name, None)
         theory.bounds = dict(bounds)
-        with theory._grounding() as (grounder, scope):
+        # Writing out a rule for one instance takes as long as reading thousands of characters.
+        with without_collector(2000 * sum(theory.bounds.values())), theory._grounding() as (grounder, scope):
             theory._write_rules(grounder, scope)
         return theory
 

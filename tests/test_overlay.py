@@ -6,7 +6,7 @@ from PIL import Image
 
 from logicad_perception.measures.observed import Instance
 from logicad_rules import LogicadError
-from logicad_rules.report.layout import bounds
+from logicad_rules.report.outlines import bounds
 from tests.results import GREY, PHOTO, box, corners, inspected, square
 
 TRAY = """

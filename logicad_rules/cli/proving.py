@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from logicad_rules import LoadError, LogicadError, limits
 from logicad_rules.analysis.testing.outcome import Status
+from logicad_rules.errors import reason_of
 from logicad_rules.language.diagnostics import printable
 
 _EXIT_CODES = {Status.FAILED: 1, Status.ERROR: 2, Status.UNDECIDED: 3}
@@ -39,4 +40,4 @@ def exit_code(statuses: Iterable[Status]) -> int:
 def complain(error: LogicadError) -> None:
     """About one file of several, as the others are still worth their turn."""
     sys.stdout.flush()
-    print(error if isinstance(error, LoadError) else f"error: {printable(str(error))}", file=sys.stderr)
+    print(error if isinstance(error, LoadError) else f"error: {printable(reason_of(error))}", file=sys.stderr)

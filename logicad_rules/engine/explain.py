@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-from logicad_rules.facts.readings import Fact
+from logicad_rules.facts.literals import Fact
 from logicad_rules.facts.scene import Scene
 from logicad_rules.provers import Prover
 from logicad_rules.theory.claims import Claim, Links, assume

@@ -12,7 +12,7 @@ from logicad_rules.engine.margins import State, assess, standing
 from logicad_rules.engine.result import Repair, Step, Verdict
 from logicad_rules.engine.wording import bare, deviation, noun
 from logicad_rules.errors import LogicadError
-from logicad_rules.facts.readings import Fact, is_observable
+from logicad_rules.facts.literals import Fact, is_observable
 from logicad_rules.facts.scene import Scene
 from logicad_rules.language.declarations import NUMBER, TRUTH
 from logicad_rules.language.measures import MEASURES, Unit

@@ -13,7 +13,7 @@ from logicad_rules.engine.margins import assess
 from logicad_rules.engine.result import Repair, Result, Verdict, Violation
 from logicad_rules.engine.verdict import judge
 from logicad_rules.errors import LoadError, LogicadError
-from logicad_rules.facts.readings import Fact, is_observable
+from logicad_rules.facts.literals import Fact, is_observable
 from logicad_rules.facts.scene import Scene, SceneReader
 from logicad_rules.language.collector import without_collector
 from logicad_rules.language.includes import Reader, read_rule_file

@@ -1,1 +1,1 @@
-"""Σ0: a scene's text, to statements (`statements`), to facts completed with their defaults (`scene`)."""
+"""Σ0: a scene's text, to statements (`statements`), to facts (`combining`), with their defaults (`scene`)."""

@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from functools import lru_cache
 
-from logicad_rules.facts.readings import Fact
+from logicad_rules.facts.literals import Fact
 from logicad_rules.facts.statements import Literal, Unreadable, read_statement
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.theory.claims import Claim

@@ -1,181 +1,81 @@
-"""Statements, to the members of F: readings, and counts of one entry under different words."""
+"""Statements that `or` links, as one fact: its few readings one by one, or a formula for them all."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, product
 from math import prod
 from operator import itemgetter
 
-from logicad_rules.facts.statements import Both, Either, Literal, Nothing, Statement, join
-from logicad_rules.language.declarations import NUMBER, TEXT, Sort
-from logicad_rules.language.numbers import Number
+from logicad_rules.facts.literals import Fact, added_up, formula_of, show_literal
+from logicad_rules.facts.statements import Both, Either, Literal, Nothing, Statement
+from logicad_rules.language.declarations import NUMBER, Sort
 from logicad_rules.language.rule_file import RuleFile
-from logicad_rules.language.strings import decode
-from logicad_rules.theory.claims import COUNTED, FEW_READINGS, READING, Claim, Links, narrow
+from logicad_rules.theory.claims import COUNTED, FEW_READINGS, READING, Claim, narrow
 from logicad_rules.theory.entries import default_of, defined, is_amount
 from logicad_rules.theory.evaluate import Range
 from logicad_rules.theory.formulas import (
     Entry,
     Formula,
-    Within,
     add,
     all_of,
     any_of,
     at_most,
     equals,
     implies,
-    negate,
     within,
 )
-from logicad_rules.theory.printing import show_fact
 
 
-@dataclass(frozen=True, eq=False)
-class Fact(Claim):
-    """A member of F: what an explanation keeps or drops as a whole."""
-
-    lines: tuple[str, ...]
-    is_default: bool = False
-
-
-def is_observable(entry: Entry) -> bool:
-    return entry.predicate not in (READING, COUNTED)
-
-
-def value_fact(file: RuleFile, entry: Entry, value: Number) -> Fact:
-    return _plain(file, Literal(entry, value, value, True, None))
-
-
-def to_facts(file: RuleFile, statements: Sequence[Statement], *, defaults: bool) -> list[Fact]:
-    """The statements must be all of the scene's that mention any of their entries."""
-    if len(statements) == 1 and isinstance(statements[0], Literal):
-        return [_plain(file, statements[0])]
-    whole = join(Both, statements)
-    recounted: set[Entry] = set()
-    words = _words(whole, recounted)
-    # A word that may mean several entries is printed for all of them or for none.
-    whole = _forget_words(
-        whole, keep={(entry.predicate, each) for entry in recounted for each in words[entry]}
-    )
-    if isinstance(whole, Literal):
-        return [_plain(file, whole)]
-    parts = whole.parts if isinstance(whole, Both) else (whole,)
-    in_readings = {entry for part in parts if isinstance(part, Either) for entry in part.entries}
-
-    facts: list[Fact] = []
-    joint: list[Literal | Either] = []
-    counts: dict[Entry, list[Literal]] = defaultdict(list)
-    for part in parts:
-        match part:
-            case Literal(words=None):
-                facts.append(_plain(file, part))
-            case Literal(entry) if entry not in in_readings:
-                counts[entry].append(part)
-            case Literal() | Either():
-                joint.append(part)
-    for counted in counts.values():
-        facts += (_plain(file, each) for each in _recounted(counted))
-    stated = {part.entry for part in parts if isinstance(part, Literal)}
-    defaulted = in_readings - stated if defaults else set()
-    facts += (_joint(file, group, defaulted) for group in Links(joint).groups())
-    return facts
-
-
-def _words(statement: Statement, recounted: set[Entry]) -> dict[Entry, set[tuple[str, ...]]]:
-    """The words for each counted entry. Those that one reading may count under two go into `recounted`."""
-    found: dict[Entry, set[tuple[str, ...]]] = {}
-    match statement:
-        case Literal() if statement.words is not None:
-            found[statement.entry] = {statement.words}
-        case Both() | Either():
-            for part in statement.parts:
-                for entry, spellings in _words(part, recounted).items():
-                    if isinstance(statement, Both) and entry in found and len(found[entry] | spellings) > 1:
-                        recounted.add(entry)
-                    found.setdefault(entry, set()).update(spellings)
-    return found
-
-
-def _forget_words(statement: Statement, keep: set[tuple[str, tuple[str, ...]]]) -> Statement:
-    match statement:
-        case Literal() if (statement.entry.predicate, statement.words) not in keep:
-            return Literal(statement.entry, statement.low, statement.high, statement.positive, None)
-        case Both() | Either():
-            return join(type(statement), [_forget_words(part, keep) for part in statement.parts])
-    return statement
-
-
-def _holds(file: RuleFile, literal: Literal) -> Formula:
-    entry = literal.entry
-    inside = within(entry, literal.low, literal.high)
-    said = [defined(file, entry), inside if literal.positive else negate(inside)]
-    if entry.sort is TEXT and literal.positive:
-        text = decode(int(literal.low))
-        for pattern in file.vocabulary.patterns.get(entry.predicate, ()):
-            said.append(equals(entry._replace(sort=pattern), int(pattern.accepts(text))))
-    return all_of(said)
-
-
-def _plain(file: RuleFile, literal: Literal) -> Fact:
-    return Fact(_holds(file, literal), (_show_literal(literal, literal.entry),))
-
-
-def _recounted(counts: list[Literal]) -> list[Literal]:
-    """The entry lies between the largest count and their sum."""
-    lows, highs = [], []
-    for words in dict.fromkeys(count.words for count in counts):
-        same = [count for count in counts if count.words == words]
-        low, high = max(count.low for count in same), min(count.high for count in same)
-        allowed = within(same[0].entry, low, high)
-        if not isinstance(allowed, Within):
-            # The counts under this word contradict each other, and are left for the prover to name.
-            return same
-        lows.append(allowed.low)
-        highs.append(allowed.high)
-    return [Literal(counts[0].entry, max(lows), sum(highs), True, None)]
-
-
-def _joint(file: RuleFile, statements: Sequence[Statement], defaulted: set[Entry]) -> Fact:
+def joint_fact(file: RuleFile, statements: Sequence[Statement], defaulted: set[Entry]) -> Fact:
     """One fact for statements that `or` and their entries link."""
-    shown = sorted(zip(map(_show, statements), statements, strict=True), key=itemgetter(0))
-    lines, ordered = zip(*shown, strict=True)
+    lines, ordered = zip(
+        *sorted([(_show(each), each) for each in statements], key=itemgetter(0)), strict=True
+    )
     whole = Both(ordered)
 
     def formula() -> Formula:
-        return _Readings(file).formula(ordered, defaulted)
+        return _Encoding(file).formula(ordered, defaulted)
 
     readings = _each_reading(file, whole, defaulted) if _count_readings(whole) <= FEW_READINGS else []
-    ranges: list[dict[Entry, Range]] = [{} for _ in readings]
-    possible = [(each, known) for each, known in zip(readings, ranges, strict=True) if narrow(known, each)]
-    if not possible:
-        return Fact(formula(), lines)
-    hull = possible[0][1]
-    for _, known in possible[1:]:
-        hull = {e: (min(a, known[e][0]), max(b, known[e][1])) for e, (a, b) in hull.items() if e in known}
-    fact = object.__new__(_FewReadings)
-    vars(fact).update(
-        lines=lines,
-        readings=[each for each, _ in possible],
-        entries=tuple(
-            {entry: None for each in readings for claim in each for entry in claim.entries}
-            | dict.fromkeys(whole.entries)
-        ),
-        ranges=[(entry, ends) for entry, ends in hull.items() if ends[0] == ends[1] or is_amount(entry)],
-        write_formula=formula,
+    entries = [entry for reading in readings for claim in reading for entry in claim.entries]
+    possible = [each for each in readings if narrow({}, each)]
+    return (
+        _FewReadings(lines, possible, [*entries, *whole.entries], formula)
+        if possible
+        else Fact(formula(), lines)
     )
-    return fact
 
 
 class _FewReadings(Fact):
     """Its readings settle most scenes, so its formula is written only if a solver needs it."""
 
-    write_formula: Callable[[], Formula]
+    _write: Callable[[], Formula]
+
+    def __init__(
+        self,
+        lines: tuple[str, ...],
+        readings: list[list[Claim]],
+        entries: Sequence[Entry],
+        write: Callable[[], Formula],
+    ) -> None:
+        hull: dict[Entry, Range] = {}
+        narrow(hull, readings[0])
+        for reading in readings[1:]:
+            known: dict[Entry, Range] = {}
+            narrow(known, reading)
+            hull = {e: (min(a, known[e][0]), max(b, known[e][1])) for e, (a, b) in hull.items() if e in known}
+        vars(self).update(
+            lines=lines,
+            readings=readings,
+            entries=tuple(dict.fromkeys(entries)),
+            ranges=[(entry, ends) for entry, ends in hull.items() if ends[0] == ends[1] or is_amount(entry)],
+            _write=write,
+        )
 
     @cached_property
     def formula(self) -> Formula:  # type: ignore[override]
-        return self.write_formula()
+        return self._write()
 
 
 def _count_readings(statement: Statement) -> int:
@@ -200,10 +100,10 @@ def _each_reading(file: RuleFile, whole: Statement, defaulted: set[Entry]) -> li
             if each.words is not None:
                 counts.setdefault(each.entry, []).append(each)
         for counted in counts.values():
-            said += counted if len(counted) == 1 else _recounted(counted)
+            said += counted if len(counted) == 1 else added_up(counted)
         mentioned = {each.entry for each in literals}
         readings.append(
-            [claims.get(each) or claims.setdefault(each, Claim(_holds(file, each))) for each in said]
+            [claims.get(each) or claims.setdefault(each, Claim(formula_of(file, each))) for each in said]
             + [claim for entry, claim in defaults.items() if entry not in mentioned]
         )
     return readings
@@ -218,7 +118,7 @@ def _literals(statement: Statement) -> list[tuple[Literal, ...]]:
     return [(statement,) if isinstance(statement, Literal) else ()]
 
 
-class _Readings:
+class _Encoding:
     """One formula for all the readings of some statements. An unknown for each `or` picks its alternative."""
 
     def __init__(self, file: RuleFile) -> None:
@@ -233,7 +133,9 @@ class _Readings:
         formulas: list[Formula] = []
         for entry, guarded in mentions.items():
             formulas += (
-                implies(chosen, _holds(self._file, each)) for chosen, each in guarded if each.words is None
+                implies(chosen, formula_of(self._file, each))
+                for chosen, each in guarded
+                if each.words is None
             )
             formulas += self._counts(
                 entry, [(chosen, each) for chosen, each in guarded if each.words is not None]
@@ -299,17 +201,12 @@ def _hull(statement: Statement) -> dict[Entry, Range]:
     return {}
 
 
-def _show_literal(literal: Literal, entry: Entry) -> str:
-    text = show_fact(entry, literal.low, literal.high)
-    return text if literal.positive else f"not {text}"
-
-
 def _show(statement: Statement) -> str:
     """With declared names, but for a count whose word tells it from another count of the same entry."""
     match statement:
         case Literal():
             entry, words = statement.entry, statement.words
-            return _show_literal(statement, Entry(entry.predicate, words, entry.sort) if words else entry)
+            return show_literal(statement, Entry(entry.predicate, words, entry.sort) if words else entry)
         case Nothing():
             return "nothing"
         case Both(parts) | Either(parts):

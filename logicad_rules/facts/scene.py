@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from logicad_rules import limits
 from logicad_rules.errors import LogicadError
+from logicad_rules.facts.combining import to_facts
+from logicad_rules.facts.literals import Fact, value_fact
 from logicad_rules.facts.measured import MeasuredFacts
-from logicad_rules.facts.readings import Fact, to_facts, value_fact
 from logicad_rules.facts.statements import (
     Both,
     Nothing,
@@ -172,7 +173,7 @@ class SceneReader:
 def _most(count: Entry, facts: list[Fact]) -> int:
     """The most that the facts allow or, where ranges do not tell, the largest number that they name."""
     known: dict[Entry, Range] = {}
-    narrow(known, (fact for fact in facts if fact.entries == (count,)))
+    narrow(known, (fact for fact in facts if fact.entries == (count,) or fact.readings))
     if isinstance(most := known.get(count, (0, None))[1], int):
         return most
     atoms = (node for fact in facts if count in fact.entries for node in walk(fact.formula))

@@ -1,6 +1,6 @@
 """All that a rule file and its includes declare."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -48,6 +48,16 @@ class RuleFile:
         """An instance's part. Any other name stays as it is."""
         instance = self.instance(name)
         return instance.part if instance else name
+
+    def found_through(self, names: Iterable[str | None]) -> Iterator[str]:
+        """The detected parts on which these parts, instances, selections and zones depend."""
+        for name in map(self.part_of, filter(None, names)):
+            if zone := self.zones.get(name):
+                yield from self.found_through([zone.follows])
+            elif (part := self.parts.get(name)) and part.selection:
+                yield from self.found_through([part.selection.of, part.selection.zone])
+            else:
+                yield name
 
 
 @lru_cache(10_000)

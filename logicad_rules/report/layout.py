@@ -1,31 +1,38 @@
-"""Where on a photo a fault or a doubt lies. It knows outlines, and no pixels.
+"""Where on a photo a fault or a doubt lies. It knows outlines, and no pixels."""
 
-Points are complex numbers wherever they are turned: a product with one of length 1 is a rotation.
-"""
-
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import chain, combinations, pairwise
+from itertools import chain
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from logicad_rules.engine.result import Measurement
 from logicad_rules.engine.wording import called
 from logicad_rules.language.declarations import Box
 from logicad_rules.language.rule_file import RuleFile
+from logicad_rules.report.outlines import (
+    Polygon,
+    area_of,
+    bounds,
+    coincide,
+    lying_in,
+    middle_of,
+    moved,
+    region_of,
+    remoteness,
+    rigid_motion,
+    unmatched,
+)
 from logicad_rules.theory.formulas import Entry
 
 if TYPE_CHECKING:
     from logicad_perception.measures.observed import PartsObservation
 
-Polygon = tuple[tuple[float, float], ...]
-
 COUNTS = ("count", "count_in")
 # The measures that are places: the side of a `Box` that each edge is, and the axis of each centre.
 _EDGES = {"left_edge": 0, "top_edge": 1, "right_edge": 2, "bottom_edge": 3}
 _CENTRES = {"center_x": 1, "center_y": 1j}
-# These bound the search for how the product has moved since the first reference.
-_MOST_ANCHORS, _MOST_MATCHED = 8, 30
+# This bounds the search for how the product has moved since the first reference.
+_MOST_MATCHED = 30
 
 
 class Mark(NamedTuple):
@@ -61,7 +68,7 @@ class Layout:
                 if entry.predicate in _CENTRES and change and outlines:
                     move = _CENTRES[entry.predicate] * sum(self._allowed(measurement, change)) / 2
                     moves[outlines[0]] = moves.get(outlines[0], 0) + move * self._turn
-        marks += [self.mark("allowed", _moved(outline, 1, move)) for outline, move in moves.items()]
+        marks += [self.mark("allowed", moved(outline, 1, move)) for outline, move in moves.items()]
         return list(dict.fromkeys(marks))
 
     def marks_around(self, entries: Sequence[Entry], instances: Sequence[str] = ()) -> list[Mark]:
@@ -81,44 +88,44 @@ class Layout:
         zones = self._zones(entry.arguments)
         found = [outline for name in entry.arguments for outline in self._found(name)]
         # A measure of one instance is about it wherever it lies.
-        return zones + (found if any(map(self._file.instance, entry.arguments)) else _within(zones, found))
+        return zones + (found if any(map(self._file.instance, entry.arguments)) else lying_in(zones, found))
 
     def unsure(self, open_entries: Sequence[Entry]) -> dict[Polygon, list[Entry]]:
         """Each region that perception is unsure of, with the open entries that depend on it."""
         regions: dict[Polygon, list[Entry]] = {}
         for entry in open_entries:
             zones = self._zones(entry.arguments)
-            for part in self._marked_parts(entry.arguments):
+            for part in self._file.found_through(entry.arguments):
                 outlines = self.observation.unsure.get(part, ())
-                for outline in _within(zones, outlines) or outlines:
+                for outline in lying_in(zones, outlines) or outlines:
                     regions.setdefault(outline, []).append(entry)
         return regions
 
     def vacancies(self, part: str) -> list[Polygon]:
         """Where the first reference has this part and this photo has none."""
-        return _unmatched(self._expected.get(part, ()), self._found(part))
+        return unmatched(self._expected.get(part, ()), self._found(part))
 
     def surplus(self, part: str) -> list[Polygon]:
         """The instances that the first reference does not account for, or all if that cannot be told."""
         found = self._found(part)
-        return _unmatched(found, self._expected.get(part, ())) or found
+        return unmatched(found, self._expected.get(part, ())) or found
 
     def whereabouts(self, outline: Polygon, owner: str | None = None) -> str:
         """Such as `near the top left of the label`, or `near its top left` on the `owner` part or zone."""
-        middle = _middle(outline)
+        middle = middle_of(outline)
         if owner and len(own := self._zones([owner]) or self._found(owner)) == 1:
-            return _region(middle, bounds(own[0])).replace("the", "its")
+            return region_of(middle, bounds(own[0])).replace("the", "its")
         # A landmark is the only one of its part, and clearly larger than what it locates.
         landmarks = {
             name: found[0].box
             for name, found in self.observation.instances.items()
             if len(found) == 1
             and self._is_marked(name)
-            and _area(found[0].box) > 1.5 * _area(bounds(outline))
+            and area_of(found[0].box) > 1.5 * area_of(bounds(outline))
         }
         if not landmarks:
-            return f"{_region(middle, Box(0, 0, *self._size))} of the photo"
-        name = min(landmarks, key=lambda each: _remoteness(middle, landmarks[each]))
+            return f"{region_of(middle, Box(0, 0, *self._size))} of the photo"
+        name = min(landmarks, key=lambda each: remoteness(middle, landmarks[each]))
         box, landmark = landmarks[name], called(self._file, name)
         beyond = {
             "left of": box.left - middle.real,
@@ -127,7 +134,7 @@ class Layout:
             "below": middle.imag - box.bottom,
         }
         side = max(beyond, key=beyond.__getitem__)
-        return f"{side} {landmark}" if beyond[side] > 0 else f"{_region(middle, box)} of {landmark}"
+        return f"{side} {landmark}" if beyond[side] > 0 else f"{region_of(middle, box)} of {landmark}"
 
     def _is_marked(self, name: str) -> bool:
         return name in self._file.parts and not self._file.parts[name].selection
@@ -146,12 +153,12 @@ class Layout:
         selection = part.selection if (part := self._file.parts.get(name)) else None
         zones = self._zones([*entry.arguments, selection.zone if selection else None])
         if not too_few:
-            outlines = zones + _within(zones, self._found(name)) if zones else self.surplus(name)
+            outlines = zones + lying_in(zones, self._found(name)) if zones else self.surplus(name)
             return [self.mark("found", each) for each in outlines]
         # What is there but was not selected, such as a pill that is too small, is itself the fault.
-        if selection and (others := _within(zones, set(self._found(selection.of)) - set(self._found(name)))):
+        if selection and (others := lying_in(zones, set(self._found(selection.of)) - set(self._found(name)))):
             return [self.mark("found", each) for each in sorted(others)]
-        vacancies = _within(zones, self.vacancies(selection.of if selection else name))
+        vacancies = lying_in(zones, self.vacancies(selection.of if selection else name))
         return [self.mark("missing", each) for each in vacancies or zones]
 
     def _allowed(self, measurement: Measurement, change: float) -> tuple[float, float]:
@@ -165,25 +172,15 @@ class Layout:
 
     def _edge(self, side: int, outlines: Sequence[Polygon], allowed: tuple[float, float]) -> list[Mark]:
         """A line along the edge, and the band in which it should lie."""
-        box = bounds([point for outline in outlines for point in _moved(outline, 1 / self._turn)])
+        box = bounds([point for outline in outlines for point in moved(outline, 1 / self._turn)])
 
         def strip(first: float, last: float) -> Polygon:
             sides = list(box)
             sides[side % 2], sides[side % 2 + 2] = box[side] + first, box[side] + last
             left, top, right, bottom = sides
-            return _moved(((left, top), (right, top), (right, bottom), (left, bottom)), self._turn)
+            return moved(((left, top), (right, top), (right, bottom), (left, bottom)), self._turn)
 
         return [self.mark("allowed", strip(*allowed)), self.mark("found", strip(0, 0))]
-
-    def _marked_parts(self, names: Iterable[str | None]) -> Iterator[str]:
-        """The marked parts that these parts and zones are found through."""
-        for name in map(self._file.part_of, filter(None, names)):
-            if zone := self._file.zones.get(name):
-                yield from self._marked_parts([zone.follows])
-            elif (part := self._file.parts.get(name)) and part.selection:
-                yield from self._marked_parts([part.selection.of, part.selection.zone])
-            else:
-                yield name
 
     @cached_property
     def _turn(self) -> complex:
@@ -198,104 +195,20 @@ class Layout:
         """The first reference's marks, moved onto the parts that were found. Empty if they lie otherwise."""
         marked = self.observation.marked
         found = {name: self._found(name) for name in sorted(marked, key=lambda name: len(marked[name]))}
-        turn, shift = _rigid_motion(
+        turn, shift = rigid_motion(
             [
-                (_middle(outline), [_middle(each) for each in marked[name]])
+                (middle_of(outline), [middle_of(each) for each in marked[name]])
                 for name, outlines in found.items()
                 for outline in outlines[:_MOST_MATCHED]
             ][:_MOST_MATCHED]
         )
         expected = {
-            name: [_moved(each, turn, shift) for each in outlines] for name, outlines in marked.items()
+            name: [moved(each, turn, shift) for each in outlines] for name, outlines in marked.items()
         }
         in_place = [
-            any(_coincide(outline, each) for each in expected[name])
+            any(coincide(outline, each) for each in expected[name])
             for name, outlines in found.items()
             for outline in outlines[:_MOST_MATCHED]
         ]
         # Loose parts, as in a bag, have no place of their own.
         return expected if 2 * sum(in_place) >= len(in_place) else {}
-
-
-def bounds(outline: Sequence[tuple[float, float]]) -> Box:
-    xs, ys = zip(*outline, strict=True)
-    return Box(min(xs), min(ys), max(xs), max(ys))
-
-
-def _rigid_motion(matches: Sequence[tuple[complex, Sequence[complex]]]) -> tuple[complex, complex]:
-    """The turn and shift that bring some candidate of each point nearest to it, by trying pairs of them."""
-    pairs = [(before, now) for now, candidates in matches for before in candidates][:_MOST_ANCHORS]
-    motions = [(1 + 0j, 0j), *((1 + 0j, now - before) for before, now in pairs)]
-    for (before, now), (other_before, other_now) in combinations(pairs, 2):
-        if before != other_before and now != other_now:
-            turn = (other_now - now) / (other_before - before)
-            turn /= abs(turn)
-            motions.append((turn, (now + other_now - turn * (before + other_before)) / 2))
-
-    def cost(motion: tuple[complex, complex]) -> float:
-        turn, shift = motion
-        total = 0.0
-        for now, candidates in matches:
-            before = (now - shift) / turn
-            # Of motions that fit a symmetric product alike, the smallest is the likeliest.
-            total += min(abs(before - each) for each in candidates) + abs(now - before) / 10
-        return total
-
-    return min(motions, key=cost)
-
-
-def _unmatched(outlines: Sequence[Polygon], others: Sequence[Polygon]) -> list[Polygon]:
-    """Those on which none of the others lies. Empty unless each of the others lies on one."""
-    left = {outline: _middle(outline) for outline in outlines}
-    for other in others:
-        middle = _middle(other)
-        nearest = min(left, key=lambda each: abs(left[each] - middle), default=None)
-        if nearest is None or not _coincide(nearest, other):
-            return []
-        del left[nearest]
-    return list(left)
-
-
-def _coincide(one: Polygon, other: Polygon) -> bool:
-    box = bounds(one)
-    return abs(_middle(one) - _middle(other)) <= max(box.right - box.left, box.bottom - box.top)
-
-
-def _moved(outline: Polygon, turn: complex, shift: complex = 0) -> Polygon:
-    points = (turn * complex(*point) + shift for point in outline)
-    return tuple((point.real, point.imag) for point in points)
-
-
-def _middle(outline: Polygon) -> complex:
-    box = bounds(outline)
-    return complex(box.left + box.right, box.top + box.bottom) / 2
-
-
-def _within(zones: Sequence[Polygon], outlines: Iterable[Polygon]) -> list[Polygon]:
-    return [each for each in outlines if all(_holds(zone, _middle(each)) for zone in zones)]
-
-
-def _holds(zone: Polygon, point: complex) -> bool:
-    """A zone is convex, so a point inside it lies on the same side of all its edges."""
-    corners = [complex(*corner) - point for corner in (*zone, zone[0])]
-    return len({(one.conjugate() * other).imag >= 0 for one, other in pairwise(corners)}) == 1
-
-
-def _remoteness(point: complex, box: Box) -> tuple[float, float]:
-    """Of the boxes that hold the point, the smallest is the nearest."""
-    x, y = point.real, point.imag
-    distance = math.hypot(max(box.left - x, 0, x - box.right), max(box.top - y, 0, y - box.bottom))
-    return distance, _area(box)
-
-
-def _area(box: Box) -> float:
-    return (box.right - box.left) * (box.bottom - box.top)
-
-
-def _region(point: complex, box: Box) -> str:
-    def third(value: float, first: float, last: float) -> int:
-        return (3 * value > 2 * first + last) + (3 * value > first + 2 * last)
-
-    row = ("top", "", "bottom")[third(point.imag, box.top, box.bottom)]
-    column = ("left", "", "right")[third(point.real, box.left, box.right)]
-    return f"near the {f'{row} {column}'.strip()}" if row or column else "in the middle"

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from PIL import Image, ImageDraw
 
 from logicad_rules.language.measures import FOREIGN
-from logicad_rules.report.layout import Mark, Polygon, bounds
+from logicad_rules.report.layout import Mark
+from logicad_rules.report.outlines import Polygon, bounds
 from logicad_rules.report.view import Finding
 
 if TYPE_CHECKING:

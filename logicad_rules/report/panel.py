@@ -11,7 +11,7 @@ from logicad_rules.engine.result import Measurement, Verdict
 from logicad_rules.language.declarations import Box
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.report.inspection import Inspection
-from logicad_rules.report.layout import bounds
+from logicad_rules.report.outlines import bounds
 from logicad_rules.report.overlay import (
     AMBER,
     DARK,

@@ -10,7 +10,8 @@ from logicad_rules.engine.result import Measurement, Result, Verdict, Violation
 from logicad_rules.engine.rules import Rules
 from logicad_rules.language.diagnostics import Span
 from logicad_rules.report import wording
-from logicad_rules.report.layout import Layout, Mark, bounds
+from logicad_rules.report.layout import Layout, Mark
+from logicad_rules.report.outlines import bounds
 
 # Of lines under one label, and of facts in one line. The JSON's other fields have them all.
 _MOST_SHOWN = 20

@@ -7,7 +7,8 @@ from logicad_rules.engine.result import Measurement, Violation
 from logicad_rules.engine.wording import bare, called, deviation, in_agreement, noun
 from logicad_rules.language.measures import FOREIGN, MEASURES
 from logicad_rules.language.rule_file import RuleFile
-from logicad_rules.report.layout import COUNTS, Layout, Polygon
+from logicad_rules.report.layout import COUNTS, Layout
+from logicad_rules.report.outlines import Polygon
 from logicad_rules.theory.entries import is_measure
 from logicad_rules.theory.formulas import Entry
 

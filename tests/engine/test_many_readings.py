@@ -5,7 +5,8 @@ from itertools import count
 
 import pytest
 
-from logicad_rules import loads
+from logicad_rules import load, loads
+from logicad_rules.facts import readings
 from logicad_rules.provers.z3.prover import Z3Prover
 
 SIZE = 60
@@ -48,3 +49,19 @@ def test_nothing_more_is_explained_once_time_is_up(monkeypatch):
     result = rules.check([f"a(s{n}, 1)" for n in range(SIZE)], timeout=10)
     assert (result.verdict, result.truncated) == ("anomalous", True)
     assert len(result.violations) <= 10
+
+
+@pytest.mark.parametrize(
+    ("fruit", "verdict"),
+    [
+        ("left(orange, 2); left(peach, 1) or left(nectarine, 1)", "unknown"),
+        ("left(orange, 2); left(mandarin, 3); left(peach, 1)", "anomalous"),
+        ("left(tangerine, 2); left(apple, 1) or left(nectarine, 1)", "normal"),
+    ],
+)
+def test_a_few_readings_need_neither_their_formula_nor_a_search(searches, monkeypatch, fruit, verdict):
+    rules = load("breakfast_box")
+    searches.clear()
+    monkeypatch.delattr(readings, "_Encoding")
+    result = rules.check(f"{fruit}; right(cereal, irrel); right(nut, irrel); right(banana_chip, irrel)")
+    assert (result.verdict, searches) == (verdict, [])

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from lark import UnexpectedInput
 
 from logicad_rules import loads
+from logicad_rules.facts.combining import to_facts
 from logicad_rules.facts.measured import MeasuredFacts
-from logicad_rules.facts.readings import to_facts
 from logicad_rules.facts.statements import Unreadable, parse_fact, read_statement
 from logicad_rules.language.grammar import parser
 

@@ -33,7 +33,10 @@ def screen(table: Table) -> tuple[dict[str, str], list[str]]:
     spare = photos // 4 if photos >= FEWEST else 0
     table = replace(table, exceptions=min(spare, math.ceil(photos / 10)))
     odd: dict[str, str] = {}
-    while found := {name: _reasons(ways) for name, ways in find(table).odd.items()}:
+    while named := find(table).odd:
+        # The oddest go first, as they can make others seem odd.
+        most = max(map(len, named.values()))
+        found = {name: _reasons(ways) for name, ways in named.items() if 2 * len(ways) >= most}
         if len(odd) + len(found) > spare:
             return odd, [
                 f"`{name}` is unlike the rest, but so are too many to leave them out: {reasons}"

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import inf
 from statistics import median
 
 from logicad_rules.language.declarations import Part
@@ -82,6 +83,17 @@ class Table:
     def is_located(self) -> bool:
         """Whether places are in the product's own frame, and not in the photo's."""
         return bool(self.column("product_x"))
+
+    def looking_usual(self, part: str) -> set[str]:
+        """The photos on which the part looks no stranger than on most, if appearance is measured."""
+        names = {sample.name for sample in self.samples}
+        for measure in ("unlike", "missing"):
+            scores = sorted(map(float, self.column(measure, part)))
+            most = scores[len(scores) * 4 // 5] if scores else -inf
+            names &= {
+                each.name for each in self.samples if (of(measure, part).number(each.values) or inf) < most
+            }
+        return names
 
     def wavering(self, term: Term) -> list[Sample]:
         """The photos on which a count is in doubt, or changes when the photo is augmented."""

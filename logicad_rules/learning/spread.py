@@ -23,6 +23,8 @@ _JUMPS = 3
 # Kinds get limits of their own if that narrows them this much, and is this unlikely to be chance.
 _NARROWING = 0.7
 _SIGNIFICANCE = 0.001
+# A photo is odd from a little inside the limit that the others set, as it would widen that by half.
+_ODD = 0.95
 # With fewer degrees of freedom, some term is narrow by chance, so an outlier must lie that much farther out.
 _SURE = 20
 # The risk of one limit among a typical twenty.
@@ -133,7 +135,9 @@ class Spread:
         mean, reach, copy = self.means[kind], self._widths[kind], term.number(sample.augmented)
         # If a copy of the photo measures as usual, the measure is at fault and not the product.
         is_borne_out = copy is None or _BEYOND * abs(copy - mean) > reach
-        return is_borne_out and abs(value - mean) > reach * sample.tolerance * max(1, _SURE / self.freedom)
+        return is_borne_out and abs(value - mean) > _ODD * reach * sample.tolerance * max(
+            1, _SURE / self.freedom
+        )
 
     def reasons(self, what: str) -> dict[str, str]:
         """Why each outlier is one."""
@@ -166,6 +170,10 @@ def spread_of(
     usual = {name: median_low(own.values()) if len(own) > 1 else 0 for name, own in moves.items()}
     jumps = {photo: move - usual[name] for name, own in moves.items() for photo, move in own.items()}
     slack = max([least_slack, *usual.values()])
+    # A part that looks as usual has its usual size, whatever its mask says.
+    if term.operands[0].measure in ("area", "length") and parts:
+        for name in table.looking_usual(parts[0]) & samples.keys():
+            samples[name] = replace(samples[name], trusted=True)
     whole = Spread({None: values}, None, slack, jumps).without_outliers(table.exceptions, samples, term)
     for part in dict.fromkeys([*parts, *table.file.parts]) if by_kinds else ():
         if not table.file.parts[part].kinds:

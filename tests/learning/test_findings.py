@@ -251,6 +251,20 @@ def test_a_photo_is_not_odd_for_a_measure_that_its_copy_does_not_bear_out(random
     assert lesson.violated(misread) == set()
 
 
+@pytest.mark.parametrize(("unlike", "odd"), [(0.4, False), (0.9, True)])
+def test_an_odd_size_counts_only_if_the_part_also_looks_different(random, unlike, odd):
+    good = [
+        each
+        | {
+            "unlike(lid)": round(random.gauss(0.5, 0.05), 2),
+            "missing(lid)": round(random.gauss(0.5, 0.05), 2),
+        }
+        for each in jars(random)
+    ]
+    small = good[0] | {"area(lid)": 12_000, "unlike(lid)": unlike, "missing(lid)": 0.4}
+    assert bool(Lesson([small, *good], f'{PARTS}good "photos"').odd) == odd
+
+
 def seeds(random, *counts, copies=()):
     values = [jar(random, "fig", seeds=count) for count in counts]
     copied = [

@@ -1,0 +1,1 @@
+"""Marks from good photos alone: the product, and the parts that recur in it."""

@@ -44,6 +44,16 @@ class Drafts:
             traced = outlines(rules, draft.folder.references, photo)
         return [{"name": name, "outline": outline} for name, outline in traced]
 
+    def discover(self, draft: Draft, subfolder: str) -> dict[str, Any]:
+        """A new text, with the parts that recur in these good photos marked."""
+        with needing("finding parts", "vision"):
+            from logicad_rules.learning.starting import start
+
+        photos = list(map(draft.photos.path, draft.photos.within(subfolder)))
+        with teaching.turn():
+            found = start(photos, draft.path, references=draft.folder.references)
+        return {"text": found.text, "notes": list(map(draft.folder.plainly, found.notes))}
+
     def learn(
         self, draft: Draft, photos: Sequence[str], good: Sequence[str], bad: Sequence[str], *, force: bool
     ) -> dict[str, Any]:

@@ -60,6 +60,10 @@ class OnReference(Texts):
     photo: str
 
 
+class OnFolder(Texts):
+    folder: str
+
+
 class Learning(Texts):
     """The arguments of `learn`."""
 
@@ -179,6 +183,10 @@ def editing_routes(products: Products) -> APIRouter:
     @routes.post("/masks")
     def masks(product: str, on: OnReference) -> list[dict[str, Any]]:
         return drafts.masks(draft_of(products, product, on), on.photo)
+
+    @routes.post("/discover")
+    def discover(product: str, on: OnFolder) -> dict[str, Any]:
+        return drafts.discover(draft_of(products, product, on), on.folder)
 
     @routes.post("/learn")
     def learn(product: str, on: Learning) -> dict[str, Any]:

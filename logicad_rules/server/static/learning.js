@@ -3,7 +3,7 @@ import { $, $$, counted, element, fileName, fillWith, prose } from "./dom.js";
 import { draft } from "./drafts.js";
 import { showFirstRule } from "./editor.js";
 import { browse, thumbnail } from "./gallery.js";
-import { busy } from "./notices.js";
+import { busy, inform, notify } from "./notices.js";
 import { page } from "./page.js";
 import { addStep, currentStep } from "./steps.js";
 import { uploading } from "./upload.js";
@@ -19,16 +19,30 @@ const tile = (name) =>
 const list = (label, folder) => browse($(`#${label}-folder`), $(`#${label}`), tile, folder);
 
 // The outcome stays with its product, whichever is open by then.
-export async function learn(route, photos, doing) {
-  const [own, run] = [draft(), lastRun()];
-  Object.assign(run, { learned: null, refusal: null });
+async function run(work) {
+  const [own, outcome] = [draft(), lastRun()];
+  Object.assign(outcome, { learned: null, refusal: null });
   try {
-    run.learned = await busy(doing, () => own.rewrite(route, photos));
+    outcome.learned = await work(own);
     if (own === draft()) showFirstRule();
   } catch (error) {
-    run.refusal = error.message;
+    outcome.refusal = error.message;
   }
   page.tell();
+  return outcome;
+}
+
+// From good photos alone to marks, and then to rules. The marks stay even if no rules come of them.
+export async function discover(folder) {
+  const { product } = page;
+  const { refusal } = await run(async (own) => {
+    await own.refresh();
+    const found = await busy("Finding the parts", () => own.rewrite("discover", { folder }));
+    const learned = await busy("Learning the rules", () => own.rewrite("learn", {}));
+    return { ...learned, notes: [...found.notes, ...learned.notes] };
+  });
+  if (refusal) notify(`No rules were learned for \`${product}\`: ${refusal}`);
+  else inform(`\`${product}\` has its parts and rules. Click a box to name it. If you move, add or delete any, learn again. Then save.`);
 }
 
 // `find` resolves to the names of further `good` and `bad` photos.
@@ -40,10 +54,11 @@ async function learnTicked(force) {
   const [good, bad] = ["good", "bad"].map((label) => found.flatMap((each) => each[label] ?? []));
   const count = photos.length + good.length + bad.length;
   if (!count) throw new Error("Tick some photos to learn from.");
-  if (own === draft()) await learn("learn", { photos, good, bad, force }, `Learning from ${counted(count, "photo")}`);
+  if (own !== draft()) return;
+  await run(() => busy(`Learning from ${counted(count, "photo")}`, () => own.rewrite("learn", { photos, good, bad, force })));
 }
 
-function outcome({ learned, refusal }) {
+function told({ learned, refusal }) {
   const points = (heading, lines) => (lines.length
     ? [element("b", {}, heading), element("ul", {}, ...lines.map((line) => element("li", {}, prose(line))))]
     : []);
@@ -57,7 +72,7 @@ function outcome({ learned, refusal }) {
 
 addStep("learn", "Learn the rules", { when: () => page.editing });
 page.on("change", () => {
-  fillWith($("#learned"), lastRun(), outcome);
+  fillWith($("#learned"), lastRun(), told);
   $("#run-learn").disabled = draft().isRewriting;
   if (currentStep() !== "learn" || listedFor === draft()) return;
   listedFor = draft();

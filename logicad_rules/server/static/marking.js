@@ -75,6 +75,7 @@ function show() {
   if (box && !form.contains(document.activeElement)) fill(box);
   const outlines = masksAreShown() ? masks.outlines : [];
   board.show({ boxes, selected: box, masks: outlines, parts: [...new Set([...partNames(), ...outlines.map(({ name }) => name)])] });
+  $("#mark").inert = draft().isRewriting;
   form.hidden = !box;
   $("#mark-hint").hidden = Boolean(box);
   $("#masks").ariaPressed = masksAreShown();

@@ -4,7 +4,10 @@ import { page } from "./page.js";
 
 const underWay = [];
 
-export function notify(message) {
+export const inform = (message) => notify(message, "normal");
+
+export function notify(message, tone = "anomalous") {
+  $("#failure").className = tone;
   $("#failure p").replaceChildren(prose(message));
   $("#failure").hidden = false;
 }

@@ -2,7 +2,8 @@
 import { ask } from "./api.js";
 import { $, prose } from "./dom.js";
 import { folderOptions } from "./gallery.js";
-import { notify } from "./notices.js";
+import { discover } from "./learning.js";
+import { inform } from "./notices.js";
 import { page } from "./page.js";
 import { uploading } from "./upload.js";
 
@@ -30,11 +31,12 @@ form.onsubmit = async (event) => {
   const { signal } = (attempt = new AbortController());
   fields.start.disabled = true;
   try {
-    const { name } = await create(signal);
+    const { name, folder } = await create(signal);
     if (signal.aborted) return await removeProduct(name);
     dialog.close();
     await page.refresh();
     page.open(name);
+    if (fields.discover.checked) discover(folder);
   } catch (error) {
     if (!signal.aborted) $("#start .mistake").replaceChildren(prose(error.message));
   } finally {
@@ -65,5 +67,5 @@ $("#remove").onclick = async () => {
     page.tell("removed");
     page.open(page.statuses[0]?.name);
   }
-  notify(`\`${product}\` is removed. Its rules are kept in \`${file}\`.`);
+  inform(`\`${product}\` is removed. Its rules are kept in \`${file}\`.`);
 };

@@ -3,14 +3,15 @@
 import logging
 import shutil
 import threading
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
 from logicad_rules import load
 from logicad_rules.learning.learn import Learned
-from tests.server.page.gestures import click, draw, drop, press, save, settled_text
-from tests.server.pins import PINS, photo
+from tests.server.page.gestures import click, draw, drop, field, press, save, settled_text
+from tests.server.pins import PINS, photo, with_detector
 from tests.service import KIT, PATIENCE
 
 pytestmark = pytest.mark.slow
@@ -25,6 +26,7 @@ def test_from_a_folder_of_photos_to_a_working_inspection(page, start, board, tmp
     page.goto((service := start(line)).url)
     page.locator("#start [name=name]").fill("Fuse board")
     page.locator("#start [name=upload]").set_input_files(photos)
+    page.locator("#start [name=discover]").uncheck()
     press(page, "Start")
     expect(page.locator("#board[viewBox='0 0 800 560']")).to_be_visible()
     page.keyboard.down("Shift")
@@ -86,3 +88,28 @@ def test_learning_takes_bad_photos_shows_its_progress_and_stays_with_its_product
     page.locator("#text").fill(f"{PINS}rule capped: count(cap) = 1")
     press(page, "Learn")
     expect(page.locator("#learned p")).to_contain_text("pins.logic, line 11: unknown")
+
+
+def test_a_new_product_starts_from_good_photos_alone(page, start, tmp_path, monkeypatch):
+    marks, _, rule = PINS.replace("a.png", "good/a.png").partition("rule ")
+    (good := tmp_path / "line/good").mkdir(parents=True)
+    (good / "a.png").write_bytes(photo())
+
+    def find(photos, path, **_):
+        return SimpleNamespace(text=marks, notes=[f"found 3 pins in `{photos[0]}`"])
+
+    def learn(rules, photos, **_):
+        return Learned(f"{rules.file.sources[0].text}rule {rule}", ("learned 1 rule",))
+
+    monkeypatch.setattr("logicad_rules.learning.starting.start", find)
+    monkeypatch.setattr("logicad_rules.learning.learn.learn", learn)
+    page.goto(start(good.parent, make_inspector=with_detector).url)
+    page.locator("#start [name=name]").fill("Pins")
+    press(page, "Start")
+    expect(page.locator("#failure")).to_contain_text("pins has its parts and rules")
+    click(page, 70, 70)
+    field(page, "name").fill("nail")
+    save(page)
+    assert load(good.with_name("pins.logic")).check("count(nail, 3); count(foreign, 0)").verdict == "normal"
+    press(page, "Learn the rules")
+    expect(page.locator("#learned li")).to_have_text(["found 3 pins in good/a.png", "learned 1 rule"])

@@ -33,6 +33,7 @@ def test_only_the_last_upload_starts_a_product_which_can_be_removed(page, start,
 
     press(page, "New product")
     name.fill("4711 Bracket v2.1")
+    page.locator("#start [name=discover]").uncheck()
     upload.set_input_files(folder_of(tmp_path, "good", {"1.png": photo()[:99], "2.png": photo()}))
     press(page, "Start")
     expect(page.locator("#failure")).to_contain_text("Left out 1 file:\n1.png")

@@ -26,7 +26,8 @@ class Drafts:
         self._products = products
         self._files = RuleFiles(products)
         self._outlined: dict[Path, tuple[Draft, Stamps, dict[str, Any]]] = {}
-        self._taught: tuple[str, Inspector] | None = None
+        # What came of teaching the last revision that needed it.
+        self._taught: dict[str, Inspector | LogicadError] = {}
 
     def outline(self, draft: Draft) -> dict[str, Any]:
         """All that the page shows of a draft. It asks every second, in case another file has changed."""
@@ -34,7 +35,10 @@ class Drafts:
         if not (last and last[0] == draft and last[1].afresh() == last[1]):
             stamps = Stamps()
             last = self._outlined[draft.path] = draft, stamps, _outline(draft, stamps)
-        return last[2]
+        outline = last[2]
+        if isinstance(failure := self._taught.get(outline["revision"]), LogicadError):
+            return outline | {"problems": [{"message": draft.folder.plainly(failure)}]}
+        return outline
 
     def masks(self, draft: Draft, photo: str) -> list[dict[str, Any]]:
         rules = draft.load()
@@ -86,6 +90,8 @@ class Drafts:
         Marks with no rule yet are saved too, as long as that takes nothing off the line.
         """
         rules = draft.load()
+        # Teaching may have failed for want of a connection.
+        self._taught = {key: each for key, each in self._taught.items() if isinstance(each, Inspector)}
         if product.inspector or draft.markup.rule_count:
             self.inspector(draft)
         users = {other: path for path in draft.texts for other in self._files.users_of(path, but=product)}
@@ -109,11 +115,18 @@ class Drafts:
         return written[draft.path]
 
     def inspector(self, draft: Draft) -> Inspector:
-        """Taught as the line would. The last one is kept."""
-        taught, revision = self._taught, self.outline(draft)["revision"]
-        if not taught or taught[0] != revision:
-            taught = self._taught = revision, teaching.prepared(self._products.make_inspector(draft.load()))
-        return taught[1]
+        """Taught as the line would. A failure is kept too, so that each of a hundred photos need not wait."""
+        revision = self.outline(draft)["revision"]
+        if not (taught := self._taught.get(revision)):
+            inspector = self._products.make_inspector(draft.load())
+            try:
+                taught = teaching.prepared(inspector)
+            except LogicadError as error:
+                taught = error
+            self._taught = {revision: taught}
+        if isinstance(taught, LogicadError):
+            raise taught.with_traceback(None)
+        return taught
 
 
 def _outline(draft: Draft, stamps: Stamps) -> dict[str, Any]:

@@ -169,3 +169,7 @@ def test_a_product_in_service_is_not_saved_without_rules_or_untaught(start, kit,
     monkeypatch.setattr(Inspector, "prepare", fail)
     assert "cannot teach" in save(service, read(service) | {"text": PINS}).json["error"]
     assert kit.read_text() == KIT
+    outline = service.ask("POST", "/edit/change?product=kit", {"text": PINS}).json
+    assert outline["problems"] == [{"message": "cannot teach `pin`"}]
+    monkeypatch.setattr(Inspector, "prepare", lambda _: None)
+    assert save(service, read(service) | {"text": PINS}).status == 200

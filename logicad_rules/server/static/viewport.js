@@ -52,7 +52,7 @@ export class Viewport {
   }
 
   closeUp([left, top, right, bottom]) {
-    const share = 2 * Math.max((right - left) / this.size[0], (bottom - top) / this.size[1]);
+    const share = 1.3 * Math.max((right - left) / this.size[0], (bottom - top) / this.size[1]);
     this.#look([(left + right) / 2, (top + bottom) / 2], clamp(share, 0.2, 1));
   }
 

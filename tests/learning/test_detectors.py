@@ -82,15 +82,58 @@ def test_a_file_that_does_not_list_its_photos_is_not_cut_down_to_one(folder):
         learned(folder, text, "good/1.png")
 
 
-def test_the_commands_read_yolo_files(cli, folder):
-    (folder / "labels").mkdir()
+def with_labels(folder):
+    """The options that give the detector's output as YOLO files."""
+    (folder / "labels").mkdir(exist_ok=True)
     (folder / "labels" / "classes.txt").write_text("pin\n")
-    for path in (folder / "good").iterdir():
+    for path in (each for each in folder.rglob("*.png") if each.stat().st_size):
         boxes = [each["box"] for each in detector(Image.open(path))]
         lines = [f"0 {(a + c) / 400} {(b + d) / 320} {(c - a) / 200} {(d - b) / 160}" for a, b, c, d in boxes]
         (folder / "labels" / f"{path.stem}.txt").write_text("\n".join(lines))
     (folder / "pins.logic").write_text("part pin")
-    given = (folder / "pins.logic", folder / "good", "--detections", folder / "labels")
+    return "--detections", folder / "labels"
+
+
+def test_it_says_which_of_the_users_rules_reject_good_photos(folder):
+    text = "part pin\nrule small: area(pin) < 20\nrule fine: count(pin) > 0\n"
+    text += 'predicate clean default false "it is clean"\nrule is_clean: clean\n'
+    notes = "\n".join(learned(folder, text, "good/0.png", "good/1.png").notes)
+    assert "your rule `small` rejects 2 of 2 good photos" in notes
+    assert "too few photos" in notes
+    assert "`fine`" not in notes
+    assert "as they need facts that are not measured: `is_clean`" in notes
+
+
+def test_nothing_is_lost_and_unusable_photos_are_named(cli, folder):
+    (out := folder / "out.logic").write_text("mine")
+    draw(0).save(folder / "good" / "copy.png")
+    draw(0, ()).save(folder / "good" / "blank.png")
+    (folder / "good" / "empty.png").touch()
+    run = cli("learn", folder / "pins.logic", folder / "good", *with_labels(folder), "-o", out)
+    assert run.code == 2
+    assert "from 10 good photos" in run.out
+    for words in ("empty.png` is empty", "blank.png`: the photo is blank", "count once", "out.logic.1.bak"):
+        assert words in run.err
+    assert (folder / "out.logic.1.bak").read_text() == "mine"
+
+
+def test_nothing_is_written_if_a_bad_example_would_pass(cli, folder):
+    draw(20, (40, 40)).save(bad := folder / "two.png")
+    draw(21).save(same := folder / "same.png")
+    options = (*with_labels(folder), "-o", out := folder / "out.logic")
+    run = cli("learn", folder / "pins.logic", folder / "good", "--bad", bad, same, *options)
+    assert f"still passes: {same}" in run.out
+    before = out.read_text()
+    run = cli("learn", out, "--good", bad, *options)
+    assert (run.code, out.read_text()) == (2, before)
+    assert "would now pass: `bad_two`" in run.err and "`--force`" in run.err
+    run = cli("learn", out, "--good", bad, "--force", *options)
+    assert run.out.startswith("loosened `pin_count`: count(pin) in 2 .. 3, which was = 3")
+    assert [each.name for each in load(out).file.examples] == ["good_two"]
+
+
+def test_the_commands_read_yolo_files(cli, folder):
+    given = (folder / "pins.logic", folder / "good", *with_labels(folder))
     assert re.search(r"0\.png,3,", cli("measure", *given).out)
     assert cli("learn", *given, "-o", folder / "out.logic").code == 0
     assert {"pin_count", "each_pin_size", "each_pin_place"} <= load(folder / "out.logic").theory.rules.keys()

@@ -95,10 +95,10 @@ def choose_photos(
     if copies := [photo.name for photo in given if photo.path.resolve() != first[photo]]:
         photos.notes.append(f"copies of another photo count once: {listing(copies, 3)}")
 
-    for example in (each for each in file.examples if each.photo):
-        path = example.path(references)
-        examples = photos.good_examples if example.verdict == "normal" else photos.bad_examples
-        examples[example.name] = _named_by(f"the example `{example.name}`", path, photos.bits)
+    for example in file.examples:
+        if path := example.path(references):
+            examples = photos.good_examples if example.verdict == "normal" else photos.bad_examples
+            examples[example.name] = _named_by(f"the example `{example.name}`", path, photos.bits)
     photos.bad = list(dict.fromkeys([*photos.bad_examples.values(), *given_bad]))
     earlier = list(_listed(file, references, photos))
     listed = [*earlier, *given]

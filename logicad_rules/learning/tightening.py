@@ -61,33 +61,30 @@ def choose_sides(
     new = [each for each in _open_limits(table, passing) if each[1].term not in limited]
     share = _BUDGET / max(2, len(passing))
     votes: Counter[Side] = Counter()
-    for sample, limits in [
-        *((each, existing + new) for each in passing),
-        *((each, existing) for each in caught),
-    ]:
-        scores: dict[Side, float] = {}
-        for heading, limit in limits:
-            value = limit.term.number(sample.values)
-            if value is None or not all(guard.holds(sample.values) for guard in heading.when):
-                continue
-            for sign in (-1, 1):
-                if found := _tightest(table, heading, limit, sign, share):
-                    mean, reach, _ = found
-                    side = (
-                        replace(limit, low=-inf, high=mean)
-                        if sign > 0
-                        else replace(limit, low=mean, high=inf)
-                    )
-                    if (beyond := sign * (value - mean) / reach) > 1 and is_written(
-                        Condition(heading, side, "")
-                    ):
-                        preferred = _EXISTING_PREFERENCE if limit.term in limited else 1
-                        scores[heading, limit.term, sign] = preferred * beyond
+    for sample in (*passing, *caught):
+        scores = {
+            (heading, limit.term, sign): beyond * (_EXISTING_PREFERENCE if limit.term in limited else 1)
+            for heading, limit in (existing + new if sample in passing else existing)
+            for sign in (-1, 1)
+            if (beyond := _beyond(table, heading, limit, sign, share, sample)) > 1
+            and is_written(
+                Condition(heading, Range(limit.term, high=1) if sign > 0 else Range(limit.term, 1), "")
+            )
+        }
         if scores and (sample in passing or max(scores.values()) < _PLAINLY * _EXISTING_PREFERENCE):
-            votes[max(scores, key=lambda side: scores[side])] += 1 if sample in passing else 0
+            votes[max(scores, key=lambda side: scores[side])] += sample in passing
     # A photo that passes gets all of the share that it was judged by. What is left goes to the others.
     spare = _BUDGET - share * votes.total()
     return {side: share * number + spare / len(votes) for side, number in votes.items()}
+
+
+def _beyond(table: Table, heading: Heading, limit: Range, sign: int, share: float, sample: Sample) -> float:
+    """How many times as far out the photo lies as the side could."""
+    value = limit.term.number(sample.values)
+    if value is None or not all(guard.holds(sample.values) for guard in heading.when):
+        return 0
+    room = _tightest(table, heading, limit, sign, share)
+    return sign * (value - room.middle) / room.reach if room else 0
 
 
 def tightened(table: Table, conditions: Sequence[Condition], sides: Mapping[Side, float]) -> list[Condition]:

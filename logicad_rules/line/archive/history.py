@@ -75,8 +75,9 @@ class History:
         )
         part = search.part and printable(search.part)
         wanted = {
-            "product = ?": search.product and printable(search.product),
+            # A pattern is tried on every row, and rules out the most, so it comes first.
             "part GLOB ?" if is_pattern else "part = ?": _glob(part) if part and is_pattern else part,
+            "product = ?": search.product and printable(search.product),
             "verdict = ?": search.verdict,
             broke: search.rule and printable(search.rule),
             f"{time} >= ?": search.since and _seconds(search.since),

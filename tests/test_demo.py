@@ -1,10 +1,13 @@
 import shlex
 
+import pytest
+
 from logicad_perception.demo.drawing import Board, draw, marks
 from logicad_perception.demo.product import CHECKED, rule_text
 from logicad_rules import loads
 
 
+@pytest.mark.slow
 def test_the_demo_runs_its_commands_work_and_edits_stay(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run = cli("demo")

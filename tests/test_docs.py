@@ -40,6 +40,7 @@ def test_python_runs(text, tmp_path):
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.slow
 def test_the_tutorial_prints_what_it_shows(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for prose, language, text in blocks(TUTORIAL):

@@ -22,16 +22,19 @@ APPEARANCE_MEASURES = frozenset(
 )
 
 # A score's logarithm may lie this many deviations above its median. What is missing mostly looks unlike the
-# good photos too, and dust lies around the parts, so those two scores each get more.
-_DEVIATIONS, _LENIENCE = 2.5, 1.5
-# Twenty photos tell a deviation only roughly, so it is averaged with the one that products tend to have.
-_USUAL_DEVIATION = 0.15
+# good photos too, and dust lies around the parts, so those two scores get more.
+_DEVIATIONS = 2.4
+_LENIENCE, _LENIENCE_OF_REST = {"unlike": 0, "missing": 1.5}, 2
+# Twenty photos tell a deviation only roughly, so the one that products tend to have gets a share in it.
+_USUAL_DEVIATION, _USUAL_SHARE = 0.15, 0.35
+# A part that has been calmer than the others need not stay so. Its limit rises towards theirs, up to this.
+_MOST_RAISED = 1.2
 # The deviations from a normal distribution's median to its last decile.
 _DECILE = 1.28
 # In ΔE and in correlation, what other light and a slip of the outline can do however steady the photos are.
 _LEAST_COLOUR, _LEAST_MISPRINT = 4.5, 0.15
 # A part whose good photos correlate worse than 1 less this has no one print.
-_STEADY_PRINT = 0.15
+_STEADY_PRINT = 0.1
 # A photo is odd at this many times a limit.
 _ODD = 1.5
 # The product keeps its place or angle if so many deviations come to less than the most, which are a share of
@@ -44,8 +47,7 @@ def find_appearance(table: Table, findings: Findings) -> None:
         _limit(table, findings, heading, term, bound)
 
     marked = [part for part in table.file.parts.values() if not part.selection]
-    # A part that has been calmer than the others so far need not stay so.
-    least = [_of_all_parts(table, marked, measure, lenience) for lenience, measure in enumerate(_MAPS)]
+    least = {measure: _of_all_parts(table, marked, measure) for measure in _MAPS}
     for part in marked:
         name, what = part.name, spoken(part.name)
         there = (Range(of("area", name), 0.001),) if part.bulk else (Range(of("count", name), 1),)
@@ -56,12 +58,16 @@ def find_appearance(table: Table, findings: Findings) -> None:
             _colour,
         )
         looks = Heading(f"{name}_looks", f"The {what} looks like the good ones", there)
-        for lenience, measure in enumerate(_MAPS):
-            limit(looks, of(measure, name), partial(_score, lenience, least[lenience]))
+        for measure in _MAPS:
+            limit(looks, of(measure, name), partial(_score, _LENIENCE[measure], least[measure]))
     has_parts = bool(table.file.parts)
     rest = Heading("product_looks", f"The {'rest of the ' * has_parts}product looks like the good ones")
-    for lenience, measure in enumerate(_MAPS):
-        limit(rest, of(f"{measure}_rest"), partial(_score, lenience + has_parts, 0))
+    for measure in _MAPS:
+        limit(
+            rest,
+            of(f"{measure}_rest"),
+            partial(_score, _LENIENCE[measure] + _LENIENCE_OF_REST * has_parts, 0),
+        )
     _find_pose(table, findings)
 
 
@@ -98,17 +104,21 @@ def _limit(
     )
 
 
-def _score(lenience: int, least: float, values: Sequence[float]) -> float:
-    """No limit is under 1, which a good product's worst patch typically scores."""
-    usual, more = max(median(values), 0.01), lenience * _LENIENCE
-    deviation = (math.log(max(_decile(values), usual) / usual) / _DECILE + _USUAL_DEVIATION) / 2
+def _score(more: float, least: float, values: Sequence[float]) -> float:
+    """With `more` deviations. No limit is under 1, which a good product's worst patch typically scores."""
+    usual = max(median(values), 0.01)
+    own = math.log(max(_decile(values), usual) / usual) / _DECILE
+    deviation = own + _USUAL_SHARE * (_USUAL_DEVIATION - own)
     return max(usual * math.exp((_DEVIATIONS + more) * deviation), math.exp(more * _USUAL_DEVIATION), least)
 
 
-def _of_all_parts(table: Table, parts: Sequence[Part], measure: str, lenience: int) -> float:
-    """The limit on the score of each photo's worst part."""
-    scores = [[of(measure, part.name).number(each.values) or 0 for part in parts] for each in table.samples]
-    return _score(lenience, 0, [max(own) for own in scores]) if parts and len(scores) >= FEWEST else 0
+def _of_all_parts(table: Table, parts: Sequence[Part], measure: str) -> float:
+    """The limit on the score of each photo's worst part, as far as it raises the others'."""
+    if not parts or len(table.samples) < FEWEST:
+        return 0
+    worst = [max(of(measure, part.name).number(each.values) or 0 for part in parts) for each in table.samples]
+    more = _LENIENCE[measure]
+    return min(_score(more, 0, worst), _MOST_RAISED * math.exp(more * _USUAL_DEVIATION))
 
 
 def _colour(values: Sequence[float]) -> float:
@@ -129,7 +139,7 @@ def _find_print(table: Table, findings: Findings, part: str, guarded: Heading) -
     if (
         not table.is_single(table.file.parts[part])
         or len(misprints) < FEWEST
-        or _high(misprints) > _STEADY_PRINT
+        or _decile(misprints) > _STEADY_PRINT
     ):
         return
     what = spoken(part)

@@ -88,6 +88,7 @@ class Settings:
     # Photo quality. Blur is a Gaussian's sigma, in pixels of the photo scaled to this longest side.
     quality_side: int = 400
     most_blur: float = 1.0  # added to the references'; more moves edges and hides thin parts
+    blur_spread: float = 1.3  # times the good photos' own, as the cut-out of a small product magnifies it
     probe_blur: float = 1.5  # added on purpose, to see how much sharpness there was to lose
     least_contrast: float = 0.25  # of the references'
 
@@ -129,12 +130,12 @@ class Settings:
     most_pairs: int = 3_000_000  # of patches to compare for a product of no one shape
     least_deviation: float = 1e-4  # of a feature; the rounding to integers alone gives more
     dimensions: int = 128  # more would fit the noise of these photos, and flatter cross-validation
-    whitening_floor: float = 0.7  # of the mean variance; it keeps rare directions from being blown up
+    whitening_floor: float = 0.5  # of the mean variance; it keeps rare directions from being blown up
     neighbour_reach: int = 2  # patches by which a part may lie off its place
     neighbours: int = 6  # blended, they cover the shifts within a patch
     blend_ridge: float = 0.05  # keeps the blend from reaching far beyond them
     local_share: float = 0.8  # of the usual distance is that place's own, and the rest the product's
-    map_blur: float = 0.8  # patches; a defect shows in several, and the backbone's own outliers in one
+    map_blur: float = 0.65  # patches; a defect shows in several, and the backbone's own outliers in one
     usual_share: float = 0.8  # of the good photos have the part on a patch that is its usual place
     least_cover: float = 0.03  # of a patch; a part's rim is the part's
 

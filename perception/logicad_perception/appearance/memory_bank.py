@@ -36,7 +36,7 @@ class MemoryBank:
         """Each picture has a row of features for each patch."""
         rows = np.concatenate(pictures)
         mean, deviation = rows.mean(0), rows.std(0) + SETTINGS.least_deviation
-        rows = (rows - mean) / deviation
+        rows = _standardised(rows, mean, deviation)
 
         def projected(projection: Floats) -> "MemoryBank":
             features = (rows @ projection).reshape(len(pictures), -1, projection.shape[1]).swapaxes(0, 1)
@@ -57,7 +57,7 @@ class MemoryBank:
 
     def maps(self, features: Floats, held_out: int = -1) -> Floats:
         """`unlike` and `missing` on the grid of patches. At their worst, good photos have about 1."""
-        query = (features - self.mean) / self.deviation @ self.projection
+        query = _standardised(features, self.mean, self.deviation) @ self.projection
         maps = np.zeros((2, *self.shown.shape), np.float32)
         maps[:, self.shown] = self._relative(self._distances(query, held_out), held_out) / self._typical
         return maps
@@ -136,6 +136,12 @@ class MemoryBank:
         squares = np.square(places[:, None] - places).sum(2)
         kernels = (np.exp(-squares / 2 / sigma**2) * (squares < 16) for sigma in (1, SETTINGS.map_blur))
         return [(kernel / kernel.sum(0)).astype(np.float32) for kernel in kernels]
+
+
+def _standardised(rows: Floats, mean: Floats, deviation: Floats) -> Floats:
+    """Halfway to unit length: unscaled, dust outweighs defects, and fully scaled, a plain area's noise does."""
+    scores = (rows - mean) / deviation
+    return np.asarray(scores / (np.einsum("ij,ij->i", scores, scores)[:, None] + 1e-9) ** 0.25)
 
 
 def _principal(rows: Floats) -> Floats:

@@ -151,17 +151,8 @@ class MeasuredParts:
         view = replace(self._view, outline=detections.core)
         return [Reading(self._file, view, self._poses, detections, pick, known) for pick in picks], complete
 
-    def _sources(self, names: Iterable[str | None]) -> set[str]:
-        """The detected parts that these parts and zones are found through."""
-        found: set[str] = set()
-        for name in map(self._file.part_of, filter(None, names)):
-            if zone := self._file.zones.get(name):
-                found |= self._sources([zone.follows])
-            elif (part := self._file.parts.get(name)) and part.selection:
-                found |= self._sources([part.selection.of, part.selection.zone])
-            else:
-                found.add(name)
-        return found
+    def _sources(self, names: Iterable[str]) -> set[str]:
+        return set(self._file.found_through(names))
 
     def _on_first(self, first: MarkedPhoto) -> Detections:
         return self.detector.detect(first.load())

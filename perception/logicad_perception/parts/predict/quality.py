@@ -47,7 +47,7 @@ class Quality:
         """Of the references, which come first, and of the other photos but for a tenth that may be strays."""
         rows = np.array([(-each.contrast, each.blur) for each in photos])
         contrast, blur = np.max([*rows[:references], np.quantile(rows, 0.9, 0)], 0).tolist()
-        return cls(-contrast, blur)
+        return cls(-contrast, blur * (SETTINGS.blur_spread if len(photos) > references else 1))
 
     def flaw(self, usual: "Quality") -> str | None:
         if self.contrast < SETTINGS.least_contrast * usual.contrast and self.blur < 9:

@@ -14,15 +14,15 @@ from logicad_perception.measures.shapes import Shape, disc, fill, regions
 from logicad_perception.measures.view import View
 from logicad_perception.parts.canvas import Canvas
 from logicad_perception.parts.pretrained import LOG
-from logicad_perception.parts.references import References, boxes_of
+from logicad_perception.parts.references import References
 from logicad_perception.parts.train.annotations import AnnotatedPhoto, lay_marks
 from logicad_perception.parts.train.fit_canvas import fit_canvas
 from logicad_perception.parts.train.segmenter import Segmenter
 from logicad_perception.settings import SETTINGS
 
 # Learning teaches again if it leaves a photo out, and the page does after each edit.
-_remembered: dict[object, list[Shape]] = {}
-_MOST_REMEMBERED = 100
+_remembered: dict[object, Shape] = {}
+_MOST_REMEMBERED = 500
 
 
 def annotate(
@@ -52,19 +52,19 @@ def _masks(references: References) -> list[list[Shape]]:
     """Of each reference's marks, on its photo scaled to `mask_side`."""
     segmenter, bulk = cache(Segmenter), frozenset(part.name for part in references.parts if part.bulk)
     masks = []
+    if len(_remembered) > _MOST_REMEMBERED:
+        _remembered.clear()
     for marked in references.photos:
-        key = marked.sha256, repr(boxes_of(marked)), bulk
-        if not (shapes := _remembered.get(key)):
+        keys = [(marked.sha256, mark.box, mark.part in bulk) for mark in marked.marks]
+        shapes = {key: shape for key in keys if (shape := _remembered.get(key))}
+        if new := [key for key in keys if key not in shapes]:
             LOG.info("tracing the marks")
             scale, size = SETTINGS.mask_side / max(marked.size), _mask_size(marked.size)
-            proposals = segmenter().proposals(marked.load(), [mark.box for mark in marked.marks])
-            if len(_remembered) >= _MOST_REMEMBERED:
-                _remembered.clear()
-            shapes = _remembered[key] = [
-                _tidy(cv2.resize(proposal, size) > 0, np.array(mark.box, float) * scale, mark.part in bulk)
-                for mark, proposal in zip(marked.marks, proposals, strict=True)
-            ]
-        masks.append(shapes)
+            proposals = segmenter().proposals(marked.load(), [box for _, box, _ in new])
+            for key, proposal in zip(new, proposals, strict=True):
+                mask = cv2.resize(proposal, size) > 0
+                shapes[key] = _remembered[key] = _tidy(mask, np.array(key[1], float) * scale, key[2])
+        masks.append([shapes[key] for key in keys])
     return masks
 
 

@@ -41,8 +41,10 @@ class Photos:
 
     def folder_of(self, names: Sequence[str]) -> str | None:
         """That of the first of these photos and folders, as `folders` names it."""
-        first = Path(names[0]) if names else None
-        return first and (first.parent if is_photo(first.name) else first).as_posix()
+        if not names:
+            return None
+        first = Path(names[0])
+        return (first.parent if is_photo(first.name) else first).as_posix()
 
     def folders(self) -> dict[str, int]:
         """Those with photos, and how many each has."""

@@ -74,7 +74,7 @@ class _FewReadings(Fact):
         )
 
     @cached_property
-    def formula(self) -> Formula:  # type: ignore[override]
+    def formula(self) -> Formula:
         return self._write()
 
 

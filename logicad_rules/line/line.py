@@ -98,7 +98,7 @@ class Line:
         latency = latency_of(str(settings.source)) if settings.latency is None else settings.latency
         if settings.modbus and latency >= settings.deadline:
             raise LogicadError(
-                "no part could pass, as `--deadline` is no longer than the source's `--latency`"
+                f"no part could pass, as `--deadline` is no longer than `--latency`, {latency * 1000:g} ms"
             )
         source = source or open_source(
             str(settings.source), self.archive, triggered=bool(settings.modbus), latency=latency

@@ -76,7 +76,8 @@ class Modbus:
         values = dict(enumerate(written or (), address))
         # A trigger goes by the part number that comes with it in one request.
         trigger, high, low, product, _ = (values.get(each, registers[each]) for each in range(_CONTROLS))
-        if values.get(_ACKNOWLEDGE):
+        # Once the PLC has named the next part, it must not find the last one's pass.
+        if values.get(_ACKNOWLEDGE) or [high, low, product] != registers[_TRIGGER + 1 : _ACKNOWLEDGE]:
             self._handshake.acknowledge()
         if _TRIGGER in values:
             self._handshake.set_trigger(bool(trigger), high * _WORD + low, product)

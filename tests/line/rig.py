@@ -117,6 +117,7 @@ def line_in(folder, given=None, make_inspector=None, rules=(), **settings):
             "archive": folder / "archive",
             "source": given and given.name,
             "deadline": PATIENCE,
+            "latency": 0 if given else None,
         } | settings
         with closing(Line(LineSettings(**settings), products, given)) as line:
             yield line

@@ -77,10 +77,23 @@ def test_a_result_stays_until_it_is_acknowledged_or_the_next_trigger_comes(start
     plc.wait(lambda status: status.heartbeat != beat)
 
 
+@pytest.mark.parametrize("written", [(0, 0, 0, 2), (0, 1, 0, 2), (1, 1), (3, 1)])
+def test_naming_the_next_part_clears_the_last_one_s_pass(start, connect, written):
+    plc = connect(start(instant(), modbus=LOOPBACK))
+    assert plc.inspect(1).passed
+    plc.write(0, 1, 0, 1, 0, 0)
+    assert plc.read().passed
+    plc.write(*written)
+    assert plc.read()[2:4] == (0, 0)
+
+
 def test_a_late_result_never_passes(start, connect, eye):
-    line = start(instant(), modbus=LOOPBACK, deadline=0.05)
-    plc, (_, go_on) = connect(line), stall(eye)
-    status = plc.inspect(7)
+    line = start(instant(), modbus=LOOPBACK)
+    plc, (begun, go_on) = connect(line), stall(eye)
+    plc.trigger(7)
+    begun.wait(PATIENCE)
+    line.station._handshake._last.deadline = 0
+    status = plc.result()
     assert (status.busy, status.passed, status.outcome) == (1, 0, Outcome.TIMEOUT)
     go_on.set()
     assert outcomes(line, 1) == [("7", "unknown", "timeout")]

@@ -17,8 +17,9 @@ from PIL import Image
 
 from logicad_rules import LogicadError
 from logicad_rules.line.archive.history import History
+from logicad_rules.line.archive.store import ReadFile
 from logicad_rules.line.handshake import Outcome
-from logicad_rules.line.sources import watched
+from logicad_rules.line.sources import latency_of, watched
 from logicad_rules.line.sources.camera import Clock
 from tests.line.rig import DARK, LIGHT, LOOPBACK, PATIENCE, TILE, camera, line_in, results, tile
 from tests.service import eventually
@@ -87,17 +88,65 @@ def test_a_file_that_never_becomes_a_photo_is_an_error(start, inbox, monkeypatch
     assert sorted(judged(start(source=str(inbox)), 2)) == [("empty.png", "error"), ("\udce4.raw", "error")]
 
 
-def test_a_photo_waits_for_its_external_facts(start, folder, inbox):
+@pytest.fixture
+def lots(start, folder, inbox, monkeypatch):
+    monkeypatch.setattr(watched, "PATIENCE_SECONDS", PATIENCE)
     (folder / "tile.logic").write_text(
         TILE + 'predicate lot(text) functional external\nrule lot: lot = "A"\n'
     )
-    line = start(source=str(inbox))
+    return start(source=str(inbox))
+
+
+def test_a_photo_waits_for_its_external_facts(lots, inbox):
     for name in ("a.png", "z.png"):
         (inbox / name).write_bytes(tile(LIGHT))
     (inbox / "z.facts").write_text('lot("B")')
-    judged(line, 1)
+    judged(lots, 1)
     (inbox / "a.facts").write_text('lot("A")')
-    assert judged(line, 2) == [("z.png", "anomalous"), ("a.png", "normal")]
+    assert judged(lots, 2) == [("z.png", "anomalous"), ("a.png", "normal")]
+
+
+def test_a_name_that_is_used_again_does_not_get_the_last_product_s_facts(lots, inbox):
+    (inbox / "a.facts").write_text('lot("A")')
+    (inbox / "a.png").write_bytes(tile(LIGHT))
+    judged(lots, 1)
+    (inbox / "a.png").write_bytes(tile(LIGHT, mark=1))
+    (inbox / "z.facts").write_text('lot("A")')
+    (inbox / "z.png").write_bytes(tile(LIGHT, mark=2))
+    judged(lots, 2)
+    (inbox / "a.facts").write_text('lot("B")')
+    assert judged(lots, 3) == [("a.png", "normal"), ("z.png", "normal"), ("a.png", "anomalous")]
+
+
+def test_a_file_that_is_moved_is_not_judged_again(start, inbox):
+    (inbox / "done").mkdir()
+    (inbox / "a.png").write_bytes(tile(LIGHT))
+    judged(line := start(source=str(inbox)), 1)
+    (inbox / "a.png").rename(inbox / "done/a.png")
+    eventually(lambda: is_remembered(line, inbox / "done/a.png"))
+    assert len(results(line)) == 1
+
+
+def is_remembered(line, path):
+    with line.archive.reading() as db:
+        return ReadFile.known(db, os.fsencode(path))
+
+
+@pytest.mark.parametrize("tidy", [os.rename, shutil.copy])
+def test_an_earlier_part_s_photo_never_answers_a_trigger(folder, connect, inbox, monkeypatch, tidy):
+    monkeypatch.setattr(watched, "PATIENCE_SECONDS", PATIENCE)
+    (inbox / "good.png").write_bytes(tile(LIGHT))
+    with line_in(folder, source=str(inbox), modbus=LOOPBACK) as line:
+        judged(line, 1)
+        (plc := connect(line)).trigger(1)
+        # A file's time is coarse.
+        time.sleep(0.02)
+        tidy(inbox / "good.png", inbox / "kept.png")
+        eventually(lambda: is_remembered(line, inbox / "kept.png"))
+        assert not plc.wait(lambda status: status.valid or tidy is os.rename).ready
+        (inbox / "1.png").write_bytes(tile(DARK))
+        assert plc.result().outcome == (Outcome.ANOMALOUS if tidy is os.rename else Outcome.ERROR)
+        assert not plc.wait(lambda status: status.ready).passed
 
 
 def test_a_lost_folder_is_not_ready_until_it_is_back(start, inbox):
@@ -137,6 +186,7 @@ def test_a_late_file_is_not_taken_for_the_next_part(start, connect, inbox, monke
     assert plc.inspect(1).outcome == Outcome.TIMEOUT
     judged(line, 1)
     plc.wait(lambda status: not status.busy)
+    line.station._handshake.deadline_seconds = PATIENCE
     plc.trigger(2)
     assert plc.result().outcome == Outcome.NOT_READY
     for part in (1, 2):
@@ -185,15 +235,17 @@ def test_without_a_plc_a_camera_is_judged_all_the_time(start, folder):
 def test_a_stream_is_judged_fresh_and_reconnected(start, connect, container, codec):
     scene, sending = [LIGHT], threading.Event()
 
-    def send(server):
-        with (
-            suppress(OSError, av.FFmpegError),
-            server.accept()[0] as client,
-            client.makefile("wb", 0) as file,
-        ):
+    def send_to(client):
+        with client, client.makefile("wb", 0) as file:
             times = count(time.monotonic(), 1 / 25)
             greys = iter(lambda: scene[0] if sending.is_set() else None, None)
             record(file, greys, container, codec, lambda: time.sleep(max(0, next(times) - time.monotonic())))
+
+    def send(server):
+        # On a busy machine, the station may have given up a connection.
+        while sending.is_set() and server.fileno() >= 0:
+            with suppress(OSError, av.FFmpegError):
+                send_to(server.accept()[0])
 
     with closing(socket.create_server(LOOPBACK)) as server:
         line = start(source=f"tcp://127.0.0.1:{server.getsockname()[1]}", modbus=LOOPBACK)
@@ -222,6 +274,13 @@ def test_a_stream_s_password_is_not_shown(start):
 def test_a_usb_camera_that_is_not_there_is_not_ready(start, tmp_path):
     line = start(source=f"/dev/..{tmp_path}/video0")
     eventually(lambda: "is lost: No such file" in line.status().problem)
+
+
+def test_every_camera_s_frames_count_as_older_than_they_seem(start, inbox):
+    sources = ["rtsp://127.0.0.1/a", "0", "/dev/video1", "maker.cti#7", "belt.mp4", str(inbox)]
+    assert list(map(latency_of, sources)) == [0.5, 0.2, 0.2, 0.2, 0, 0]
+    with pytest.raises(LogicadError, match="`--latency` is for cameras"):
+        start(source=str(inbox), modbus=LOOPBACK, latency=0.3)
 
 
 def test_frames_that_were_held_up_keep_their_age():

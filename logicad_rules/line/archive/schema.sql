@@ -56,8 +56,10 @@ CREATE TABLE read_files (
     size INTEGER NOT NULL,
     modified INTEGER NOT NULL,
     sha256 BLOB NOT NULL,
+    facts_modified INTEGER NOT NULL,  -- of the `.facts` file beside it, or 0
     time REAL NOT NULL
 ) WITHOUT ROWID;
+CREATE INDEX read_files_by_content ON read_files (sha256);
 
 -- The last result that the MQTT broker has confirmed.
 CREATE TABLE sent (result INTEGER NOT NULL);

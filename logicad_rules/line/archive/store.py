@@ -33,13 +33,12 @@ class ReadFile(NamedTuple):
     size: int
     modified: int
     sha256: bytes
+    facts_modified: int
 
     @classmethod
     def known(cls, db: sqlite3.Connection, path: bytes) -> Self | None:
-        row = db.execute(
-            "SELECT path, size, modified, sha256 FROM read_files WHERE path = ?", [path]
-        ).fetchone()
-        return row and cls(*row)
+        row = db.execute("SELECT * FROM read_files WHERE path = ?", [path]).fetchone()
+        return row and cls(*row[:-1])
 
 
 class StoredPhoto(NamedTuple):
@@ -205,6 +204,13 @@ class Archive:
         with self.writing() as db:
             _remember(db, file)
 
+    def copies_of(self, file: ReadFile) -> list[tuple[bytes, int]]:
+        """The path and time of each file with this content that has been judged."""
+        with self.reading() as db:
+            return db.execute(
+                "SELECT path, modified FROM read_files WHERE sha256 = ?", [file.sha256]
+            ).fetchall()
+
     def forget_missing_files(self) -> None:
         """Only old ones, as a share that is not mounted looks like a folder that was emptied."""
         with self.reading() as db:
@@ -231,7 +237,7 @@ def photo_folder() -> str:
 
 
 def _remember(db: sqlite3.Connection, file: ReadFile) -> None:
-    db.execute("REPLACE INTO read_files VALUES (?, ?, ?, ?, ?)", [*file, time.time()])
+    db.execute("REPLACE INTO read_files VALUES (?, ?, ?, ?, ?, ?)", [*file, time.time()])
 
 
 def _json(inspection: Inspection) -> str:

@@ -15,7 +15,7 @@ from watchfiles import Change, watch
 from logicad_perception.image import load_photo
 from logicad_rules import Inspector, LogicadError
 from logicad_rules.inspection.files import PHOTO_ENDINGS, Kind, Walk, kind_of
-from logicad_rules.inspection.inputs import Input, Inputs
+from logicad_rules.inspection.inputs import Input, _facts_beside, read_facts
 from logicad_rules.language.text import read_bytes
 from logicad_rules.line.archive.store import Archive, ReadFile
 from logicad_rules.line.copying import is_being_written
@@ -42,18 +42,17 @@ class _Arrival:
 
 
 class WatchedFolder:
-    def __init__(self, root: Path, archive: Archive, latency: float) -> None:
+    def __init__(self, root: Path, archive: Archive) -> None:
         if root.is_relative_to(archive.root) or archive.root.is_relative_to(root):
             raise LogicadError("`--source` and `--archive` must be folders apart, neither in the other")
         self.name = str(root)
-        self._root, self._archive, self._latency = root, archive, latency
+        self._root, self._archive = root, archive
         self._waiting: dict[Path, _Arrival] = {}
         self._lock = threading.Lock()
         self._unreadable: str | None = None
         # The moments of the triggers whose files have not come.
         self._owed: list[float] = []
         self._patience = PATIENCE_SECONDS
-        self._last_triggered = b""
         self._stopping, self._listening = threading.Event(), threading.Event()
         self._threads = [threading.Thread(target=work, daemon=True) for work in (self._listen, self._sweep)]
         for thread in self._threads:
@@ -68,7 +67,6 @@ class WatchedFolder:
 
     def after(self, moment: float, deadline: float, inspector: Inspector) -> Shot | None:
         self._patience = PATIENCE_SECONDS + deadline - moment
-        moment += self._latency
         while time.monotonic() < deadline and not self._stopping.wait(0.005):
             new = [
                 (path, each)
@@ -78,9 +76,10 @@ class WatchedFolder:
             if len(new) > 1:
                 raise LogicadError(f"{len(new)} photos came for one trigger")
             if new and (shot := self._read(*new[0], inspector)) and shot.file:
-                before, self._last_triggered = self._last_triggered, shot.file.sha256
-                if before == shot.file.sha256:
-                    error = "the photo is a copy of the last part's, so the camera may be frozen"
+                if self._archive.copies_of(shot.file):
+                    # If something else than the camera made the copy, the part's own photo is yet to come.
+                    self.missed(moment)
+                    error = "the photo is a copy of an earlier one, so the camera may be frozen"
                     return shot._replace(item=Input(shot.item.name, error=error))
                 return shot
         return None
@@ -120,14 +119,16 @@ class WatchedFolder:
         arrival.next_try = now + REST_SECONDS
         if is_being_written(path):
             return None
+        with self._archive.reading() as db:
+            known = ReadFile.known(db, os.fsencode(path))
         try:
             content = read_bytes(path, _MOST_BYTES)
             item = Input(name, photo=load_photo(content, inspector.perception.bits))
             if inspector.perception.external:
-                beside = next(iter(Inputs([path], paired=True)))
-                if not (beside.facts or is_final):
+                # Where a camera uses a name again, the last product's facts may still lie there.
+                item = item._replace(facts=_facts_of(path, known.facts_modified if known else 0))
+                if not (item.facts or is_final):
                     return None
-                item = item._replace(facts=beside.facts, error=beside.error)
         except (LogicadError, OSError) as error:
             item = Input(name, error=str(error))
         if (stamp := _stamp(path)) and stamp != arrival.stamp:
@@ -139,11 +140,14 @@ class WatchedFolder:
             del self._waiting[path]
         if not stamp:
             return None
-        file = ReadFile(os.fsencode(path), *stamp, hashlib.sha256(content).digest())
-        with self._archive.reading() as db:
-            known = ReadFile.known(db, file.path)
-        if known and known.sha256 == file.sha256:
-            # Only its time has changed, as FTP clients set it after the upload.
+        file = ReadFile(
+            os.fsencode(path), *stamp, hashlib.sha256(content).digest(), max(_facts_times(path), default=0)
+        )
+        # FTP clients set a file's time after the upload, and old files get moved into subfolders.
+        if any(
+            other == file.path or (modified == file.modified and not os.path.lexists(other))
+            for other, modified in self._archive.copies_of(file)
+        ):
             self._archive.remember(file)
             return None
         return Shot(item, content or None, file)
@@ -222,10 +226,23 @@ def _stamp(path: Path) -> tuple[int, int] | None:
     return None
 
 
+def _facts_times(photo: Path) -> list[int]:
+    return [stamp[1] for each in _facts_beside(str(photo)) if (stamp := _stamp(each))]
+
+
+def _facts_of(photo: Path, used: int) -> str | None:
+    """None unless its `.facts` files are complete, and were written after the time `used`."""
+    files = _facts_beside(str(photo))
+    if min(_facts_times(photo), default=0) <= used or any(map(is_being_written, files)):
+        return None
+    return "\n".join(map(read_facts, files)) or None
+
+
 def _is_newer(path: Path, moment: float) -> bool:
     """An event may come late, so the file's own time must agree."""
     with suppress(OSError):
         status = path.stat()
         changed = max(status.st_ctime, status.st_mtime) if os.name == "nt" else status.st_ctime
-        return time.time() - changed <= time.monotonic() - moment
+        # In this order, a pause between the two clocks makes the file seem older, never newer.
+        return time.monotonic() - moment >= time.time() - changed
     return False

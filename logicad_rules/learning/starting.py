@@ -75,7 +75,8 @@ def start(
             "least, and better 20; or mark the parts of one in a rule file"
         )
     bits, folder = depth_of(good), references or path.parent
-    sample = list(good)[:: -(-len(good) // THRESHOLDS.most_photos)]
+    # Hashes draw them at random, where every second photo might miss a kind.
+    sample = sorted(sorted(good, key=good.__getitem__)[: THRESHOLDS.most_photos])
     images = {str(each): load_photo(each, bits) for each in sample}
 
     def text_of(marking: Marking) -> str:

@@ -27,6 +27,7 @@ def test_what_one_photo_lacks_is_no_part():
     neighbour = thing((10, 220, 90, 270), 3)
     assert counts(marking_of([[*board(), neighbour], [*board(), neighbour], board()])) == BOARD
     assert "grey_square_part" not in counts(marking_of([board(), board(screws=3), board()]))
+    assert "grey_square_part" not in counts(marking_of([board(screws=3), board(), board()]))
 
 
 def test_of_two_that_cross_the_better_one_stays():

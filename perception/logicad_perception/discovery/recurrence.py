@@ -56,9 +56,18 @@ def groups_of(photos: Sequence[Sequence[Candidate]]) -> Iterator[Group]:
             instances.append(found)
             matches += [scores[each] for each in found]
         group = Group(tuple(instances), fmean(matches or [1]))
-        is_whole = all(len(each) == len(own) for each in instances)
-        if is_whole and group.quality * group.match >= THRESHOLDS.solid_group:
+        if (
+            all(len(each) == len(own) for each in instances)
+            and group.quality * group.match >= THRESHOLDS.solid_group
+            and not any(map(_has_more, instances, photos))
+        ):
             yield group
+
+
+def _has_more(instances: Instances, candidates: Iterable[Candidate]) -> bool:
+    solid = (each for each in candidates if each.quality >= THRESHOLDS.solid_quality)
+    twins = (each for each in solid if _are_twins(instances[0], each))
+    return len(_disjoint([*instances, *twins])) > len(instances)
 
 
 def _are_twins(one: Candidate, two: Candidate) -> bool:

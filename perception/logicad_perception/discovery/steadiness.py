@@ -15,11 +15,12 @@ _Photos = set[int]
 def steadier(marking: Marking, seen: Sequence[PartsObservation]) -> Marking:
     """Without the parts and the kinds that waver. `seen` has each part's count, area and kind on each photo.
 
-    The main part need only keep its area, as the product is located by it.
+    The main part may be wrong on a few, as the product is located by it. If it is one thing, a neighbour or
+    a stray piece may even add to its count.
     """
     main, most = marking.main_part, THRESHOLDS.strays * len(seen)
-    lost = _other_area(main, seen)
     faults = {part.name: _other_area(part, seen) | _other_count(part, seen) for part in marking.parts}
+    lost = faults[main.name] if main.count > 1 else _other_area(main, seen)
     tally = Counter(photo for own in faults.values() for photo in own)
     # Where most parts are wrong at once, the photo is at fault.
     strays = lost | {photo for photo in tally if tally[photo] > len(faults) / 2}

@@ -99,8 +99,8 @@ def start(
         if better == marking:
             break
         # The last trial is the main part's alone.
-        kept = better.parts if left > 1 else [better.main_part] if left and better.parts else []
-        marking = replace(better, parts=tuple(kept))
+        last = (better.main_part,) if left and better.parts else ()
+        marking = better if left > 1 else replace(better, parts=last)
     if dropped := [name for name in tried if name not in marking.names]:
         notes.append(f"the good photos do not show these steadily, so they are no parts: {listing(dropped)}")
     notes.append(_summary(marking))

@@ -70,7 +70,7 @@ def whole_boxes(shot: Shot, known: Sequence[Candidate]) -> Floats:
         for shapes in sources
         for each in sorted(shapes, key=lambda each: -each.mask.size)[: THRESHOLDS.most_wholes]
     ]
-    return np.reshape(boxes, (-1, 4)) / (shot.edges.shape[::-1] * 2)
+    return np.asarray(np.reshape(boxes, (-1, 4)) / (shot.edges.shape[::-1] * 2))
 
 
 def likely_boxes(shot: Shot, known: Sequence[Candidate], seeds: Iterable[Candidate]) -> Floats:

@@ -34,7 +34,7 @@ def named(groups: Sequence[Group], shots: Sequence[Shot]) -> tuple[FoundPart, ..
         others = sum(each.area * len(each.instances[0]) for each in groups if each is not group)
         is_body = not twins and group.area > others
         words = (
-            "" if own else colour_name(first.colour),
+            "" if own else colour_name(np.median(_colours(group), 0)),
             shape_name(first.shape),
             "body" if is_body else "part",
         )
@@ -48,7 +48,7 @@ def named(groups: Sequence[Group], shots: Sequence[Shot]) -> tuple[FoundPart, ..
 
 def _kinds(group: Group, shots: Sequence[Shot]) -> tuple[str, ...]:
     """The kind on each shot, if the part's colour changes between them far more than the backdrop's."""
-    colours = [np.median([each.colour for each in own], 0) for own in group.instances]
+    colours = _colours(group)
     if not any(
         _distance(colours[one], colours[two])
         > max(THRESHOLDS.kinds_apart, 2 * _distance(shots[one].backdrop, shots[two].backdrop))
@@ -68,12 +68,18 @@ def _kinds(group: Group, shots: Sequence[Shot]) -> tuple[str, ...]:
     return tuple(names[each] for each in firsts)
 
 
+def _colours(group: Group) -> list[Floats]:
+    return [np.median([each.colour for each in own], 0) for own in group.instances]
+
+
 def _distance(one: Floats, two: Floats) -> float:
     return float(np.linalg.norm((one - two) * (SETTINGS.lightness_weight, 1, 1)))
 
 
 def colour_name(lab: Floats) -> str:
-    hue, saturation, value = colorsys.rgb_to_hsv(*cv2.cvtColor(np.float32([[lab]]), cv2.COLOR_Lab2RGB)[0, 0])
+    hue, saturation, value = colorsys.rgb_to_hsv(
+        *cv2.cvtColor(np.array([[lab]], np.float32), cv2.COLOR_Lab2RGB)[0, 0]
+    )
     if value < 0.2 or saturation < 0.3:
         return "black" if value < 0.25 else "grey" if value < 0.65 else "white"
     name = next(name for end, name in _HUES if 360 * hue <= end)

@@ -48,7 +48,7 @@ class Thresholds:
     # What is inspected.
     hull_margin: float = 0.08  # of the marks' size; their own edges reach that far
     scenery_weight: float = 0.25  # not 0, as a product that fills the photo runs off it too
-    marked_share: float = 0.7  # of the edges; locating adds what is joined to the marks
+    marked_share: float = 0.6  # of the edges; locating adds what is joined to the marks
 
     # The trial.
     steady_area: float = 1.4  # a factor; beyond it, the part was lost or joined to something else

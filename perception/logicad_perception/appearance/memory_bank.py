@@ -139,7 +139,7 @@ class MemoryBank:
 
 
 def _standardised(rows: Floats, mean: Floats, deviation: Floats) -> Floats:
-    """Halfway to unit length: unscaled, dust outweighs defects, and fully scaled, a plain area's noise does."""
+    """Halfway to unit length. Unscaled, dust outweighs defects; fully scaled, a plain area's noise does."""
     scores = (rows - mean) / deviation
     return np.asarray(scores / (np.einsum("ij,ij->i", scores, scores)[:, None] + 1e-9) ** 0.25)
 

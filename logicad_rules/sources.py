@@ -44,6 +44,7 @@ from logicad_rules.language.words import normalise
 from logicad_rules.saving import save
 from logicad_rules.theory.formulas import Entry
 from logicad_rules.threads import awaited, in_order
+from logicad_rules.version import VERSION
 
 __all__ = [
     "FOREIGN",
@@ -54,6 +55,7 @@ __all__ = [
     "SIZE",
     "TEXT",
     "TRUTH",
+    "VERSION",
     "Both",
     "Box",
     "Defined",

@@ -5,9 +5,9 @@ stray among the photos does not move them.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from statistics import median, quantiles, stdev
+from statistics import fmean, median, quantiles
 
 from logicad_rules.language.declarations import Part
 from logicad_rules.learning.findings import Findings, Heading, spoken
@@ -23,7 +23,7 @@ APPEARANCE_MEASURES = frozenset(
 
 # A score's logarithm may lie this many deviations above its median. What is missing mostly looks unlike the
 # good photos too, and dust lies around the parts, so those two scores get more.
-_DEVIATIONS = 2.4
+_DEVIATIONS = 2.5
 _LENIENCE, _LENIENCE_OF_REST = {"unlike": 0, "missing": 1.5}, 2
 # Twenty photos tell a deviation only roughly, so the one that products tend to have gets a share in it.
 _USUAL_DEVIATION, _USUAL_SHARE = 0.15, 0.35
@@ -35,6 +35,8 @@ _DECILE = 1.28
 _LEAST_COLOUR, _LEAST_MISPRINT = 4.5, 0.15
 # A part whose good photos correlate worse than 1 less this has no one print.
 _STEADY_PRINT = 0.1
+# Nor has one that fills less of its rectangle, as its outline would pass for print, or is fewer pixels wide.
+_RECTANGULAR, _PRINT_SIDE = 0.85, 64
 # A photo is odd at this many times a limit.
 _ODD = 1.5
 # The product keeps its place or angle if so many deviations come to less than the most, which are a share of
@@ -87,18 +89,20 @@ def _limit(
         moved = [
             term.number(each.augmented) or 0 for each in table.samples if each.augmentation == augmentation
         ]
-        high = max(high, median(moved) * high / (usual + (high - usual) / 2)) if len(moved) > 2 else high
+        high = max(high, 2 * median(moved) - usual) if len(moved) > 2 else high
     seen = f"median {usual:.2f}, at most {max(values.values()):.2f}, n = {len(values)}"
     findings.add(heading, rounded(Range(term, high=high), high / 10), seen)
-    odd = [
-        each
-        for each in table.samples
-        if not each.trusted and values.get(each.name, 0) > _ODD * each.tolerance * high
-    ]
-    odd.sort(key=lambda each: -values[each.name])
+    _name_odd(table, findings, term, {name: value / high / _ODD for name, value in values.items()})
+
+
+def _name_odd(table: Table, findings: Findings, term: Measured, excess: Mapping[str, float]) -> None:
+    """The photos whose excess is over 1, as far as there may be exceptions."""
+    odd = [each for each in table.samples if not each.trusted and excess.get(each.name, 0) > each.tolerance]
+    odd.sort(key=lambda each: -excess[each.name])
+    usual = table.typical(term)
     findings.name_odd(
         {
-            each.name: f"`{term}` is {values[each.name]:.2f}, not about {usual:.2f}"
+            each.name: f"`{term}` is {each.values[term]:.3g}, not about {usual:.3g}"
             for each in odd[: table.exceptions]
         }
     )
@@ -127,11 +131,12 @@ def _colour(values: Sequence[float]) -> float:
 
 def _high(values: Sequence[float]) -> float:
     """The value that lies one deviation above the median, if they are normal."""
-    return quantiles(values, n=6, method="inclusive")[-1]
+    return min(quantiles(values, n=6, method="inclusive")[-1], _decile(values))
 
 
 def _decile(values: Sequence[float]) -> float:
-    return quantiles(values, n=10, method="inclusive")[-1]
+    """The highest value alone never sets it."""
+    return min(quantiles(values, n=10, method="inclusive")[-1], sorted(values)[-2])
 
 
 def _find_print(table: Table, findings: Findings, part: str, guarded: Heading) -> None:
@@ -140,6 +145,11 @@ def _find_print(table: Table, findings: Findings, part: str, guarded: Heading) -
         not table.is_single(table.file.parts[part])
         or len(misprints) < FEWEST
         or _decile(misprints) > _STEADY_PRINT
+    ):
+        return
+    area, length, breadth = (table.typical(of(each, part)) for each in ("area", "length", "breadth"))
+    if area < max(
+        _RECTANGULAR * length * breadth, (_PRINT_SIDE * (table.file.millimetres_per_pixel or 1)) ** 2
     ):
         return
     what = spoken(part)
@@ -162,8 +172,21 @@ def _find_pose(table: Table, findings: Findings) -> None:
             if measure == "product_angle"
             else (place, max(_LEAST_SHIFT * size, table.side / 10), _MOST_SHIFT * table.side)
         )
-        values = [float(each) for each in table.column(measure)]
-        if len(values) >= FEWEST and _POSE_DEVIATIONS * stdev(values) < most:
-            usual, reach = median(values), max(_POSE_DEVIATIONS * stdev(values), least)
-            seen = f"seen {min(values):.3g} .. {max(values):.3g}, n = {len(values)}"
-            findings.add(heading, rounded(Range(of(measure), usual - reach, usual + reach), reach), seen)
+        term = of(measure)
+        values = {
+            each.name: value for each in table.samples if (value := term.number(each.values)) is not None
+        }
+        if len(values) < FEWEST:
+            continue
+        usual = median(values.values())
+        away = sorted(abs(value - usual) for value in values.values())
+        # The farthest tenth may be strays.
+        nearer = away[: -math.ceil(len(away) / 10)]
+        reach = _POSE_DEVIATIONS * math.sqrt(fmean(each**2 for each in nearer))
+        if reach >= most:
+            continue
+        reach = max(reach, least)
+        _name_odd(table, findings, term, {name: abs(value - usual) / reach for name, value in values.items()})
+        if (reach := max(reach, _ODD * away[-1])) < 2 * max(most, least):
+            seen = f"seen {min(values.values()):.3g} .. {max(values.values()):.3g}, n = {len(values)}"
+            findings.add(heading, rounded(Range(term, usual - reach, usual + reach), reach), seen)

@@ -85,7 +85,7 @@ def gather(rules: Rules, photos: Photos, source: PartSource, *, force: bool) -> 
 
 def _trust(photos: Photos, references: Sequence[Photo]) -> None:
     # In one order, the same photos are taught only once.
-    photos.good = sorted(dict.fromkeys([*photos.good, *references]), key=lambda each: each.path.resolve())
+    photos.good = list(dict.fromkeys([*photos.good, *references]))
     photos.trusted[:0] = references
 
 

@@ -13,6 +13,7 @@ class Settings:
     # With good photos, which make up for coarser patches. The thinnest part raises the number up to a point.
     product_patches: int = 280  # more found no more defects
     detailed_patches: int = 400  # beyond this, a patch may be up to 2.5 times as thick as that part
+    loose_patches: int = 800  # at most, if the product is not located; comparing them all takes their square
     finest_patch: int = 7  # pixels of the photo; there is nothing to see in fewer
     aspect_tolerance: float = 0.01  # scaling a photo rounds its sides
 
@@ -114,6 +115,7 @@ class Settings:
     unusual_turn: float = 0.1  # by which such an angle must fit better, as a symmetric product fits several
     lost_fit: float = 0.25  # from here on, the product is not found
     empty_fit: float = 0.35  # and from here on, its usual place is empty, so it may lie elsewhere
+    most_overlap: float = 0.4  # of two templates on two products, which only their margins may share
     rival_fit: float = 0.1  # a coarse fit this near to the best one is aligned too
 
     # The product's outline.
@@ -121,7 +123,8 @@ class Settings:
     steady_edge: float = 0.7  # an edge's mean over the aligned good photos, if it belongs to the product
     most_unmarked: float = 2  # times the area of the marks; more is scenery
     fairly_marked: float = 0.88  # of the product; with less, the rest goes into the templates too
-    most_hidden: float = 0.01  # of the marked area may be off the photo, beyond what good photos hide
+    # Beyond what good photos hide, so much of the marked area, and of all the product, may be off the photo.
+    most_hidden: tuple[float, float] = (0.01, 0.05)
 
     # The memory bank of the good photos.
     fewest_good: int = 5  # fewer say nothing of how products vary
@@ -137,6 +140,10 @@ class Settings:
     local_share: float = 0.8  # of the usual distance is that place's own, and the rest the product's
     map_blur: float = 0.65  # patches; a defect shows in several, and the backbone's own outliers in one
     usual_share: float = 0.8  # of the good photos have the part on a patch that is its usual place
+    odd_deviations: float = (
+        2  # above the good photos' median, a patch may be foreign or leave a count in doubt
+    )
+    shared_cover: float = 1 / 3  # of a patch, which then speaks of this part even if another has more of it
     least_cover: float = 0.03  # of a patch; a part's rim is the part's
 
     # Colour and print.

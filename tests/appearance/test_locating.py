@@ -64,6 +64,14 @@ def test_a_whole_neighbour_does_not_stand_in_for_a_broken_product(steady):
     assert place(steady, picture)[1] == pytest.approx(140, abs=8)
 
 
+def test_of_two_products_the_one_at_the_usual_place_is_found_however_far_they_wander():
+    locator = fitted([(x, 150, 0) for x in (90, 130, 150, 170, 380)])
+    picture = photo((150, 150, 0), (370, 150, 0))
+    picture.paste((70, 80, 90), (195, 100, 230, 200))
+    assert place(locator, picture)[1] == pytest.approx(150, abs=8)
+    assert place(locator, photo((370, 150, 0)))[1] == pytest.approx(370, abs=2)
+
+
 def test_products_that_turn_are_aligned_with_each_other():
     locator = fitted([(200 + turn / 4, 150, turn) for turn in (-150, -80, 30, 100, 170)])
     assert place(locator, photo((220, 140, 60))) == pytest.approx((True, 220, 140, 60), abs=1.5)

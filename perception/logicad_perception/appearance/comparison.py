@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from statistics import NormalDist
 
 import cv2
 import numpy as np
 
 from logicad_perception.appearance.memory_bank import MemoryBank
 from logicad_perception.appearance.signatures import Example, Signatures
-from logicad_perception.arrays import Floats, Labels, Mask, shrink
+from logicad_perception.arrays import Floats, Labels, Mask, patches, shrink
 from logicad_perception.measures.detections import Detection, Detections, Instances
 from logicad_perception.settings import PATCH, SETTINGS
 from logicad_rules.sources import FOREIGN
@@ -38,17 +39,20 @@ class Appearance:
                 for owner, (photo, own) in enumerate(zip(good, found, strict=True))
                 for each in own[: SETTINGS.most_signatures]
             ]
-            if examples:
+            # A part that few good photos show gets no limit of its own, so its patches stay with the rest.
+            if sum(map(bool, found)) >= SETTINGS.fewest_good:
                 signatures.append(Signatures.of(part, examples))
-                covered = [sum(_cover(each, bank.shown) for each in own) + 0 * bank.shown for own in found]
+                nothing = np.zeros(bank.shown.shape)
+                covered = [sum((_cover(each, bank.shown) for each in own), nothing) for own in found]
                 usual.append(np.quantile(covered, 1 - SETTINGS.usual_share, 0) > SETTINGS.least_cover)
-        worst = np.log(bank.worst())
-        odd = np.exp(np.median(worst) + 2 * (np.quantile(worst, 0.84) - np.median(worst)))
+        middle, high = np.quantile(np.log(bank.worst()), [0.5, NormalDist().cdf(1)])
+        odd = np.exp(middle + SETTINGS.odd_deviations * (high - middle))
         return cls(tuple(photos), bank, tuple(signatures), np.array(usual, bool) & bank.rigid, float(odd))
 
-    def maps(self, features: Floats, in_view: Mask, held_out: int) -> Floats:
+    def maps(self, features: Floats, on_photo: Mask | None, held_out: int) -> Floats:
         """Beyond the photo's border there are only its outermost pixels, drawn out."""
-        return np.asarray(self.bank.maps(features, held_out) * (shrink(in_view * np.uint8(255), PATCH) > 100))
+        maps = self.bank.maps(features, held_out)
+        return maps if on_photo is None else maps * patches(on_photo, PATCH).any((2, 3))
 
     def compare(self, detections: Detections, maps: Floats, held_out: int) -> Detections:
         light, regions = cache(lambda: _light(detections)), dict(detections.regions)
@@ -74,7 +78,9 @@ class Appearance:
                 ]
                 for readings in regions[own.part]
             ]
-        rest = self.bank.shown & ~np.any([self.bank.shown & False, *territories.values()], 0)
+        rest = self.bank.shown.copy()
+        for territory in territories.values():
+            rest &= ~territory
         named = {"unlike": lambda: maps[0], "missing": lambda: maps[1], "rest": lambda: rest}
         return replace(detections, regions=regions, maps=named)
 
@@ -96,7 +102,7 @@ class Appearance:
         ]
         owners = np.where((owners < 0) & np.isfinite(np.min(away, 0)), np.argmin(away, 0), owners)
         return {
-            one: (owners == index) | (cover >= min(1 / 3, max(cover.max(), 1e-6)))
+            one: (owners == index) | (cover >= min(SETTINGS.shared_cover, max(cover.max(), 1e-6)))
             for index, ((one, _), cover) in enumerate(zip(found, covers, strict=True))
         }
 
@@ -110,7 +116,7 @@ def _likeliest(detections: Detections, part: str) -> Instances:
 
 def _cover(one: Detection, grid: Mask) -> Floats:
     """The share of each patch that shows the instance."""
-    shape = one.visible if one.visible and one.visible.area else one.shape
+    shape = one.seen
     (row, above), (column, before) = divmod(shape.top, PATCH), divmod(shape.left, PATCH)
     padded = np.pad(shape.mask, ((above, -shape.bottom % PATCH), (before, -shape.right % PATCH)))
     shares, cover = shrink(padded * np.uint8(255), PATCH) / 255, np.zeros(grid.shape)

@@ -38,7 +38,12 @@ class Locator:
         if not self.is_usual(match):
             turned = self._turned.best(small)
             match = turned if turned.fit > match.fit + SETTINGS.unusual_turn else match
-        if match.fit < self.least_fit - SETTINGS.empty_fit:
+        if self._apart(match.pose((0, 0)), np.median(self.seen[:, :2], 0)):
+            # Of two products in view, the better fit would always be the good one.
+            nearer = self._middle.best(small)
+            if not self._is_empty(nearer) and not self._overlap(match, nearer):
+                return nearer
+        if self._is_empty(match):
             far = self._anywhere.best(small)
             match = far if self.finds(far) else match
         return match
@@ -52,6 +57,22 @@ class Locator:
 
     def finds(self, match: Match) -> bool:
         return match.fit >= self.least_fit - SETTINGS.lost_fit
+
+    def _is_empty(self, match: Match) -> bool:
+        return match.fit < self.least_fit - SETTINGS.empty_fit
+
+    def _overlap(self, one: Match, other: Match) -> bool:
+        """Whether they may be two fits of one product."""
+        mask, to_product = self.coarse.mask, self.coarse.to_product
+        there = to_product.then(one.pose).then(other.pose.inverse).then(to_product.inverse)
+        return bool(there.cut(mask.astype(np.uint8), mask.shape)[mask].mean() > SETTINGS.most_overlap)
+
+    def _apart(self, one: Floats, other: Floats) -> bool:
+        return bool(math.dist(one, other) > SETTINGS.usual_reach * self.coarse.to_product.scale)
+
+    @cached_property
+    def _middle(self) -> "_Search":
+        return _Search(replace(self, seen=np.median(self.seen, 0)[None]), SETTINGS.usual_reach, 180)
 
     @cached_property
     def _usual(self) -> "_Search":

@@ -1,6 +1,6 @@
 """The product's outline on the first reference: all that goes along with it, and no background."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
@@ -52,6 +52,16 @@ def shared(polygon: Floats, other: Floats) -> float:
     """The share of one convex polygon that lies in another."""
     area, _ = cv2.intersectConvexConvex(polygon.astype(np.float32), other.astype(np.float32))
     return max(area, 0) / max(_area(polygon), 1e-9)
+
+
+def clipped(polygon: Floats, others: Iterable[Floats]) -> Floats:
+    """What lies in all these convex polygons, which may be no point."""
+    for other in others:
+        area, common = cv2.intersectConvexConvex(polygon.astype(np.float32), other.astype(np.float32))
+        if area <= 0:
+            return np.empty((0, 2))
+        polygon = common[:, 0]
+    return polygon
 
 
 def _points(mask: Mask) -> Floats:

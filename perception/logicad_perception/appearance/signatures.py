@@ -91,7 +91,7 @@ class Signatures:
 
 
 def _colour(pixels: Pixels, one: Detection) -> Floats:
-    shape = one.visible if one.visible and one.visible.area else one.shape
+    shape = one.seen
     return np.array(cv2.mean(pixels[shape.window], shape.mask.view(np.uint8))[:3])
 
 

@@ -30,6 +30,11 @@ class Detection:
     # The cells of the score maps that are its own: where it lies, and where the good photos have it.
     territory: Mask | None = None
 
+    @property
+    def seen(self) -> Shape:
+        """What shows of it, or all of it if nothing does."""
+        return self.visible if self.visible and self.visible.area else self.shape
+
 
 Instances = Sequence[Detection]
 # The ways to read one region as instances, the likeliest first. A sure instance is `[[detection]]`.

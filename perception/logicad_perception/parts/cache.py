@@ -12,11 +12,13 @@ from logicad_perception.parts.predict.backbone import has_gpu
 from logicad_perception.parts.pretrained import BACKBONE, SEGMENTER
 from logicad_perception.parts.references import References, boxes_of, changed_photo
 from logicad_perception.settings import SETTINGS
-from logicad_rules.sources import cache_folder, needing, save
+from logicad_rules.sources import VERSION, cache_folder, needing, save
 
 
 def model_key(references: References, *, int8: bool) -> str:
-    return _hash([asdict(SETTINGS), SEGMENTER.revision, BACKBONE.revision, int8, references.content()])
+    return _hash(
+        [VERSION, asdict(SETTINGS), SEGMENTER.revision, BACKBONE.revision, int8, references.content()]
+    )
 
 
 def model_path(key: str) -> Path:

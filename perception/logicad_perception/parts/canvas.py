@@ -38,16 +38,22 @@ class Crop(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Product:
-    """Convex polygons on the first reference: the marked parts, those with the zones, and all of the product.
+    """Convex polygons on the first reference. `outline` is all that is inspected, and `core` what zones need.
 
-    `least_seen` is the share of the marked parts that every good photo shows.
+    `bodies` are the marked parts and all of the product, and `least_seen` how much of each good photos show.
     """
 
     locator: Locator
-    marked: Floats
-    core: Floats
     outline: Floats
-    least_seen: float
+    core: Floats
+    bodies: tuple[Floats, Floats]
+    least_seen: tuple[float, ...]
+
+    def is_cut_off(self, motion: Affine) -> bool:
+        limits = zip(self.bodies, self.least_seen, SETTINGS.most_hidden, strict=True)
+        return any(
+            seen_share(body, motion, self.locator.size) < least - slack for body, least, slack in limits
+        )
 
 
 @dataclass(frozen=True)
@@ -136,7 +142,7 @@ class Canvas:
             on_photo = cv2.fillConvexPoly(np.zeros(self.shape, np.uint8), border, (1,)) > 0
         if not product.locator.finds(match):
             flaw = LOST
-        elif seen_share(product.marked, motion, size) < product.least_seen - SETTINGS.most_hidden:
+        elif product.is_cut_off(motion):
             flaw = "the product is partly off the photo"
         frame = Frame(self.shape, to_photo, self._to_reference)
         return Crop(pixels, frame, match.pose, on_photo, flaw, not product.locator.is_usual(match))

@@ -55,7 +55,7 @@ class PartDetector:
             flaw = LOST
         # A poor photo is unlike the good ones all over, which says nothing of the product.
         appearance = None if flaw and flaw != LOST else model.appearance
-        maps = appearance.maps(features, in_view, self._held_out) if appearance else None
+        maps = appearance.maps(features, crop.on_photo, self._held_out) if appearance else None
         flaw = flaw or crop.flaw
         found = Detections(crop.frame, pixels, in_view, {FOREIGN: []}, flaw)
         found = replace(found, outline=model.canvas.outline, core=model.canvas.core)

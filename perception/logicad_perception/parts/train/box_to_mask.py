@@ -12,13 +12,14 @@ from logicad_perception.arrays import Floats, Mask
 from logicad_perception.measures.frame import Affine, Frame
 from logicad_perception.measures.shapes import Shape, disc, fill, regions
 from logicad_perception.measures.view import View
-from logicad_perception.parts.canvas import Canvas
+from logicad_perception.parts.canvas import LOST, Canvas
 from logicad_perception.parts.pretrained import LOG
 from logicad_perception.parts.references import References
 from logicad_perception.parts.train.annotations import AnnotatedPhoto, lay_marks
 from logicad_perception.parts.train.fit_canvas import fit_canvas
 from logicad_perception.parts.train.segmenter import Segmenter
 from logicad_perception.settings import SETTINGS
+from logicad_rules import LogicadError
 
 # Learning teaches again if it leaves a photo out, and the page does after each edit.
 _remembered: dict[object, Shape] = {}
@@ -32,8 +33,14 @@ def annotate(
     photos, masks = [marked.load() for marked in references.photos], _masks(references)
     canvas = fit_canvas(references, photos, masks, good, fine=fine)
     inspected, annotated = canvas.inspected(references.view), []
+    if not inspected.any():
+        raise LogicadError("`inspect` and `ignore` leave nothing of the photo")
     for marked, photo, own in zip(references.photos, photos, masks, strict=True):
         crop = canvas.crop(photo)
+        if crop.flaw == LOST:
+            raise LogicadError(
+                f"the product cannot be found on the reference `{marked.name}`: use another photo"
+            )
         shapes = [_redraw(shape, photo.size, crop.frame) for shape in own]
         annotated.append(lay_marks(references, marked, crop, inspected, shapes))
     return canvas, annotated

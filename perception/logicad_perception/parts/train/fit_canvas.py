@@ -8,7 +8,7 @@ import numpy as np
 from PIL.Image import Image
 
 from logicad_perception.appearance.locating import Locator, fit_locator, thumbnails
-from logicad_perception.appearance.outline import convex, shared, with_unmarked
+from logicad_perception.appearance.outline import clipped, convex, shared, with_unmarked
 from logicad_perception.arrays import Floats, patches
 from logicad_perception.measures.frame import Affine
 from logicad_perception.measures.shapes import Shape
@@ -19,6 +19,7 @@ from logicad_perception.parts.canvas import Canvas, Product, seen_share
 from logicad_perception.parts.good_photos import most_telling
 from logicad_perception.parts.references import References
 from logicad_perception.settings import PATCH, SETTINGS
+from logicad_rules.sources import Box
 
 # With good photos, a patch may be this many times as thick as the thinnest part.
 _THICKEST = 2.5
@@ -51,8 +52,10 @@ def fit_canvas(
         [to_reference(convex(np.argwhere(each.mask)[:, ::-1] + (each.left, each.top))) for each in own]
         for own in masks
     ]
+    # Fewer photos cannot show that the product has one shape.
+    can_locate = photos and len(good) >= SETTINGS.fewest_good
     product = (
-        _fit_product(references, photos, [np.concatenate(own) for own in marks], good) if photos else None
+        _fit_product(references, photos, [np.concatenate(own) for own in marks], good) if can_locate else None
     )
     return _scaled(
         Canvas(width, height, PATCH / SETTINGS.finest_patch, product),
@@ -69,7 +72,7 @@ def _scaled(finest: Canvas, view: View, thinnest: float) -> Canvas:
     while (finer := replace(canvas, scale=canvas.scale * 1.025)).scale <= finest.scale:
         count, side = patches(finer.inspected(view), PATCH).any((2, 3)).sum(), PATCH / canvas.scale
         most = (
-            SETTINGS.most_patches
+            (SETTINGS.most_patches if finest.product else SETTINGS.loose_patches)
             if side > _THICKEST * thinnest
             else SETTINGS.detailed_patches
             if side > 1.25 * thinnest
@@ -110,15 +113,16 @@ def _fit_product(
     def least_seen(polygon: Floats) -> float:
         return min((seen_share(polygon, motion, size) for _, motion in usual), default=1)
 
-    # A zone that slips off the photo, as a grid over all of it does, counts as far as the product reaches.
-    zones = [
-        each
-        for each in map(corners, references.zones)
-        if least_seen(each) > 0.999 or not shared(each, marked)
-    ]
-    core = convex(np.concatenate([marked, *zones]).clip(0, size))
-    whole = convex(np.concatenate([outline, core, *map(corners, references.view.inspect)]).clip(0, size))
-    return Product(locator, marked, core, whole, least_seen(marked))
+    # Of a zone that slips off the photo, as a grid over all of it does, what good photos show is inspected.
+    zones, in_view = (
+        [*map(corners, references.zones)],
+        [each.inverse(corners(Box(0, 0, *size))) for _, each in usual],
+    )
+    steady = [each for each in zones if least_seen(each) > 0.999 or not shared(each, marked)]
+    core = convex(np.concatenate([marked, *steady]).clip(0, size))
+    further = [*(clipped(each, in_view) for each in zones), *map(corners, references.view.inspect)]
+    whole = convex(np.concatenate([outline, core, *further]).clip(0, size))
+    return Product(locator, whole, core, (marked, outline), (least_seen(marked), least_seen(outline)))
 
 
 def _usual(locator: Locator, good: Sequence[Image]) -> list[tuple[Image, Affine]]:

@@ -84,7 +84,7 @@ def gather(rules: Rules, photos: Photos, source: PartSource, *, force: bool) -> 
 
 
 def _trust(photos: Photos, references: Sequence[Photo]) -> None:
-    # In one order, the same photos are taught only once.
+    # The listed photos keep their order, so the same ones are taught only once, and new ones come last.
     photos.good = list(dict.fromkeys([*photos.good, *references]))
     photos.trusted[:0] = references
 

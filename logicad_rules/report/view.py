@@ -92,7 +92,7 @@ def _faults(rules: Rules, result: Result, layout: Layout | None) -> Iterator[Fin
         because = [_because(each) for each in violations]
         missed = [each for name in names for each in missed_by_rule.get(name, ())]
         telling = missed or [each for name in names for each in likely_by_rule.get(name, ())]
-        claims = [wording.missed_limit(rules.file, each, layout) for each in telling]
+        claims = [wording.missed_limit(rules.file, each, layout) for each in _distinct(telling)]
         marks = layout.marks_of(telling) if layout else []
         # A measure that misses its limit points at the fault more closely than all the facts together do.
         measured = {entry for each in telling for entry in each.entries}
@@ -112,6 +112,15 @@ def _faults(rules: Rules, result: Result, layout: Layout | None) -> Iterator[Fin
             news = [each for each in fix if not set(each.split(" and ")).issubset(claims)]
             details += _labelled("fix", news)
         yield Finding("fault", claims, cited, details, marks)
+
+
+def _distinct(missed: Sequence[Measurement]) -> list[Measurement]:
+    """What lacks something looks unlike the good ones too, so only the higher of the two scores is worded."""
+    scores = [
+        each for each in missed if each.entries[0].predicate.removesuffix("_rest") in ("unlike", "missing")
+    ]
+    highest = {each.entries[0].arguments: each for each in sorted(scores, key=lambda each: each.value)}
+    return [each for each in missed if each not in scores or each in highest.values()]
 
 
 def _missed(measurements: Iterable[Measurement]) -> dict[str, list[Measurement]]:

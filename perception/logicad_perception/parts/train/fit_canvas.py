@@ -70,7 +70,7 @@ def _scaled(finest: Canvas, view: View, thinnest: float) -> Canvas:
     # It starts too coarse, as a mask of the finest canvas would be huge.
     canvas = replace(finest, scale=min(finest.scale, 8 * PATCH / np.ptp(polygon, axis=0).max()))
     while (finer := replace(canvas, scale=canvas.scale * 1.025)).scale <= finest.scale:
-        count, side = patches(finer.inspected(view), PATCH).any((2, 3)).sum(), PATCH / canvas.scale
+        count, side = math.prod(finer.grid), PATCH / canvas.scale
         most = (
             (SETTINGS.most_patches if finest.product else SETTINGS.loose_patches)
             if side > _THICKEST * thinnest
@@ -78,7 +78,10 @@ def _scaled(finest: Canvas, view: View, thinnest: float) -> Canvas:
             if side > 1.25 * thinnest
             else SETTINGS.product_patches
         )
-        if count > most or math.prod(finer.grid) > 4 * SETTINGS.most_patches:
+        # The grid's size spares most of the masks.
+        if (
+            count > most and patches(finer.inspected(view), PATCH).any((2, 3)).sum() > most
+        ) or count > 4 * SETTINGS.most_patches:
             break
         canvas = finer
     return canvas

@@ -89,7 +89,7 @@ class Inputs:
         for name in names:
             if kind_of(name) not in (Kind.PHOTO, Kind.VIDEO) or os.path.isdir(name):  # noqa: PTH112
                 continue
-            companions.update(_facts_beside(name) if self._paired else ())
+            companions.update(facts_beside(name) if self._paired else ())
             if self._detections and (path := Path(name)).suffix not in ("", ".txt"):
                 labels = (path.with_suffix(".txt"), path.with_name("classes.txt"))
                 companions.update(each for each in labels if kind_of(str(each)) is not Kind.FACTS)
@@ -120,7 +120,7 @@ class Inputs:
             return _lines(path)
         if kind is Kind.FACTS:
             return [Input(name, read_facts(path))]
-        facts = "\n".join(map(read_facts, _facts_beside(name))) or None if self._paired else None
+        facts = "\n".join(map(read_facts, facts_beside(name))) or None if self._paired else None
         if kind is Kind.PHOTO:
             return [Input(name, facts, path)]
         with needing("reading videos", "video"):
@@ -135,7 +135,7 @@ def find_inputs(
     return iter(Inputs(paths, Walk(note=note)))
 
 
-def _facts_beside(photo: str) -> list[Path]:
+def facts_beside(photo: str) -> list[Path]:
     stems = dict.fromkeys((photo.removesuffix(Path(photo).suffix), photo))
     return [path for stem in stems for ending in FACTS_ENDINGS if (path := Path(stem + ending)).exists()]
 

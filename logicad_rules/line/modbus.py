@@ -54,8 +54,8 @@ class Modbus:
 
     async def _listen(self, host: str, port: int) -> ModbusTcpServer:
         registers = [
-            SimData(0, count=_CONTROLS, datatype=DataType.REGISTERS),
-            SimData(_CONTROLS, _STATUS + _STATUSES - _CONTROLS, datatype=DataType.REGISTERS, readonly=True),
+            SimData(0, count=_STATUS, datatype=DataType.REGISTERS),
+            SimData(_STATUS, count=_STATUSES, datatype=DataType.REGISTERS, readonly=True),
         ]
         # The id 0 answers to every unit id.
         server = ModbusTcpServer(SimDevice(0, registers, action=self._access), address=(host, port))

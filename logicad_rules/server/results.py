@@ -4,6 +4,7 @@ import base64
 import io
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Annotated, Any, Literal
 
@@ -20,7 +21,6 @@ from logicad_rules.report.view import Finding
 from logicad_rules.server.checking import named
 
 Id = Annotated[int, Path(ge=0, lt=1 << 63)]
-Wanted = Annotated[Search, Depends()]
 
 _COLUMNS = ("id", "checked_at", "product", "input", "verdict", "outcome", "label", "summary", "rules_sha256")
 _SHOWN_SIDE = 1600
@@ -36,9 +36,14 @@ def stored(history: History, number: int) -> Stored:
 def result_routes(line: Line) -> APIRouter:
     routes, history = APIRouter(), History(line.archive)
 
+    def spelled(search: Annotated[Search, Depends()]) -> Search:
+        """A product goes by the same spellings as in the other routes. One that is gone has only its own."""
+        product = line.products.find(search.product or "")
+        return replace(search, product=product.name) if product else search
+
     @routes.get("/results")
     def list_results(
-        search: Wanted,
+        search: Annotated[Search, Depends(spelled)],
         before: Annotated[int | None, Query(ge=0, lt=1 << 63, description="The last page's `next`")] = None,
         limit: Annotated[int, Query(ge=1, le=1000)] = 50,
     ) -> Response:
@@ -47,7 +52,9 @@ def result_routes(line: Line) -> APIRouter:
         return _json({"results": found[:limit], "next": found[limit - 1]["id"] if found[limit:] else None})
 
     @routes.get("/results.{format}")
-    def export_results(search: Wanted, format: Literal["csv", "jsonl"]) -> StreamingResponse:
+    def export_results(
+        search: Annotated[Search, Depends(spelled)], format: Literal["csv", "jsonl"]
+    ) -> StreamingResponse:
         """All that the search finds."""
         lines = (
             _csv(history.all(search))

@@ -103,7 +103,7 @@ def test_searching_and_paging(client, line):
         return numbers
 
     two_days_ago = datetime.now() - timedelta(2)
-    assert found() == found(product="tile") == [4, 3, 2, 1]
+    assert found() == found(product="tile") == found(product="Tile") == [4, 3, 2, 1]
     assert found(part="a_1") == found(part="a_*") == [4, 2]
     assert found(part="*[1]") == found(part="b[1]") == [1]
     assert found(rule="light") == found(rule="light", verdict="anomalous", product="tile") == [4, 1]

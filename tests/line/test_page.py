@@ -32,6 +32,11 @@ def test_from_the_live_view_to_saved_rules(page, start, stack, folder):
     expect(page.locator("#live .heading")).to_contain_text("d.png")
     expect(page.locator("#live .top")).to_have_text("light2not_glaring1")
 
+    inbox.rename(folder / "away")
+    expect(page.locator("#condition")).to_have_text("the line is not ready")
+    (folder / "away").rename(inbox)
+    expect(page.locator("#condition")).to_have_text("in service")
+
     press("History")
     expect(page.locator("#found button")).to_have_count(4)
     page.get_by_placeholder("broken rule").fill("light")

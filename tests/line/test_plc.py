@@ -81,7 +81,7 @@ def test_a_result_stays_until_it_is_acknowledged_or_the_next_trigger_comes(start
 def test_naming_the_next_part_clears_the_last_one_s_pass(start, connect, written):
     plc = connect(start(instant(), modbus=LOOPBACK))
     assert plc.inspect(1).passed
-    plc.write(0, 1, 0, 1, 0, 0)
+    plc.write(0, 1, 0, 1, *[0] * 7)
     assert plc.read().passed
     plc.write(*written)
     assert plc.read()[2:4] == (0, 0)

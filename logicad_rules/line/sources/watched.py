@@ -15,7 +15,7 @@ from watchfiles import Change, watch
 from logicad_perception.image import load_photo
 from logicad_rules import Inspector, LogicadError
 from logicad_rules.inspection.files import PHOTO_ENDINGS, Kind, Walk, kind_of
-from logicad_rules.inspection.inputs import Input, _facts_beside, read_facts
+from logicad_rules.inspection.inputs import Input, facts_beside, read_facts
 from logicad_rules.language.text import read_bytes
 from logicad_rules.line.archive.store import Archive, ReadFile
 from logicad_rules.line.copying import is_being_written
@@ -227,12 +227,12 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 
 
 def _facts_times(photo: Path) -> list[int]:
-    return [stamp[1] for each in _facts_beside(str(photo)) if (stamp := _stamp(each))]
+    return [stamp[1] for each in facts_beside(str(photo)) if (stamp := _stamp(each))]
 
 
 def _facts_of(photo: Path, used: int) -> str | None:
     """None unless its `.facts` files are complete, and were written after the time `used`."""
-    files = _facts_beside(str(photo))
+    files = facts_beside(str(photo))
     if min(_facts_times(photo), default=0) <= used or any(map(is_being_written, files)):
         return None
     return "\n".join(map(read_facts, files)) or None

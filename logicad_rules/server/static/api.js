@@ -5,7 +5,8 @@ const RETRY_MILLISECONDS = 700;
 
 const unanswered = () => Promise.reject(Object.assign(new Error("The service does not answer."), { passing: true }));
 
-export async function send(method, path, { query = {}, json, body, signal } = {}) {
+// With `patience`, a service that is silent for so many milliseconds counts as out of reach.
+export async function send(method, path, { query = {}, json, body, patience, signal = patience && AbortSignal.timeout(patience) } = {}) {
   const token = sessionStorage.token;
   const headers = { ...(json && { "Content-Type": "application/json" }), ...(token && { Authorization: `Bearer ${token}` }) };
   const response = await fetch(`${path}?${new URLSearchParams(query)}`, {

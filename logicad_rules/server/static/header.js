@@ -8,6 +8,7 @@ const CONDITIONS = {
   loading: ["unknown", "loading: nothing passes"],
   stale: ["anomalous", "on hold: nothing passes"],
   unready: ["unknown", "not in service"],
+  stopped: ["anomalous", "the line is not ready"],
   unreachable: ["anomalous", "no connection"],
 };
 const TROUBLES = {
@@ -48,8 +49,9 @@ page.on("change", () => {
   fillWith($("#product"), statuses.map(({ name }) => name), (names) => names.map((name) => new Option(name, name)));
   if ($("#product").value !== product) $("#product").value = product;
   $("#product").hidden = !statuses.length;
-  const [tone, words] = CONDITIONS[connected ? status?.status : "unreachable"] ?? ["", ""];
-  Object.assign($("#condition"), { className: `verdict ${tone}`, textContent: words, hidden: !words });
+  const condition = status?.status === "ready" && page.line?.problem ? "stopped" : status?.status;
+  const [tone, words] = CONDITIONS[connected ? condition : "unreachable"] ?? ["", ""];
+  Object.assign($("#condition"), { className: `verdict ${tone}`, textContent: words, title: page.line?.problem ?? "", hidden: !words });
   fillWith($("#trouble"), [connected, product, statuses], () => (connected
     ? [absence(), ...statuses.map(troubleWith)]
     : [banner(element("p", {}, element("b", {}, "The service does not answer. "), "Your work is kept, and goes on when it is back."))]));

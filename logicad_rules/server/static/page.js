@@ -2,6 +2,9 @@
 // They draw themselves at each "change". "open" tells of another product, and "poll" of a fresh answer.
 import { ask } from "./api.js";
 
+// A pulled cable or a hung service refuses nothing: it just never answers.
+const SILENCE_MILLISECONDS = 5000;
+
 class Page extends EventTarget {
   connected = true;
   editing = false;
@@ -32,7 +35,7 @@ class Page extends EventTarget {
 
   async refresh() {
     try {
-      const { editing, activity, line, products } = await ask("GET", "products");
+      const { editing, activity, line, products } = await ask("GET", "products", { patience: SILENCE_MILLISECONDS });
       Object.assign(this, { connected: true, editing, activity, line, statuses: products });
       this.tell("poll");
     } catch {

@@ -82,6 +82,14 @@ def test_a_pass_by_old_rules_is_not_shown_as_current(page, start, kit, editing, 
     expect(tried).to_have_class(["anomalous"])
 
 
+def test_a_service_that_falls_silent_is_not_shown_as_in_service(page, start, kit):
+    open_at(page, start(kit.parent, editing=False))
+    Delay(page, re.compile(r"/products\??$"))
+    expect(page.locator("#condition")).to_have_text("no connection")
+    page.unroute_all(behavior="ignoreErrors")
+    expect(page.locator("#condition")).to_have_text("in service")
+
+
 def test_a_running_drop_stays_with_its_product(page, start, kit):
     kit.with_name("other.logic").write_text("predicate sealed\nrule closed_up: sealed")
     tried = open_at(page, start(kit.parent, editing=False))

@@ -107,5 +107,7 @@ def _start(arguments: argparse.Namespace) -> "Start":
             from logicad_perception.discovery.asking import ModelNamer
 
         namer = ModelNamer(model_settings(arguments))
+    # The paths to the photos lead through that folder.
+    arguments.output.parent.mkdir(parents=True, exist_ok=True)
     photos = [Path(each) for each in arguments.paths]
     return start(photos, arguments.output, bad=arguments.bad, references=arguments.references, namer=namer)

@@ -143,9 +143,9 @@ def test_a_folder_of_good_photos_gives_a_reasoned_reject(cli, tmp_path):
         draw(Board(), seed).save(good / f"{seed}.jpg", quality=92)
     draw(Board(), 20).save(tmp_path / "new.jpg", quality=92)
     draw(Board(screws=(True, True, True, False)), 21).save(tmp_path / "bad.jpg", quality=92)
-    learned = cli("learn", good, "-o", rules := tmp_path / "board.logic")
+    learned = cli("learn", good, "-o", rules := tmp_path / "rules/board.logic")
     assert learned.code == 0, learned.err
-    assert np.asarray(Image.open(tmp_path / "board.marks.png")).any()
+    assert np.asarray(Image.open(tmp_path / "rules/board.marks.png")).any()
     parts = [mark.part for mark in load(rules).file.references[0].marks]
     (screw,) = {each for each in parts if parts.count(each) == 4}
     assert cli("check", tmp_path / "new.jpg", "--rules", rules).code == 0

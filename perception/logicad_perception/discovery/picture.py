@@ -32,9 +32,12 @@ def draw_marking(marking: Marking, photos: Mapping[str, Image.Image]) -> Image.I
         for mark in references[name]:
             box, colour = [side * scale for side in mark.box], colours[mark.part]
             pen.rectangle(box, outline=colour, width=2)
-            number = str(marking.names.index(mark.part) + 1)
+            # Boxes often share a corner, so the numbers take turns.
+            number = marking.names.index(mark.part)
+            x, y = number % 2, number // 2 % 2
+            place = box[2 * x] + 10 - 20 * x, box[1 + 2 * y] + 12 - 24 * y
             pen.text(
-                (box[0] + 4, box[1] + 2), number, colour, font_size=16, stroke_width=2, stroke_fill=_PAPER
+                place, str(number + 1), colour, anchor="mm", font_size=16, stroke_width=2, stroke_fill=_PAPER
             )
         picture.paste(panel, (index * width, 0))
     for index, (line, colour) in enumerate(zip(legend, [*colours.values(), _INK], strict=False)):

@@ -34,7 +34,7 @@ class Thresholds:
 
     # Recurrence. Shapes differ by the logarithms of their areas and elongations, and colours in CIELAB.
     twin_shape: float = 0.4  # for instances on one photo
-    twin_features: float = 0.7
+    twin_features: float = 0.5  # loose instances lie at any angle, which features tell apart
     twin_colour: float = 25  # glints and shadows make instances differ by less
     shape_weight: float = 0.4  # beside the cosine of the features, in a match between photos
     least_match: float = 0.4  # two kinds of one part match better

@@ -41,7 +41,7 @@ def test_an_operator_sees_thirty_results_and_one_reason_at_once(page, start, pin
     expect(page.locator("#result .said")).to_contain_text("There are three pins")
     shoot("reject")
     press(page, "Zoom in")
-    expect(page.locator(".picture svg")).to_have_attribute("viewBox", re.compile(r"^[1-9]"))
+    expect(page.locator("#result .picture svg")).to_have_attribute("viewBox", re.compile(r"^[1-9]"))
 
 
 @either_way
@@ -132,7 +132,7 @@ def test_a_product_is_judged_by_a_language_model(page, start, kit, shoot, monkey
         open_at(page, start(kit.parent, editing=False, make_inspector=partial(Inspector, model=model)))
         drop(page, {"kit.png": photo()})
         expect(page.locator("#result h2")).to_contain_text("There are two nuts")
-    expect(page.locator(".picture image")).to_have_attribute("href", re.compile("^data:image/jpeg"))
+    expect(page.locator("#result .picture image")).to_have_attribute("href", re.compile("^data:image/jpeg"))
     assert server.of("describe")[0].images
     shoot("described")
 

@@ -44,8 +44,9 @@ class Locator:
             if not self._is_empty(nearer) and not self._overlap(match, nearer):
                 return nearer
         if self._is_empty(match):
+            # In a whole photo, something else always fits fairly well.
             far = self._anywhere.best(small)
-            match = far if self.finds(far) else match
+            match = far if self.is_usual(far) else match
         return match
 
     def motion(self, pose: Affine) -> Affine:

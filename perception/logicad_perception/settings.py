@@ -149,6 +149,7 @@ class Settings:
     # Colour and print.
     most_signatures: int = 20  # instances of a part on each good photo
     most_gain: float = 1.6  # a change of exposure beyond this is no longer the light's
+    overexposure: float = 1.25  # about as much as a lamp or an automatic exposure drifts
     most_cast: float = 0.15  # nor is more red or blue, as a logarithm
     lightness_weight: float = 0.5  # shadows and glints change lightness more than hue
     print_area: int = 1200  # pixels, which show a line of text

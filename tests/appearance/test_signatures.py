@@ -38,6 +38,12 @@ def test_another_colour_is_far_off(good, colour):
     assert discolour(good, label(colour=colour)) > 10
 
 
+def test_a_bright_colour_that_clips_is_no_other_colour():
+    bright = label(colour=(250, 220, 90))
+    good = Signatures.of("label", [Example(0, bright, bright.mean((0, 1)), LABEL)])
+    assert discolour(good, label(colour=(250, 220, 90), gains=(1.25, 1.25, 1.25))) < 3
+
+
 def test_print_is_told_from_other_print_and_from_its_turned_self(good):
     assert good.print_match(label(slip=3), LABEL, -1) == pytest.approx((1, 0), abs=0.1)
     assert good.print_match(label()[::-1, ::-1].copy(), LABEL, -1) == pytest.approx((1, 180), abs=0.1)

@@ -31,7 +31,10 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Signatures:
-    """Of one part, with a row for each good instance. A print covers a box of `extent`, turned by `angle`."""
+    """Of one part, with a row for each good instance. A print covers a box of `extent`, turned by `angle`.
+
+    A colour comes as taken and overexposed, since no gain undoes the clipping of a bright part.
+    """
 
     part: str
     owners: Floats
@@ -43,15 +46,15 @@ class Signatures:
 
     @classmethod
     def of(cls, part: str, examples: Sequence[Example]) -> "Signatures":
-        first = examples[0].detection
+        first, gains = examples[0].detection, (1, SETTINGS.overexposure)
         extent = np.median([each.detection.shape.extent for each in examples], 0)
         extent = np.full(2, extent.min()) if first.period == 90 else extent
         cuts = [_cut(each.pixels, each.detection, extent, first.shape.angle) for each in examples]
         return cls(
             part,
             np.array([each.owner for each in examples]),
-            np.array([_colour(each.pixels, each.detection) for each in examples]),
-            np.array([each.light for each in examples]),
+            np.array([[_colour(each.pixels, each.detection, gain) for gain in gains] for each in examples]),
+            np.array([np.outer(gains, each.light) for each in examples]),
             tuple(extent.tolist()),
             first.shape.angle,
             _normalised(np.array(cuts)[:, _SLIP:-_SLIP, _SLIP:-_SLIP]),
@@ -62,13 +65,14 @@ class Signatures:
         kept = self.owners != held_out
         if not kept.any():
             return None
-        gains = np.clip((self.lights[kept] + 10) / (light + 10), 1 / SETTINGS.most_gain, SETTINGS.most_gain)
+        colours, lights = self.colours[kept].reshape(1, -1, 3), self.lights[kept].reshape(-1, 3)
+        gains = np.clip((lights + 10) / (light + 10), 1 / SETTINGS.most_gain, SETTINGS.most_gain)
         # Only a change of exposure, or from warm to cool, passes for other light.
         exposure, warmth = np.log(gains).mean(1), np.log(gains[:, 0] / gains[:, 2]) / 2
         warmth = warmth.clip(-SETTINGS.most_cast, SETTINGS.most_cast)
         relit = np.exp(exposure[:, None] + warmth[:, None] * (1, 0, -1))
         own = _colour(pixels, one) * np.array([np.ones_like(relit), relit])
-        differences = (_lab(own) - _lab(self.colours[kept][None])) * (SETTINGS.lightness_weight, 1, 1)
+        differences = (_lab(own) - _lab(colours)) * (SETTINGS.lightness_weight, 1, 1)
         return float(np.linalg.norm(differences, axis=2).min())
 
     def print_match(self, pixels: Pixels, one: Detection, held_out: int) -> tuple[float, int] | None:
@@ -90,9 +94,11 @@ class Signatures:
         return max(fits.values()), turn if is_plain else 0
 
 
-def _colour(pixels: Pixels, one: Detection) -> Floats:
+def _colour(pixels: Pixels, one: Detection, gain: float = 1) -> Floats:
     shape = one.seen
-    return np.array(cv2.mean(pixels[shape.window], shape.mask.view(np.uint8))[:3])
+    return np.array(
+        cv2.mean(cv2.convertScaleAbs(pixels[shape.window], alpha=gain), shape.mask.view(np.uint8))[:3]
+    )
 
 
 def _lab(colours: Floats) -> Floats:

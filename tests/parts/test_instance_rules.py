@@ -30,8 +30,8 @@ def test_the_bent_pin_is_named(data):
     folder = data / "products/circuit_board"
     board = inspector(folder, PINS)
     assert verdicts(board, folder / "test/good") == {"normal"}
-    violations = board.check(folder / "test/defect/007.jpg").violations
-    assert [each.instances for each in violations if each.rules == ("straight",)] == [("pin_2",)]
+    violations = board.check(folder / "test/defect/003.jpg").violations
+    assert [each.instances for each in violations if each.rules == ("straight",)] == [("pin_3",)]
 
 
 def test_each_hand_touches_the_torso(data):

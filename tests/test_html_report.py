@@ -37,12 +37,12 @@ def test_photos_show_their_yield_rules_spreads_and_overlays(cli, page, board, tm
     run = cli("check", *folders, "--rules", board, "--report", tmp_path / "report.html")
     assert run.code == 3 and "ANOMALOUS" in run.out
     page.goto((tmp_path / "report.html").as_uri())
-    expect(page.locator("#yield b")).to_have_text(["75.0 %", "12", "3", "1", "0"])
-    expect(page.locator("#rules tr")).to_have_count(3)
+    expect(page.locator("#yield b")).to_have_text(["70.6 %", "12", "4", "1", "0"])
+    expect(page.locator("#rules tr")).to_have_count(5)
     chart = page.locator(".charts .card", has_text="center_x(label) - center_x(board) in -2 .. 2")
     expect(chart).to_contain_text("1 out")
     expect(chart.locator(".missed")).to_have_count(1)
-    expect(page.locator("article:visible img")).to_have_count(4)
+    expect(page.locator("article:visible img")).to_have_count(5)
     page.screenshot(path=tmp_path / "report.png", full_page=True)
     page.get_by_role("button", name="screw_in_each_corner").click()
     expect(page.locator("article:visible")).to_contain_text("count_in(screw, corner_2_2) is 0, must be 1")
@@ -159,7 +159,7 @@ def test_a_resumed_batch_gives_the_report_of_a_whole_one(cli, board, tmp_path):
 
     whole = written()
     output.write_bytes(b"".join(output.read_bytes().splitlines(keepends=True)[:-2]))
-    assert written() == whole and whole.count("image/webp") == 4
+    assert written() == whole and whole.count("image/webp") == 5
 
 
 def test_only_a_report_is_replaced_and_that_is_settled_before_the_batch(cli, kit, tmp_path):

@@ -38,7 +38,8 @@ def test_photos_show_their_yield_rules_spreads_and_overlays(cli, page, board, tm
     assert run.code == 3 and "ANOMALOUS" in run.out
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("#yield b")).to_have_text(["70.6 %", "12", "4", "1", "0"])
-    expect(page.locator("#rules tr")).to_have_count(5)
+    expect(page.locator("#rules tr").first).to_contain_text("undamaged")
+    expect(page.locator("#rules tr", has_text=re.compile("_in_(each_corner|place|order)"))).to_have_count(3)
     chart = page.locator(".charts .card", has_text="center_x(label) - center_x(board) in -2 .. 2")
     expect(chart).to_contain_text("1 out")
     expect(chart.locator(".missed")).to_have_count(1)

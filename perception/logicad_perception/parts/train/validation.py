@@ -42,6 +42,11 @@ def _extra(one: Detection, part: str, photo: AnnotatedPhoto, photos: Sequence[An
         cause = _cause(own[-1], photos) or "it falls into pieces; mark each, or declare the part `bulk`"
         return f"cannot teach {describe_mark(own[-1].mark, photo.name)}: {cause}"
     x, y = photo.crop.frame.to_photo(one.shape.center)
+    if not _marks(photo, part):
+        return (
+            f"`{photo.name}` seems to lack marks: it shows an unmarked `{part}` around {x:.0f}, {y:.0f}; "
+            "mark every part on every reference"
+        )
     if not under:
         return (
             f"cannot teach `{part}`: `{photo.name}` seems to show another one around {x:.0f}, {y:.0f}; "

@@ -37,6 +37,7 @@ from logicad_rules.language.measures import (
     measure,
 )
 from logicad_rules.language.numbers import INFINITY
+from logicad_rules.language.pins import PIN_DIGITS, file_sha256
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.strings import unquoted
 from logicad_rules.language.text import decode, read_bytes
@@ -51,6 +52,7 @@ __all__ = [
     "INFINITY",
     "MEASURES",
     "NUMBER",
+    "PIN_DIGITS",
     "REAL",
     "SIZE",
     "TEXT",
@@ -82,6 +84,7 @@ __all__ = [
     "cache_folder",
     "class_list_places",
     "decode",
+    "file_sha256",
     "in_order",
     "listing",
     "measure",

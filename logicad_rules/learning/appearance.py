@@ -45,9 +45,7 @@ _POSE_DEVIATIONS, _MOST_SHIFT, _MOST_TURN, _LEAST_SHIFT, _LEAST_TURN = 6, 0.35, 
 
 
 def find_appearance(table: Table, findings: Findings) -> None:
-    def limit(heading: Heading, term: Measured, bound: Callable[[Sequence[float]], float]) -> None:
-        _limit(table, findings, heading, term, bound)
-
+    limit = partial(_limit, table, findings)
     marked = [part for part in table.file.parts.values() if not part.selection]
     least = {measure: _of_all_parts(table, marked, measure) for measure in _MAPS}
     for part in marked:
@@ -80,7 +78,7 @@ def _limit(
     term: Measured,
     bound: Callable[[Sequence[float]], float],
 ) -> None:
-    values = {each.name: value for each in table.samples if (value := term.number(each.values)) is not None}
+    values = _by_photo(table, term)
     if len(values) < FEWEST:
         return
     high, usual = bound(list(values.values())), median(values.values())
@@ -93,6 +91,10 @@ def _limit(
     seen = f"median {usual:.2f}, at most {max(values.values()):.2f}, n = {len(values)}"
     findings.add(heading, rounded(Range(term, high=high), high / 10), seen)
     _name_odd(table, findings, term, {name: value / high / _ODD for name, value in values.items()})
+
+
+def _by_photo(table: Table, term: Measured) -> dict[str, float]:
+    return {each.name: value for each in table.samples if (value := term.number(each.values)) is not None}
 
 
 def _name_odd(table: Table, findings: Findings, term: Measured, excess: Mapping[str, float]) -> None:
@@ -173,9 +175,7 @@ def _find_pose(table: Table, findings: Findings) -> None:
             else (place, max(_LEAST_SHIFT * size, table.side / 10), _MOST_SHIFT * table.side)
         )
         term = of(measure)
-        values = {
-            each.name: value for each in table.samples if (value := term.number(each.values)) is not None
-        }
+        values = _by_photo(table, term)
         if len(values) < FEWEST:
             continue
         usual = median(values.values())

@@ -9,9 +9,8 @@ from logicad_rules.analysis.editing.learned import Edit, edited
 from logicad_rules.language.diagnostics import Source
 from logicad_rules.language.includes import portable
 from logicad_rules.language.parse import parse
+from logicad_rules.language.pins import PIN_DIGITS
 from logicad_rules.language.syntax import Phrase, String
-
-_PIN_DIGITS = 12
 
 
 def quoted_path(target: Path, folder: Path) -> str:
@@ -37,7 +36,7 @@ def with_good_photos(
     for declaration in parse(source, []):
         match declaration.kind, declaration.items:
             case "reference", [photo, None, *_] if pin := hashes.get(folder / portable(photo.text)):
-                edits.append((photo.span.end, photo.span.end, f' sha256 "{pin[:_PIN_DIGITS]}"'))
+                edits.append((photo.span.end, photo.span.end, f' sha256 "{pin[:PIN_DIGITS]}"'))
             case "good", photos:
                 start, end = declaration.span.start, declaration.span.end
                 for photo in photos:
@@ -47,7 +46,7 @@ def with_good_photos(
                     comments[quoted_path(folder / portable(photo.items[0].text), folder)] = comment[0]
                     start = end = comment.end()
                 lists.append((declaration.span.start, end))
-    names = {quoted_path(path, folder): pin[:_PIN_DIGITS] for path, pin in good.items()}
+    names = {quoted_path(path, folder): pin[:PIN_DIGITS] for path, pin in good.items()}
     lines = [*loose, *(f'{name} sha256 "{pin}"{comments.get(name, "")}' for name, pin in names.items())]
     listing = "\n    ".join(["good:", *lines])
     edits += [(start, end, listing * (place == 0)) for place, (start, end) in enumerate(lists)]

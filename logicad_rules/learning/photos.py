@@ -1,6 +1,5 @@
 """Which photos are good and which are bad, by the command, the file's `good:` list and its examples."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +8,7 @@ from logicad_perception.image import bit_depth, load_photo
 from logicad_rules import LogicadError
 from logicad_rules.inspection.inputs import Input, find_inputs
 from logicad_rules.language.diagnostics import listing
+from logicad_rules.language.pins import file_sha256
 from logicad_rules.language.rule_file import RuleFile
 
 
@@ -28,8 +28,7 @@ class Photo:
         if not path.name.isprintable() or "\\" in path.name:
             raise LogicadError(f"`{path}` has a name that a rule file cannot hold: rename it")
         load_photo(path, bits)
-        with path.open("rb") as file:
-            return cls(hashlib.file_digest(file, "sha256").hexdigest(), path)
+        return cls(file_sha256(path), path)
 
 
 @dataclass

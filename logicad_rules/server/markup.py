@@ -16,6 +16,7 @@ from logicad_rules.analysis.editing.lexicon import NAME, masked
 from logicad_rules.language.diagnostics import Source, Span
 from logicad_rules.language.includes import portable
 from logicad_rules.language.parse import parse
+from logicad_rules.language.pins import PIN_DIGITS
 from logicad_rules.language.syntax import Phrase
 from logicad_rules.language.words import Words, normalise
 
@@ -132,7 +133,7 @@ class Markup:
         name, pin, *_ = self._reference(photo).items
         if pin and len(old := pin.items[0].text.lower()) >= 8 and sha256.startswith(old):
             return self
-        return self._splice(name.span.end, (pin or name).span.end, f' sha256 "{sha256[:12]}"')
+        return self._splice(name.span.end, (pin or name).span.end, f' sha256 "{sha256[:PIN_DIGITS]}"')
 
     def without_reference(self, photo: str) -> "Markup":
         markup = self._remove(self._reference(photo).span)

@@ -1,6 +1,5 @@
 """The photos that the page may list and show."""
 
-import hashlib
 import io
 import os
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ from PIL.Image import Image
 from logicad_rules import LogicadError
 from logicad_rules.errors import needing
 from logicad_rules.inspection.files import PHOTO_ENDINGS
+from logicad_rules.language.pins import file_sha256
 from logicad_rules.line.folder import Folder
 
 _MOST_FOLDERS = 2000
@@ -71,8 +71,8 @@ class Photos:
         raise LogicadError(f"`{subfolder}` holds no photo that can be read")
 
     def sha256(self, name: str) -> str | None:
-        with suppress(LogicadError, OSError), self.path(name).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        with suppress(LogicadError, OSError):
+            return file_sha256(self.path(name))
         return None
 
 

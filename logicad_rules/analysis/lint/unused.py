@@ -1,6 +1,5 @@
 """Lint of the declarations: what no rule uses, and what the photos do not show."""
 
-import hashlib
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -12,6 +11,7 @@ from logicad_rules.engine.rules import Rules
 from logicad_rules.errors import LogicadError
 from logicad_rules.language.diagnostics import Span, listing
 from logicad_rules.language.measures import MEASURES
+from logicad_rules.language.pins import file_sha256
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.syntax import Name, Quantified
 from logicad_rules.theory.entries import is_closed, is_measure, observed
@@ -135,7 +135,6 @@ def photo_flaws(theory: Theory) -> Iterator[Finding]:
 
 def sha256_of(path: Path) -> str:
     try:
-        with path.open("rb") as content:
-            return hashlib.file_digest(content, "sha256").hexdigest()
+        return file_sha256(path)
     except OSError as error:
         raise LogicadError(f"cannot read `{path}`: {error.strerror}") from None

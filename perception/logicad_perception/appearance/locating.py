@@ -171,11 +171,11 @@ def fit_locator(outline: Floats, reference: Image.Image, good: Sequence[Image.Im
 
     first = Match(1, Affine.of(1, 0, centre))
     matches = matched(locator := averaged([first], 1))
-    if good and np.median([each.fit for each in matches[1:]]) < SETTINGS.similar_fit:
+    if np.median([each.fit for each in matches[1:]]) < SETTINGS.similar_fit:
         return None
     for share in (0.6, 0.9):
         matches = matched(locator := averaged(matches, share))
-    fits = np.array([each.fit for each in matches[1:]] or [SETTINGS.rigid_fit])
+    fits = np.array([each.fit for each in matches[1:]])
     if np.median(fits) < SETTINGS.rigid_fit:
         return None
     # A stray among the good photos must not make everything count as the product.

@@ -1,6 +1,5 @@
 """The files that a rule file's `good` declarations name."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,10 +10,7 @@ from PIL import Image
 from logicad_perception.image import bit_depth, load_photo
 from logicad_perception.settings import SETTINGS
 from logicad_rules import LoadError, LogicadError
-from logicad_rules.sources import Diagnostic, GoodPhoto, RuleFile
-
-# The hex digits of a photo's hash by which it is known.
-_PIN = 12
+from logicad_rules.sources import PIN_DIGITS, Diagnostic, GoodPhoto, RuleFile, file_sha256
 
 
 @dataclass(frozen=True)
@@ -39,8 +35,12 @@ def good_files(file: RuleFile, folder: Path | None) -> tuple[GoodFile, ...]:
     bits, found = bit_depth(file, folder), dict[str, GoodFile]()
     for good in file.good:
         for path in _photos(good, folder):
-            pin = good.sha256 if good.sha256 and len(good.sha256) >= _PIN else sha256_of(path, "good photo")
-            found.setdefault(pin[:_PIN], GoodFile(good, path, pin[:_PIN], bits))
+            pin = (
+                good.sha256
+                if good.sha256 and len(good.sha256) >= PIN_DIGITS
+                else sha256_of(path, "good photo")
+            )
+            found.setdefault(pin[:PIN_DIGITS], GoodFile(good, path, pin[:PIN_DIGITS], bits))
     return tuple(found.values())
 
 
@@ -55,8 +55,7 @@ def most_telling(files: Sequence[GoodFile]) -> list[GoodFile]:
 
 def sha256_of(path: Path, role: str) -> str:
     try:
-        with path.open("rb") as photo:
-            return hashlib.file_digest(photo, "sha256").hexdigest()
+        return file_sha256(path)
     except OSError as error:
         raise LogicadError(
             f"cannot read the {role} `{path}`: {error.strerror}; `references=` names its folder"

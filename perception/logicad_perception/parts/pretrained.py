@@ -1,12 +1,12 @@
 """The two published models, each at a fixed revision."""
 
-import hashlib
 import logging
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from logicad_rules import LogicadError
+from logicad_rules.sources import file_sha256
 
 LOG = logging.getLogger("logicad_perception")
 
@@ -43,8 +43,7 @@ class Pretrained:
             ) from error
 
     def sha256(self) -> str:
-        with self.weights().open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return file_sha256(self.weights())
 
 
 BACKBONE = Pretrained("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056")

@@ -12,7 +12,7 @@ from logicad_perception.parts.canvas import shape_fault
 from logicad_perception.parts.good_photos import GoodFile, good_files, sha256_of
 from logicad_perception.parts.marks_file import marks_of
 from logicad_rules import LoadError, LogicadError, Rules
-from logicad_rules.sources import Box, Diagnostic, Mark, Part, Reference, RuleFile
+from logicad_rules.sources import PIN_DIGITS, Box, Diagnostic, Mark, Part, Reference, RuleFile
 
 # Class maps are bytes, and each kind of each part is a class.
 _MOST_CLASSES = 100
@@ -123,7 +123,7 @@ def changed_photo(reference: Reference, sha256: str) -> LoadError:
     message = f"`{reference.photo}` is not the photo that its marks were drawn on"
     hint = (
         "put the old photo back; or, if this one shows a good product and the marks fit it, "
-        f'accept it with `reference "{reference.photo}" sha256 "{sha256[:12]}"`'
+        f'accept it with `reference "{reference.photo}" sha256 "{sha256[:PIN_DIGITS]}"`'
     )
     return LoadError([Diagnostic(message, reference.span, hint)])
 

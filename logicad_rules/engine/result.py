@@ -81,3 +81,8 @@ class Result:
     truncated: bool = False
     # Whether the verdict is `unknown` because the prover ran out of time or gave up.
     gave_up: bool = False
+
+    @property
+    def violated(self) -> tuple[str, ...]:
+        """The names of the violated rules, each once."""
+        return tuple({rule: None for each in self.violations for rule in each.rules})

@@ -32,7 +32,7 @@ def inspect_all(
     inspect = partial(_inspect, inspector, extras or Extras())
     inputs = iter(inputs)
     for product in inputs:
-        if product.photo is None and product.description is None:
+        if not product.needs_perception:
             # Facts take less time than handing them to a thread does.
             yield inspect(product)
         else:

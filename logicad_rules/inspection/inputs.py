@@ -31,6 +31,10 @@ class Input(NamedTuple):
     # The file that it was read from. Several products may share one, and names may repeat.
     file: str | None = None
 
+    @property
+    def needs_perception(self) -> bool:
+        return self.photo is not None or self.description is not None
+
 
 class Inputs:
     """The products at some paths, in a fixed order.

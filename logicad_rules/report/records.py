@@ -85,7 +85,7 @@ _CELLS: Mapping[str, Callable[["Inspection"], object]] = {
     "input": lambda result: result.input,
     "verdict": lambda result: result.verdict.value,
     "score": lambda result: result.score,
-    "rules": lambda result: " ".join({rule: None for each in result.violations for rule in each.rules}),
+    "rules": lambda result: " ".join(result.violated),
     "because": lambda result: " | ".join("; ".join(each.facts) for each in result.violations),
     "reason": lambda result: result.reason,
     "fix": lambda result: result.repair and "; ".join(step.text for step in result.repair.steps),

@@ -5,7 +5,7 @@ import zlib
 import cv2
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw, ImageOps
 
 from logicad_perception.image import bit_depth, load_photo
 from logicad_rules import LogicadError, loads
@@ -71,6 +71,7 @@ def with_text_for_a_resolution(jpeg):
         b"P5 40 20 4095 " + TWELVE.astype(">u2").tobytes(),
         b"P6 40 20 4095 " + np.dstack([TWELVE] * 3).astype(">u2").tobytes(),
         saved(UPRIGHT, "WEBP", lossless=True),
+        *(saved(UPRIGHT, kind) + bytes(999) for kind in ("PNG", "BMP")),
         saved(UPRIGHT.convert("L"), "PNG"),
         saved(UPRIGHT.convert("RGBA"), "PNG"),
         saved(UPRIGHT.quantize(), "PNG"),
@@ -190,3 +191,47 @@ def test_a_whole_jpeg_may_be_padded_or_end_in_a_plain_area(pixels, options):
     spare = [whole[:-2] + bytes(99) + whole[-2:], whole[:-2] + b"xyz" * 5 + whole[-2:]] * (pixels is NOISE)
     for content in (whole, whole + bytes(999), whole + b"a phone's video", *spare):
         assert np.array_equal(load_photo(content), expected)
+
+
+SCENE = Image.fromarray(cv2.GaussianBlur(NOISE, (0, 0), 1))
+
+
+def bordered(left, top, right, bottom):
+    return ImageOps.expand(SCENE, (left, top, right, bottom))
+
+
+@pytest.mark.parametrize("kind", ["BMP", "TIFF", "PPM", "TGA", "PNG", "WEBP", "AVIF"])
+@pytest.mark.parametrize(
+    "picture", [SCENE, SCENE.convert("L"), bordered(2, 3, 2, 3)], ids=["colour", "grey", "bordered"]
+)
+def test_a_file_whose_end_is_zeros_is_refused(kind, picture):
+    whole = saved(picture, kind)
+    for percent in (31, 58, 82, 96):
+        damaged = whole[: len(whole) * percent // 100].ljust(len(whole), b"\0")
+        with pytest.raises(LogicadError):
+            load_photo(damaged)
+
+
+@pytest.mark.parametrize(
+    "whole",
+    [saved(SCENE, "WEBP", lossless=True), encoded(".pgm", NOISE[..., 0].astype(np.uint16) * 257)],
+    ids=["lossless", "16 bits"],
+)
+def test_zeros_are_found_also_behind_an_image_that_the_caller_opened(whole):
+    with pytest.raises(LogicadError, match="truncated"):
+        load_photo(Image.open(io.BytesIO(whole[:-9001].ljust(len(whole), b"\0"))))
+
+
+@pytest.mark.parametrize("kind", ["BMP", "TIFF", "PPM", "WEBP"])
+def test_a_whole_photo_may_end_in_black(kind):
+    disc = Image.new("L", SCENE.size)
+    ImageDraw.Draw(disc).ellipse((60, 10, 260, 140), 255)
+    framed = bordered(0, 9, 0, 9)
+    for picture in (
+        *(bordered(*sides) for sides in ((0, 0, 0, 900), (0, 40, 0, 0), (0, 0, 7, 5), (9, 9, 9, 9))),
+        *(framed.rotate(angle, Image.Resampling.BILINEAR) for angle in (0.05, -0.2, 0.5, 2)),
+        Image.composite(SCENE, Image.new("RGB", SCENE.size), disc),
+        Image.fromarray(np.vstack([NOISE, NOISE // 250, NOISE * 0])),
+        Image.new("RGB", SCENE.size),
+    ):
+        assert load_photo(saved(picture, kind)).size == picture.size

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from logicad_perception.jpeg import decode_whole
+from logicad_perception.jpeg import INCOMPLETE, decode_whole
 from logicad_perception.samples import Samples, is_deep
+from logicad_perception.zeros import ends_in_zeros, is_unfinished
 from logicad_rules import LogicadError
 from logicad_rules.sources import RuleFile
 
@@ -134,6 +135,7 @@ def _pixels(opened: Image.Image, bits: int | None) -> Image.Image:
     """A new image. `opened` may be the caller's, and is left as it is."""
     if opened.width * opened.height > MAX_PIXELS:
         raise Image.DecompressionBombError
+    is_suspect = ends_in_zeros(opened)
     if is_deep(opened):
         image = Image.fromarray(Samples.of(opened).in_8_bits(bits))
     elif opened.mode in ("F", "I"):
@@ -144,6 +146,8 @@ def _pixels(opened: Image.Image, bits: int | None) -> Image.Image:
     else:
         image = opened
     image.load()
+    if is_suspect and is_unfinished(opened.format, image):
+        raise ValueError(INCOMPLETE)
     # Loading a TIFF turns it, and takes the tag away.
     if (turn := _TURNS.get(opened.getexif().get(ExifTags.Base.Orientation))) is not None:
         image = image.transpose(turn)

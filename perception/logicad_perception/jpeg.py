@@ -10,6 +10,8 @@ from typing import Any, cast
 import simplejpeg
 from PIL import Image
 
+INCOMPLETE = "the file is truncated or damaged, so some of the picture is missing"
+
 _END = b"\xff\xd9"
 _DAMAGE = re.compile(r"premature end|bad \w+ code|instead of RST", re.I)
 # Webcams leave a few spare bytes. They mean damage only where zeros have put the decoder out of step.
@@ -27,7 +29,7 @@ def decode_whole(image: Any) -> Image.Image:
     except ValueError as warning:
         # A harmless warning hides any later one, but not the grey that stands for missing data.
         if _is_damage(str(warning), image, content, colours) or _ends_in_grey(image):
-            raise ValueError("the file is truncated or damaged, so some of the picture is missing") from None
+            raise ValueError(INCOMPLETE) from None
         pixels = None
     return cast(Image.Image, image) if pixels is None or colours == "CMYK" else Image.fromarray(pixels)
 

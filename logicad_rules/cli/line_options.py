@@ -36,7 +36,7 @@ def add_line_options(parser: argparse.ArgumentParser) -> None:
         "--latency",
         type=_amount,
         metavar="MS",
-        help="how late a camera's frames may be (default: 200, and 500 for a stream)",
+        help="how late a photo may arrive (default: 200, 500 for a stream, 1000 for a folder)",
     )
     line.add_argument(
         "--mqtt", metavar="URL", help=f"mqtt[s]://[USER@]HOST[:PORT][/TOPIC], with the password in {PASSWORD}"

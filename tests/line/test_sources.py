@@ -132,21 +132,90 @@ def is_remembered(line, path):
         return ReadFile.known(db, os.fsencode(path))
 
 
-@pytest.mark.parametrize("tidy", [os.rename, shutil.copy])
-def test_an_earlier_part_s_photo_never_answers_a_trigger(folder, connect, inbox, monkeypatch, tidy):
-    monkeypatch.setattr(watched, "PATIENCE_SECONDS", PATIENCE)
-    (inbox / "good.png").write_bytes(tile(LIGHT))
-    with line_in(folder, source=str(inbox), modbus=LOOPBACK) as line:
-        judged(line, 1)
-        (plc := connect(line)).trigger(1)
+class FolderCamera:
+    """A station with a PLC, whose `--latency` lasts until the test ends it."""
+
+    def __init__(self, line, plc, inbox):
+        self.line, self.plc, self.inbox, self.source = line, plc, inbox, line.station.source
+
+    def trigger(self, part):
+        self.plc.wait(lambda status: status.ready)
+        self.source._latency = PATIENCE
+        self.plc.trigger(part)
+        self.triggered = self.line.station._handshake._last.at
         # A file's time is coarse.
         time.sleep(0.02)
-        tidy(inbox / "good.png", inbox / "kept.png")
-        eventually(lambda: is_remembered(line, inbox / "kept.png"))
-        assert not plc.wait(lambda status: status.valid or tidy is os.rename).ready
-        (inbox / "1.png").write_bytes(tile(DARK))
-        assert plc.result().outcome == (Outcome.ANOMALOUS if tidy is os.rename else Outcome.ERROR)
-        assert not plc.wait(lambda status: status.ready).passed
+
+    def fire(self, name, content):
+        self.causing(name, lambda: (self.inbox / name).write_bytes(content))
+
+    def causing(self, name, action):
+        """Returns once the station has read the file."""
+        read, done = self.source._read, threading.Event()
+
+        def spy(path, *more):
+            shot = read(path, *more)
+            if path.name == name and (shot or path not in self.source._waiting):
+                done.set()
+            return shot
+
+        self.source._read = spy
+        action()
+        assert done.wait(PATIENCE)
+        self.source._read = read
+
+    def outcome(self):
+        assert not self.plc.read().valid
+        self.source._latency = time.monotonic() - self.triggered
+        return self.plc.result().outcome
+
+
+@pytest.fixture
+def station(start, connect, inbox, monkeypatch):
+    monkeypatch.setattr(watched, "PATIENCE_SECONDS", PATIENCE)
+    line = start(source=str(inbox), modbus=LOOPBACK)
+    return FolderCamera(line, connect(line), inbox)
+
+
+@pytest.mark.parametrize("tidy", [os.rename, shutil.copy])
+def test_an_earlier_part_s_photo_never_answers_a_trigger(station, inbox, tidy):
+    station.fire("good.png", tile(LIGHT))
+    judged(station.line, 1)
+    station.trigger(1)
+    station.causing("kept.png", lambda: tidy(inbox / "good.png", inbox / "kept.png"))
+    station.fire("1.png", tile(DARK))
+    assert station.outcome() == (Outcome.ANOMALOUS if tidy is os.rename else Outcome.ERROR)
+
+
+@pytest.mark.parametrize("names", [["1a.png", "1b.png", "2.png", "3.png"], ["last.png"] * 4])
+def test_a_second_photo_of_one_part_does_not_pass_the_next(station, names):
+    station.trigger(1)
+    station.fire(names[0], tile(LIGHT))
+    assert station.outcome() == Outcome.NORMAL
+    station.trigger(2)
+    station.fire(names[1], tile(LIGHT, mark=1))
+    station.fire(names[2], tile(DARK))
+    assert station.outcome() == Outcome.ERROR
+    assert results(station.line)[1]["reason"] == "2 photos came for one trigger"
+    eventually(lambda: ("anomalous", None) in [(e["verdict"], e["outcome"]) for e in results(station.line)])
+    station.trigger(3)
+    station.fire(names[3], tile(LIGHT, mark=2))
+    assert station.outcome() == Outcome.NORMAL
+
+
+def test_a_photo_whose_time_is_set_after_the_upload_is_still_one_photo(station, inbox):
+    station.trigger(1)
+    station.fire("1.png", tile(LIGHT))
+    station.causing("1.png", lambda: os.utime(inbox / "1.png", (1, 1)))
+    assert station.outcome() == Outcome.NORMAL
+
+
+def test_a_photo_that_comes_after_the_latency_does_not_pass(station):
+    station.trigger(1)
+    station.source._latency = 0.001
+    station.fire("1.png", tile(LIGHT))
+    assert station.plc.result().outcome == Outcome.ERROR
+    assert "set `--latency` to more" in results(station.line)[0]["reason"]
 
 
 def test_a_lost_folder_is_not_ready_until_it_is_back(start, inbox):
@@ -159,29 +228,21 @@ def test_a_lost_folder_is_not_ready_until_it_is_back(start, inbox):
     eventually(lambda: line.status().ready)
 
 
-@pytest.mark.slow
-def test_a_trigger_takes_only_a_file_that_comes_after_it(start, connect, inbox, monkeypatch):
-    monkeypatch.setattr(watched, "PATIENCE_SECONDS", PATIENCE)
-    line = start(source=str(inbox), modbus=LOOPBACK)
-    plc = connect(line)
-
+def test_a_trigger_takes_only_a_file_that_comes_after_it(station, inbox):
     def photograph(part, grey, mark):
-        plc.wait(lambda status: status.ready)
-        plc.trigger(part)
-        # A file's time is coarse.
-        time.sleep(0.02)
-        (inbox / f"{part}.png").write_bytes(tile(grey, mark=mark))
-        return plc.result().outcome
+        station.trigger(part)
+        station.fire(f"{part}.png", tile(grey, mark=mark))
+        return station.outcome()
 
     (inbox / "before.png").write_bytes(tile(LIGHT))
     assert [photograph(1, DARK, 1), photograph(2, LIGHT, 2)] == [Outcome.ANOMALOUS, Outcome.NORMAL]
     assert photograph(3, LIGHT, 2) == Outcome.ERROR
-    assert ("before.png", "normal") in judged(line, 4)
+    assert ("before.png", "normal") in judged(station.line, 4)
 
 
 def test_a_late_file_is_not_taken_for_the_next_part(start, connect, inbox, monkeypatch):
     monkeypatch.setattr(watched, "PATIENCE_SECONDS", PATIENCE)
-    line = start(source=str(inbox), modbus=LOOPBACK, deadline=0.05)
+    line = start(source=str(inbox), modbus=LOOPBACK, deadline=0.05, latency=0.01)
     plc = connect(line)
     assert plc.inspect(1).outcome == Outcome.TIMEOUT
     judged(line, 1)
@@ -276,11 +337,9 @@ def test_a_usb_camera_that_is_not_there_is_not_ready(start, tmp_path):
     eventually(lambda: "is lost: No such file" in line.status().problem)
 
 
-def test_every_camera_s_frames_count_as_older_than_they_seem(start, inbox):
+def test_every_camera_s_frames_count_as_older_than_they_seem(inbox):
     sources = ["rtsp://127.0.0.1/a", "0", "/dev/video1", "maker.cti#7", "belt.mp4", str(inbox)]
-    assert list(map(latency_of, sources)) == [0.5, 0.2, 0.2, 0.2, 0, 0]
-    with pytest.raises(LogicadError, match="`--latency` is for cameras"):
-        start(source=str(inbox), modbus=LOOPBACK, latency=0.3)
+    assert list(map(latency_of, sources)) == [0.5, 0.2, 0.2, 0.2, 0, 1]
 
 
 def test_frames_that_were_held_up_keep_their_age():

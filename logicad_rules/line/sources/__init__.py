@@ -13,21 +13,21 @@ from logicad_rules.line.sources.shot import Source
 
 
 def latency_of(name: str) -> float:
-    """The default. Readout and transfer make a frame older than it seems, and a stream's coding more so."""
+    """The default. Readout and transfer delay a photo, and coding or saving it does so further."""
     if "://" in name:
         return 0.5
-    return 0 if Path(name).is_dir() or name.lower().endswith(VIDEO_ENDINGS) else 0.2
+    if Path(name).is_dir():
+        return 1
+    return 0 if name.lower().endswith(VIDEO_ENDINGS) else 0.2
 
 
 def open_source(name: str, archive: Archive, *, triggered: bool, latency: float = 0) -> Source:
     """What `--source` names. `latency` is the seconds from an exposure to its arrival."""
     path, (driver, _, serial) = Path(name), name.partition("#")
     if "://" not in name and path.is_dir():
-        if latency:
-            raise LogicadError("`--latency` is for cameras; a folder's photo only has to meet `--deadline`")
         with needing("watching a folder", "line"):
             from logicad_rules.line.sources.watched import WatchedFolder
-        return WatchedFolder(path.resolve(), archive)
+        return WatchedFolder(path.resolve(), archive, latency)
     if driver.lower().endswith(".cti"):
         with needing("a GenICam camera", "genicam"):
             from logicad_rules.line.sources.genicam import genicam_frames

@@ -5,7 +5,7 @@ import math
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,11 +42,13 @@ class _Arrival:
 
 
 class WatchedFolder:
-    def __init__(self, root: Path, archive: Archive) -> None:
+    """`latency` is the most seconds from a trigger to the start of its file."""
+
+    def __init__(self, root: Path, archive: Archive, latency: float) -> None:
         if root.is_relative_to(archive.root) or archive.root.is_relative_to(root):
             raise LogicadError("`--source` and `--archive` must be folders apart, neither in the other")
         self.name = str(root)
-        self._root, self._archive = root, archive
+        self._root, self._archive, self._latency = root, archive, latency
         self._waiting: dict[Path, _Arrival] = {}
         self._lock = threading.Lock()
         self._unreadable: str | None = None
@@ -66,22 +68,20 @@ class WatchedFolder:
         return self._unreadable
 
     def after(self, moment: float, deadline: float, inspector: Inspector) -> Shot | None:
+        """A file may be a second one of the part before, so all that come within the latency are awaited."""
         self._patience = PATIENCE_SECONDS + deadline - moment
+        # A file is noticed again if its time is set after the upload.
+        shots: dict[object, Shot] = {}
+        delay = math.inf
         while time.monotonic() < deadline and not self._stopping.wait(0.005):
-            new = [
-                (path, each)
-                for path, each in self._arrivals()
-                if each.announced >= moment and _is_newer(path, moment)
-            ]
-            if len(new) > 1:
-                raise LogicadError(f"{len(new)} photos came for one trigger")
-            if new and (shot := self._read(*new[0], inspector)) and shot.file:
-                if self._archive.copies_of(shot.file):
-                    # If something else than the camera made the copy, the part's own photo is yet to come.
-                    self.missed(moment)
-                    error = "the photo is a copy of an earlier one, so the camera may be frozen"
-                    return shot._replace(item=Input(shot.item.name, error=error))
-                return shot
+            for path, arrival in self._arrivals_after(moment):
+                if (shot := self._read(path, arrival, inspector)) and shot.file:
+                    shots[path, shot.file.sha256] = shot
+                    delay = min(delay, arrival.announced - moment)
+            if shots and time.monotonic() > moment + self._latency and not self._arrivals_after(moment):
+                shot, *others = shots.values()
+                error = self._objection(shot, others, delay, moment)
+                return shot._replace(item=Input(shot.item.name, error=error)) if error else shot
         return None
 
     def missed(self, moment: float) -> None:
@@ -101,13 +101,29 @@ class WatchedFolder:
         for thread in self._threads:
             thread.join()
 
+    def _objection(self, shot: Shot, others: Sequence[Shot], delay: float, moment: float) -> str | None:
+        """Why the photo may not be that of the part."""
+        if shot.file and self._archive.copies_of(shot.file):
+            # If something else than the camera made the copy, the part's own photo may be yet to come.
+            if not others:
+                self.missed(moment)
+            return "the photo is a copy of an earlier one, so the camera may be frozen"
+        if others:
+            return f"{1 + len(others)} photos came for one trigger"
+        if delay > self._latency:
+            return f"the photo came {delay * 1000:.0f} ms after its trigger; set `--latency` to more"
+        return None
+
     def _still_owed(self) -> list[float]:
         return [moment for moment in self._owed if time.monotonic() - moment < self._patience]
 
-    def _arrivals(self) -> Iterator[tuple[Path, _Arrival]]:
+    def _arrivals(self) -> list[tuple[Path, _Arrival]]:
         with self._lock:
-            waiting = self._waiting.copy()
-        return iter(waiting.items())
+            return list(self._waiting.items())
+
+    def _arrivals_after(self, moment: float) -> list[tuple[Path, _Arrival]]:
+        announced = ((path, each) for path, each in self._arrivals() if each.announced >= moment)
+        return [(path, each) for path, each in announced if _is_newer(path, moment)]
 
     def _read(self, path: Path, arrival: _Arrival, inspector: Inspector) -> Shot | None:
         """None while the file may be incomplete, and for one that is gone or has been judged."""

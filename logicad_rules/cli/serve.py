@@ -68,7 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
         from logicad_rules.line.line import Line
         from logicad_rules.server.app import make_app
         from logicad_rules.server.guard import Access
-        from logicad_rules.server.listening import Listener, keep_caches_in
+        from logicad_rules.server.listening import Listener
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     log.setLevel(logging.INFO)
@@ -85,7 +85,7 @@ def run(arguments: argparse.Namespace) -> int:
         closing(Listener(arguments.host, arguments.port, arguments.certificate)) as listener,
         closing(Products(folder, inspector_factory(arguments))) as products,
     ):
-        keep_caches_in(folder)
+        folder.keep_caches()
         products.start(paths, editing=arguments.edit)
         with closing(Line(settings, products)) if settings else nullcontext() as line:
             server = listener.server(make_app(products, access, editing=arguments.edit, line=line))

@@ -12,9 +12,11 @@ from logicad_rules.engine.loading import bundled
 from logicad_rules.errors import reason_of
 from logicad_rules.inspection.fingerprint import reference_files
 from logicad_rules.language.diagnostics import Diagnostic, printable
+from logicad_rules.language.grammar import parser
 from logicad_rules.language.includes import Reader, read_rule_file
 
 BUNDLED = min(bundled().values(), key=lambda path: len(path.parts)).parent
+_CACHE = "LOGICAD_CACHE"
 
 
 class Stamps(dict[Path, tuple[int, ...] | None]):
@@ -43,9 +45,12 @@ def is_inside(path: Path, folder: Path) -> bool:
     return "\0" not in str(path) and Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
-class Outside(LogicadError):
-    def __init__(self, name: object) -> None:
-        super().__init__(f"`{name}` is outside the folder that is served")
+class Forbidden(LogicadError):
+    """A file may not be read, or not be written."""
+
+
+def _outside(path: Path) -> str:
+    return f"`{path.name}` is outside the folder that is served"
 
 
 @dataclass(frozen=True)
@@ -83,12 +88,12 @@ class Folder:
 
     def readable(self, path: Path) -> Path:
         if not self.may_read(path):
-            raise Outside(path.name)
+            raise Forbidden(_outside(path))
         return path
 
     def writable(self, path: Path) -> Path:
         if not is_inside(path, self.root):
-            raise Outside(path.name)
+            raise Forbidden(_outside(path))
         return path
 
     def read(self, path: Path) -> bytes:
@@ -112,12 +117,23 @@ class Folder:
         rules = loads(read(path), path, read=read)
         hint = "move it there, or start the service with a wider `--folder`"
         if strays := [
-            Diagnostic(str(Outside(needed.name)), declaration.span, hint)
+            Diagnostic(_outside(needed), declaration.span, hint)
             for declaration, needed in reference_files(rules.file, self.references)
             if not self._watch(needed, stamps)
         ]:
             raise LoadError(strays)
         return rules
+
+    def keep_caches(self) -> None:
+        """Taught parts and a model's replies come from the line's photos, and so stay in its folder."""
+        if os.environ.get(_CACHE):
+            return
+        inside = self.writable(self.root / ".logicad-cache")
+        # Parser tables are pickles, by which anyone who may write here could run code. So they get no cache.
+        os.environ[_CACHE] = os.devnull
+        for grammar in ("rules", "facts"):
+            parser(grammar)
+        os.environ[_CACHE] = str(inside)
 
     def plainly(self, error: Exception | str) -> str:
         """A message for someone at the page, who has no use for underlined source or the server's paths."""

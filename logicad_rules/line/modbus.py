@@ -1,7 +1,6 @@
 """The handshake as the registers of a Modbus TCP server. docs/line.md has the map."""
 
 import asyncio
-import socket
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -11,8 +10,8 @@ from pymodbus.constants import ExcCodes
 from pymodbus.server import ModbusTcpServer
 from pymodbus.simulator import DataType, SimData, SimDevice
 
-from logicad_rules import LogicadError
 from logicad_rules.line.handshake import Handshake, Outcome
+from logicad_rules.line.sockets import listening_socket
 
 _TRIGGER, _ACKNOWLEDGE = 0, 4
 _CONTROLS = 5
@@ -31,17 +30,10 @@ class Modbus:
         self._started = time.monotonic()
         self._asked: object = None
         self._was_ready = False
+        # pymodbus does not say why it cannot listen.
+        listening_socket(host, port, "Modbus").close()
         self._loop = asyncio.new_event_loop()
-        try:
-            # pymodbus does not say why it cannot listen.
-            socket.create_server(
-                (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-            ).close()
-            self._server = self._loop.run_until_complete(self._listen(host, port))
-        except (OSError, RuntimeError) as error:
-            self._loop.close()
-            reason = str(error).partition(" (while")[0]
-            raise LogicadError(f"cannot listen for Modbus on `{host}`, port {port}: {reason}") from None
+        self._server = self._loop.run_until_complete(self._listen(host, port))
         self.port: int = cast(asyncio.Server, self._server.transport).sockets[0].getsockname()[1]
         self._thread = threading.Thread(target=self._loop.run_forever, name="modbus", daemon=True)
         self._thread.start()

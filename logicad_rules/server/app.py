@@ -14,7 +14,9 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from logicad_rules import LogicadError
-from logicad_rules.line.folder import Folder, Outside
+from logicad_rules.authoring.editor import Editor
+from logicad_rules.authoring.rule_files import Conflict
+from logicad_rules.line.folder import Folder, Forbidden
 from logicad_rules.line.line import Line
 from logicad_rules.line.products import NotReady, Products
 from logicad_rules.server.checking import checking_routes
@@ -28,6 +30,7 @@ from logicad_rules.server.schemas import Refusal
 
 _STATIC = Path(__file__).with_name("static")
 _THEME = _STATIC.parents[1] / "report" / "templates" / "theme.css"
+_STATUSES = {Forbidden: 403, Conflict: 409, NotReady: 503, LogicadError: 400, Exception: 500}
 
 
 def make_app(
@@ -49,24 +52,18 @@ def make_app(
     metrics = Metrics()
     app.include_router(checking_routes(products, metrics, line, editing=editing))
     if editing:
-        app.include_router(editing_routes(products), include_in_schema=False)
+        editor = Editor(products)
+        app.include_router(editing_routes(editor), include_in_schema=False)
+        if line:
+            app.include_router(reviewing_routes(line, editor), include_in_schema=False)
     if line:
         app.include_router(result_routes(line))
-        if editing:
-            app.include_router(reviewing_routes(line), include_in_schema=False)
         if line.station:
             line.station.listeners.append(metrics.count_result)
     app.get("/", include_in_schema=False)(lambda: FileResponse(_STATIC / "index.html"))
     app.get("/static/theme.css", include_in_schema=False)(lambda: FileResponse(_THEME))
     app.mount("/static", StaticFiles(directory=_STATIC))
-    for expected in (
-        HTTPException,
-        RequestValidationError,
-        LogicadError,
-        OSError,
-        ClientDisconnect,
-        Exception,
-    ):
+    for expected in (HTTPException, RequestValidationError, OSError, ClientDisconnect, *_STATUSES):
         app.add_exception_handler(expected, partial(_explain, products.folder))
     if access.token:
         description = app.openapi()
@@ -88,7 +85,6 @@ async def _explain(folder: Folder, _: Request, error: Exception) -> Response:
         case OSError():
             status, message = 500, folder.plainly(f"`{error.filename}`: {error.strerror}")
         case _:
-            statuses = {Outside: 403, NotReady: 503, LogicadError: 400, Exception: 500}
-            status = next(status for kind, status in statuses.items() if isinstance(error, kind))
+            status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
             message = folder.plainly(error)
     return refusal(HTTPException(status, message))

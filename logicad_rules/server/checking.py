@@ -11,7 +11,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from logicad_rules import Inspection, Rules, Verdict
+from logicad_rules import Inspection, Verdict
+from logicad_rules.authoring.rule_files import RuleText, rule_text
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.language.diagnostics import listing, suggest
 from logicad_rules.line.line import Line
@@ -19,8 +20,7 @@ from logicad_rules.line.products import Product, Products, State
 from logicad_rules.line.teaching import teaching
 from logicad_rules.server.metrics import Metrics
 from logicad_rules.server.posted import BODIES, posted
-from logicad_rules.server.rule_files import rule_text
-from logicad_rules.server.schemas import Checked, Health, Refusal, RuleText, Status
+from logicad_rules.server.schemas import Checked, Health, Refusal, Status
 
 _FACTS_AT_ONCE = 2
 _OTHER_ANSWERS: dict[int | str, dict[str, Any]] = {
@@ -35,10 +35,6 @@ def named(products: Products, name: str) -> Product:
     names = [each.name for each in products]
     hint = suggest(name, names, f"served are {listing(names) or 'none'}")
     raise HTTPException(404, f"there is no product `{name}`; {hint}")
-
-
-def external_of(rules: Rules) -> list[str]:
-    return [name for name, each in rules.file.vocabulary.predicates.items() if each.external]
 
 
 def result_of(inspection: Inspection, **more: str) -> Response:
@@ -65,8 +61,11 @@ async def _inspect(
         return inspection.drawn(text=text) if overlay else inspection, state
 
     inspector = product.inspector
-    is_slow = item.photo is not None or item.description is not None
-    pool = (inspector.photos_at_once, "photos") if is_slow and inspector else (_FACTS_AT_ONCE, "facts")
+    pool = (
+        (inspector.photos_at_once, "photos")
+        if inspector and item.needs_perception
+        else (_FACTS_AT_ONCE, "facts")
+    )
     return await asyncio.wrap_future(_threads(*pool).submit(work))
 
 
@@ -157,7 +156,7 @@ def _status(product: Product) -> Status:
         status=state.condition,
         rules_sha256=rules.sha256 if rules else None,
         rules={name: rule.text for name, rule in rules.theory.rules.items()} if rules else {},
-        external=external_of(rules) if rules else [],
+        external=sorted(state.inspector.perception.external) if state.inspector else [],
         problem=state.problem,
         revision=state.revision,
     )

@@ -9,20 +9,18 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field, ValidationError
 
 from logicad_rules import LogicadError, limits
+from logicad_rules.authoring.assisting import assistance, warnings
+from logicad_rules.authoring.changes import Change, changed
+from logicad_rules.authoring.draft import Draft
+from logicad_rules.authoring.editor import Editor
+from logicad_rules.authoring.learning import discovered_parts, learned_rules, traced_masks
+from logicad_rules.authoring.photos import MOST_PHOTOS, Photos
+from logicad_rules.authoring.rule_files import RuleText
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.language.text import tidy
 from logicad_rules.line.products import Products
-from logicad_rules.server.assisting import assistance, warnings
-from logicad_rules.server.changes import Change, changed
 from logicad_rules.server.checking import named, result_of
-from logicad_rules.server.draft import Draft
-from logicad_rules.server.drafts import Drafts
-from logicad_rules.server.markup import Markup, as_name, as_word
-from logicad_rules.server.photos import MOST_PHOTOS, Photos
 from logicad_rules.server.posted import first_mistake, from_form, read_form
-from logicad_rules.server.rule_files import RuleFiles
-from logicad_rules.server.schemas import RuleText
-from logicad_rules.server.uploads import Uploads
 
 Text = Annotated[str, Field(max_length=limits.RULE_FILE_BYTES)]
 Names = Annotated[list[str], Field(max_length=MOST_PHOTOS)]
@@ -86,10 +84,9 @@ def draft_of(products: Products, product: str, texts: Texts) -> Draft:
     return Draft(folder, named(products, product).path, tidy(texts.text), includes)
 
 
-def editing_routes(products: Products) -> APIRouter:
+def editing_routes(editor: Editor) -> APIRouter:
     routes = APIRouter(prefix="/edit")
-    folder = products.folder
-    drafts, files, uploads = Drafts(products), RuleFiles(products), Uploads(folder)
+    products, folder, files, uploads = editor.products, editor.products.folder, editor.files, editor.uploads
 
     def path_of(product: str) -> Path:
         return named(products, product).path
@@ -123,17 +120,8 @@ def editing_routes(products: Products) -> APIRouter:
 
     @routes.post("/products", status_code=201)
     def start(new: Start) -> dict[str, str]:
-        if not (name := as_word(new.name)):
-            raise LogicadError(f"`{new.name}` is not a name: use letters or digits")
-        photos = Photos.beside(folder, files.new_path(name))
-        good = new.folder if new.upload is None else uploads.keep(new.upload, photos, name, "good")
-        # Without the declaration, which cannot start with a digit, a product has its file's name.
-        text = (
-            Markup(f"product {name}\n" * (as_name(name) == name))
-            .with_reference(photos.first_usable(good))
-            .text
-        )
-        return {"name": files.start(name, text).name, "folder": good}
+        product, good = editor.start(new.name, new.folder, new.upload)
+        return {"name": product.name, "folder": good}
 
     @routes.delete("/products")
     def remove(product: str) -> dict[str, str]:
@@ -150,13 +138,13 @@ def editing_routes(products: Products) -> APIRouter:
     @routes.put("/rules")
     def save_rules(product: str, saving: Saving) -> RuleText:
         were = {(folder.root / name).resolve(): each.was for name, each in saving.includes.items()}
-        return drafts.save(
+        return editor.save(
             named(products, product), draft_of(products, product, saving), saving.version, were
         )
 
     @routes.post("/compare")
     def compare(product: str, texts: Texts) -> list[str]:
-        return drafts.compare(draft_of(products, product, texts))
+        return editor.compare(draft_of(products, product, texts))
 
     @routes.post("/change")
     def change(product: str, wish: Wish) -> dict[str, Any]:
@@ -170,7 +158,7 @@ def editing_routes(products: Products) -> APIRouter:
             )
             for path, name in names.items()
         }
-        return drafts.outline(draft) | {"includes": includes}
+        return editor.outline(draft) | {"includes": includes}
 
     @routes.post("/assist")
     def assist(product: str, at: AtOffset) -> dict[str, Any]:
@@ -182,15 +170,15 @@ def editing_routes(products: Products) -> APIRouter:
 
     @routes.post("/masks")
     def masks(product: str, on: OnReference) -> list[dict[str, Any]]:
-        return drafts.masks(draft_of(products, product, on), on.photo)
+        return traced_masks(draft_of(products, product, on), on.photo)
 
     @routes.post("/discover")
     def discover(product: str, on: OnFolder) -> dict[str, Any]:
-        return drafts.discover(draft_of(products, product, on), on.folder)
+        return discovered_parts(draft_of(products, product, on), on.folder)
 
     @routes.post("/learn")
     def learn(product: str, on: Learning) -> dict[str, Any]:
-        return drafts.learn(draft_of(products, product, on), on.photos, on.good, on.bad, force=on.force)
+        return learned_rules(draft_of(products, product, on), on.photos, on.good, on.bad, force=on.force)
 
     @routes.post("/try")
     async def try_on(request: Request, product: str, name: str) -> Response:
@@ -202,7 +190,7 @@ def editing_routes(products: Products) -> APIRouter:
             raise HTTPException(400, first_mistake(error.errors())) from None
         item = from_form(fields, name) if fields else Input(name, photo=photos_of(product).path(name))
         inspection, revision = await run_in_threadpool(
-            drafts.try_on, draft_of(products, product, texts), item
+            editor.try_on, draft_of(products, product, texts), item
         )
         return result_of(inspection, revision=revision)
 

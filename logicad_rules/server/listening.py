@@ -1,6 +1,5 @@
 """The service's socket, and the server on it."""
 
-import os
 import socket
 import ssl
 from pathlib import Path
@@ -9,12 +8,9 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from logicad_rules import LogicadError
-from logicad_rules.language.grammar import parser
-from logicad_rules.line.folder import Folder
 from logicad_rules.line.products import log
+from logicad_rules.line.sockets import listening_socket
 from logicad_rules.server.guard import is_loopback
-
-_CACHE = "LOGICAD_CACHE"
 
 
 class Listener:
@@ -25,14 +21,10 @@ class Listener:
                 ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate)
         except OSError as error:
             raise LogicadError(f"`{certificate}` is not a certificate with its key: {error}") from None
-        family, address = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
-        try:
-            self.socket = socket.create_server((host, port), family=family)
-        except (OSError, OverflowError) as error:
-            reason = str(error).partition(" (while")[0]
-            raise LogicadError(f"cannot listen on `{host}`, port {port}: {reason}") from None
+        self.socket = listening_socket(host, port, "HTTP")
         # An answer is sent in two pieces, and the second would wait 40 ms for the first to be acknowledged.
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        address = f"[{host}]" if ":" in host else host
         self.url = f"{'https' if certificate else 'http'}://{address}:{self.socket.getsockname()[1]}"
         if not (certificate or is_loopback(host)):
             log.warning("the token travels in the clear; add `--certificate`, or put HTTPS in front")
@@ -54,15 +46,3 @@ class Listener:
 
     def close(self) -> None:
         self.socket.close()
-
-
-def keep_caches_in(folder: Folder) -> None:
-    """Taught parts and a model's replies come from the line's photos, and so stay in its folder."""
-    if os.environ.get(_CACHE):
-        return
-    inside = folder.writable(folder.root / ".logicad-cache")
-    # Parser tables are pickles: whoever may write to the folder could run code by them. So they get no cache.
-    os.environ[_CACHE] = os.devnull
-    for grammar in ("rules", "facts"):
-        parser(grammar)
-    os.environ[_CACHE] = str(inside)

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from logicad_rules.authoring.editor import Editor
 from logicad_rules.line.archive.history import History, Search
 from logicad_rules.line.archive.replay import Replayed, replay
 from logicad_rules.line.archive.reviews import Label, Reviews
 from logicad_rules.line.line import Line
 from logicad_rules.server.checking import named
-from logicad_rules.server.drafts import Drafts
 from logicad_rules.server.editing import Texts, draft_of
 from logicad_rules.server.results import Id, stored
 
@@ -17,9 +17,9 @@ from logicad_rules.server.results import Id, stored
 REPLAY_SECONDS = 1.0
 
 
-def reviewing_routes(line: Line) -> APIRouter:
+def reviewing_routes(line: Line, editor: Editor) -> APIRouter:
     routes, products = APIRouter(prefix="/edit"), line.products
-    history, reviews, drafts = History(line.archive), Reviews(line.archive, products.folder), Drafts(products)
+    history, reviews = History(line.archive), Reviews(line.archive, products.folder)
 
     @routes.put("/reviews/{id}")
     def review(id: Id, label: Label | None = None) -> None:
@@ -37,7 +37,7 @@ def reviewing_routes(line: Line) -> APIRouter:
         name = named(products, product).name
         if not history.page(Search(name), limit=1):
             return Replayed()
-        inspector = drafts.inspector(draft_of(products, product, texts))
+        inspector = editor.inspector(draft_of(products, product, texts))
         return replay(history, line.recorder.setups, name, inspector, after, REPLAY_SECONDS)
 
     return routes

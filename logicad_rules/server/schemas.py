@@ -70,10 +70,5 @@ class Health(BaseModel):
     line: LineStatus | None = Field(description="Set if there is an archive")
 
 
-class RuleText(BaseModel):
-    text: str
-    version: str = Field(description="The SHA-256 of the file, which saving it needs")
-
-
 class Refusal(BaseModel):
     error: str

@@ -1,9 +1,10 @@
-"""Decoding a JPEG only if it is whole.
+"""Encoding a JPEG, and decoding one only if it is whole.
 
 libjpeg fills what is missing with grey, reads zeros as picture data, and only warns. Pillow drops its
 warnings; simplejpeg raises the first, and gives the same pixels.
 """
 
+import io
 import re
 from typing import Any, cast
 
@@ -17,6 +18,12 @@ _DAMAGE = re.compile(r"premature end|bad \w+ code|instead of RST", re.I)
 # Webcams leave a few spare bytes. They mean damage only where zeros have put the decoder out of step.
 _SPARE_BYTES = re.compile(r"extraneous bytes before marker 0xd[0-79]")
 _ZEROS = bytes(64)
+
+
+def as_jpeg(image: Image.Image, quality: int = 90, **options: object) -> bytes:
+    content = io.BytesIO()
+    image.save(content, "JPEG", quality=quality, **options)
+    return content.getvalue()
 
 
 def decode_whole(image: Any) -> Image.Image:

@@ -6,9 +6,9 @@ import pytest
 
 from logicad_rules import load, loads
 from logicad_rules.analysis.editing.learned import learned_paragraphs
+from logicad_rules.authoring.changes import Change, changed, leftovers
+from logicad_rules.authoring.draft import Draft
 from logicad_rules.line.folder import Folder
-from logicad_rules.server.changes import Change, changed, leftovers
-from logicad_rules.server.draft import Draft
 from tests.server.pins import tagged
 
 BOTTLE = f"""\

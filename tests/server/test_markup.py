@@ -1,7 +1,7 @@
 import pytest
 
 from logicad_rules import LogicadError, loads
-from logicad_rules.server.markup import Drawn, Markup
+from logicad_rules.authoring.markup import Drawn, Markup
 
 
 def mark(name, corners=(1, 2, 3, 4), photo="a.png", **more):

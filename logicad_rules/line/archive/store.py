@@ -16,6 +16,7 @@ from typing import NamedTuple, Self
 
 from PIL import Image
 
+from logicad_perception.jpeg import as_jpeg
 from logicad_rules import Inspection, LogicadError, Verdict
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.line.products import NotReady
@@ -182,10 +183,8 @@ class Archive:
     def store_photo(self, photo: bytes | Image.Image) -> StoredPhoto:
         """A file is kept as it came, and a camera's frame as a fine JPEG."""
         if isinstance(photo, Image.Image):
-            encoded = io.BytesIO()
             # Saving notes its options in the image, which is being judged meanwhile.
-            photo.copy().save(encoded, "JPEG", quality=95, subsampling=0)
-            photo = encoded.getvalue()
+            photo = as_jpeg(photo.copy(), 95, subsampling=0)
         name = f"{photo_folder()}/{time.strftime('%M%S')}-{uuid.uuid4().hex[:12]}{_ending(photo)}"
         self.write_file(name, photo)
         return StoredPhoto(name, len(photo))

@@ -2,12 +2,13 @@
 
 import base64
 import hashlib
-import io
 import math
 from collections.abc import Sequence
 from functools import cached_property
 
 from PIL import Image, ImageDraw, ImageOps
+
+from logicad_perception.jpeg import as_jpeg
 
 
 class PromptImage:
@@ -23,9 +24,7 @@ class PromptImage:
 
     @cached_property
     def url(self) -> str:
-        jpeg = io.BytesIO()
-        self.image.save(jpeg, "JPEG", quality=90)
-        return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
+        return f"data:image/jpeg;base64,{base64.b64encode(as_jpeg(self.image)).decode()}"
 
 
 def pixels_sha256(image: Image.Image) -> str:

@@ -112,7 +112,7 @@ def test_a_failed_save_or_move_says_so(page, pins, monkeypatch):
     page.keyboard.press("Control+s")
     expect(page.locator("#failure p")).to_have_text("Not saved: pins.logic: No space left on device")
     assert pins.read_text() == PINS
-    monkeypatch.setattr("logicad_rules.server.markup.Markup.with_box", fill_up)
+    monkeypatch.setattr("logicad_rules.authoring.markup.Markup.with_box", fill_up)
     drag(page, 170, 70, 170, 170)
     expect(page.locator("#failure p")).to_contain_text("That change was not made")
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from logicad_rules import Rules
 from logicad_rules.analysis.editing.index import Index
+from logicad_rules.authoring.markup import Markup
+from logicad_rules.authoring.photos import Photos
 from logicad_rules.errors import needing
 from logicad_rules.language.includes import Sources
 from logicad_rules.language.text import decode, tidy
 from logicad_rules.line.folder import Folder, Stamps
-from logicad_rules.server.markup import Markup
-from logicad_rules.server.photos import Photos
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Draft:
         return Draft(self.folder, path, tidy(decode(text, path)), self.texts)
 
     def load(self, stamps: Stamps | None = None) -> Rules:
-        """With every check that the line makes short of teaching, which `Drafts.save` adds."""
+        """With every check that the line makes short of teaching, which `Editor.save` adds."""
         rules = self.folder.load(self.path, Stamps() if stamps is None else stamps, self.texts)
         # Parts with no reference are those of the caller's own detector.
         if rules.file.references if rules.file.parts else rules.file.good:

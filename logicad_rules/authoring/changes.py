@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 from logicad_rules import LogicadError
 from logicad_rules.analysis.editing.removal import learned_about, undeclared, without_learned
 from logicad_rules.analysis.editing.rename import rename
-from logicad_rules.server.draft import Draft
-from logicad_rules.server.markup import Drawn, as_name, same
+from logicad_rules.authoring.draft import Draft
+from logicad_rules.authoring.markup import Drawn, as_name, same
 
 
 class Seen(BaseModel):

@@ -10,15 +10,22 @@ from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
-from fastapi import HTTPException
+from pydantic import BaseModel, Field
 
 from logicad_rules import LogicadError
 from logicad_rules.language.text import decode, tidy
+from logicad_rules.line.folder import Forbidden
 from logicad_rules.line.products import Product, Products
 from logicad_rules.saving import save
-from logicad_rules.server.schemas import RuleText
 
-_writing = threading.Lock()
+
+class Conflict(LogicadError):
+    """Writing a file would destroy what someone else has put there."""
+
+
+class RuleText(BaseModel):
+    text: str
+    version: str = Field(description="The SHA-256 of the file, which saving it needs")
 
 
 def rule_text(content: bytes, name: object) -> RuleText:
@@ -35,6 +42,7 @@ class RuleFiles:
     def __init__(self, products: Products) -> None:
         self._products = products
         self._folder = products.folder
+        self._writing = threading.Lock()
 
     def read(self, path: Path) -> RuleText:
         """A file that is gone counts as empty, so that the page can write it again."""
@@ -47,14 +55,14 @@ class RuleFiles:
 
         def require_known(path: Path) -> None:
             if not is_known(path, self.read(path)):
-                raise HTTPException(409, f"`{path.name}` was changed elsewhere, so it was not overwritten")
+                raise Conflict(f"`{path.name}` was changed elsewhere, so it was not overwritten")
 
         written = {}
-        with _writing, ExitStack() as undoing:
+        with self._writing, ExitStack() as undoing:
             for path in map(self._folder.writable, texts):
                 require_known(path)
                 if path.exists() and not os.access(path, os.W_OK):
-                    raise HTTPException(403, f"`{path.name}` is read-only")
+                    raise Forbidden(f"`{path.name}` is read-only")
             for path, text in texts.items():
                 old = self._folder.read(path) if path.exists() else b""
                 save(path, new := _in_the_form_of(old, text), last_check=partial(require_known, path))
@@ -66,11 +74,11 @@ class RuleFiles:
     def new_path(self, name: str) -> Path:
         path = self._folder.writable(self._folder.root / f"{name}.logic")
         if self._products.find(name) or os.path.lexists(path):
-            raise HTTPException(409, f"there is a product or a file called `{name}` already")
+            raise Conflict(f"there is a product or a file called `{name}` already")
         return path
 
     def start(self, name: str, text: str) -> Product:
-        with _writing:
+        with self._writing:
             save(path := self.new_path(name), text.encode(), last_check=lambda: self.new_path(name))
             return self._products.add(path)
 
@@ -79,7 +87,7 @@ class RuleFiles:
         path = self._folder.writable(product.path)
         if users := self.users_of(path, but=product):
             raise LogicadError(f"`{users[0].name}` includes `{path.name}`, so it stays")
-        with _writing:
+        with self._writing:
             kept = free_path(path.with_name(f"{path.name}.removed"))
             if path.exists():
                 path.rename(kept)

@@ -48,12 +48,12 @@ class _Placed(NamedTuple):
     phrase: Phrase
 
 
-class Photo(NamedTuple):
-    """A reference or a `good` photo, with its pin and the file that holds its marks."""
+class ReferenceLine(NamedTuple):
+    """What a `reference` says besides its marks: the photo, its pin, and a file of further marks."""
 
     name: str
-    sha256: str | None = None
-    marks_file: str | None = None
+    sha256: str | None
+    marks_file: str | None
 
 
 def as_word(words: str) -> str:
@@ -94,15 +94,15 @@ class Markup:
         return [each.box for each in self._placed]
 
     @property
-    def references(self) -> list[Photo]:
+    def references(self) -> list[ReferenceLine]:
         return [
-            Photo(portable(photo.text), *(each and each.items[0].text for each in (pin, file)))
+            ReferenceLine(portable(photo.text), *(each and each.items[0].text for each in (pin, file)))
             for photo, pin, file, *_ in (each.items for each in self._all("reference"))
         ]
 
     @property
-    def good(self) -> list[Photo]:
-        return [Photo(portable(photo.items[0].text)) for each in self._all("good") for photo in each.items]
+    def good(self) -> list[str]:
+        return [portable(photo.items[0].text) for each in self._all("good") for photo in each.items]
 
     @property
     def rule_count(self) -> int:
@@ -175,41 +175,36 @@ class Markup:
         if not (part := markup.declared("part", name)):
             return markup
         markup = markup._remove(part.span)
-        sort = part.items[1] and markup.declared("sort", part.items[1].text)
-        return (
-            markup._remove(sort.span) if sort and not markup._mentions(part.items[1].text, sort) else markup
-        )
+        return markup._without_unused_sort(part.items[1].text) if part.items[1] else markup
 
     def _find_boxes(self) -> Iterator[_Placed]:
-        bulk = {normalise(part.items[0].text) for part in self._all("part") if part.items[2]}
         first = next((each.name for each in self.references), None)
+        for phrase, at, fields in self._box_phrases():
+            corners = [float(each.value) for each in at.items]
+            if len(corners) == 4 and max(map(abs, corners)) < 1e6:
+                common = {"role": phrase.kind, "corners": corners, "photo": first}
+                yield _Placed(Drawn.model_validate(common | fields), phrase)
+
+    def _box_phrases(self) -> Iterator[tuple[Phrase, Phrase, dict[str, object]]]:
+        """Each with its `at`, and with the fields of `Drawn` that are particular to its role."""
+        bulk = {normalise(part.items[0].text) for part in self._all("part") if part.items[2]}
         for declaration in self._declarations:
-            found: list[tuple[Phrase, Phrase, dict[str, object]]] = []
             match declaration.kind, declaration.items:
                 case "reference", [photo, _, _, *marks]:
                     for mark in filter(None, marks):
                         name, kind, at = mark.items
-                        about = {
-                            "photo": portable(photo.text),
+                        part = {
                             "name": name.text,
                             "kind": kind.text if kind else "",
+                            "bulk": normalise(name.text) in bulk,
                         }
-                        found.append((mark, at, about | {"bulk": normalise(name.text) in bulk}))
+                        yield mark, at, {"photo": portable(photo.text), **part}
                 case "zone", [name, grid, before, at, after]:
                     follows = (before or after).items[0].text if before or after else ""
                     cells = grid and tuple(int(each.value) for each in grid.items)
-                    found.append((declaration, at, {"name": name.text, "grid": cells, "follows": follows}))
+                    yield declaration, at, {"name": name.text, "grid": cells, "follows": follows}
                 case (("inspect" | "ignore"), [at]):
-                    found.append((declaration, at, {}))
-            for phrase, at, fields in found:
-                corners = [float(each.value) for each in at.items]
-                if len(corners) == 4 and max(map(abs, corners)) < 1e6:
-                    yield _Placed(
-                        Drawn.model_validate(
-                            {"role": phrase.kind, "corners": corners, "photo": first} | fields
-                        ),
-                        phrase,
-                    )
+                    yield declaration, at, {}
 
     def _all(self, kind: str) -> list[Phrase]:
         return [each for each in self._declarations if each.kind == kind]
@@ -236,13 +231,8 @@ class Markup:
         part = self.declared("part", box.name)
         if any(each.kind == "part" and same(each.items[0].text, box.name) for each in self.included):
             return self
-        sort = (
-            part.items[1].text
-            if part and part.items[1]
-            else f"{box.name.rstrip('_')}_kind"
-            if box.kind
-            else None
-        )
+        new_sort = f"{box.name.rstrip('_')}_kind" if box.kind else None
+        sort = part.items[1].text if part and part.items[1] else new_sort
         name = part.items[0].text if part else box.name
         bulk = box.bulk or bool(is_new and part and part.items[2])
         line = f"part {name}" + (f": {sort}" if sort else "") + " bulk" * bulk
@@ -272,10 +262,11 @@ class Markup:
         if others := [each.text for each in sort.items[1].items if not same(each.text, mark.kind)]:
             return self._rewrite(sort.items[1].span, ", ".join(others))
         markup = self._splice(part.items[0].span.end, part.items[1].span.end, "")
-        sort = markup.declared("sort", sort.items[0].text)
-        return (
-            markup._remove(sort.span) if sort and not markup._mentions(sort.items[0].text, sort) else markup
-        )
+        return markup._without_unused_sort(sort.items[0].text)
+
+    def _without_unused_sort(self, name: str) -> "Markup":
+        sort = self.declared("sort", name)
+        return self._remove(sort.span) if sort and not self._mentions(name, sort) else self
 
     def _mentions(self, name: str, *but: Phrase) -> bool:
         rest = (each for each in (*self._declarations, *self.included) if each.kind != "product")

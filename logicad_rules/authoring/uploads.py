@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 from logicad_rules import LogicadError
+from logicad_rules.authoring.markup import quoted
+from logicad_rules.authoring.photos import Photos, decoded, is_photo
+from logicad_rules.authoring.rule_files import free_path
 from logicad_rules.line.folder import Folder, is_inside
 from logicad_rules.saving import save
-from logicad_rules.server.markup import quoted
-from logicad_rules.server.photos import Photos, decoded, is_photo
-from logicad_rules.server.rule_files import free_path
 
 
 class Uploads:

@@ -1,6 +1,5 @@
 """The photos that the page may list and show."""
 
-import io
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,10 +9,10 @@ from pathlib import Path
 
 from PIL.Image import Image
 
+from logicad_perception.image import depth_of, load_photo
+from logicad_perception.jpeg import as_jpeg
 from logicad_rules import LogicadError
-from logicad_rules.errors import needing
 from logicad_rules.inspection.files import PHOTO_ENDINGS
-from logicad_rules.language.pins import file_sha256
 from logicad_rules.line.folder import Folder
 
 _MOST_FOLDERS = 2000
@@ -33,6 +32,9 @@ class Photos:
 
     def path(self, name: str) -> Path:
         return self.folder.readable(self.base / name)
+
+    def paths(self, names: Sequence[str]) -> list[Path]:
+        return list(map(self.path, names))
 
     def within(self, subfolder: str) -> list[str]:
         paths = sorted(path for path in self.path(subfolder).glob("*") if is_photo(path.name))
@@ -57,11 +59,10 @@ class Photos:
 
     def jpeg(self, name: str, side: int | None) -> bytes:
         """As teaching sees it, which a browser's own decoding need not be."""
-        photo, content = decoded(self.path(name)), io.BytesIO()
+        photo = decoded(self.path(name))
         if side:
             photo.thumbnail((side, side))
-        photo.save(content, "JPEG", quality=90)
-        return content.getvalue()
+        return as_jpeg(photo)
 
     def first_usable(self, subfolder: str) -> str:
         for name in self.within(subfolder):
@@ -70,16 +71,9 @@ class Photos:
                 return name
         raise LogicadError(f"`{subfolder}` holds no photo that can be read")
 
-    def sha256(self, name: str) -> str | None:
-        with suppress(LogicadError, OSError):
-            return file_sha256(self.path(name))
-        return None
-
 
 def decoded(photo: Path | bytes) -> Image:
     """At the bit depth that it seems to have, as no rule file may name it yet. That is for showing only."""
-    with needing("showing photos", "vision"):
-        from logicad_perception.image import depth_of, load_photo
     return load_photo(photo, depth_of([photo]))
 
 

@@ -7,8 +7,8 @@ from logicad_rules import LogicadError
 from logicad_rules.analysis.editing.completion import completions
 from logicad_rules.analysis.editing.hover import hover
 from logicad_rules.analysis.editing.problems import Problem, lint_problems
+from logicad_rules.authoring.draft import Draft
 from logicad_rules.language.diagnostics import Diagnostic
-from logicad_rules.server.draft import Draft
 
 _MOST_COMPLETIONS = 50
 # The line is running on the same cores.

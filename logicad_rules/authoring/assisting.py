@@ -6,7 +6,8 @@ from typing import Any
 from logicad_rules import LogicadError
 from logicad_rules.analysis.editing.completion import completions
 from logicad_rules.analysis.editing.hover import hover
-from logicad_rules.analysis.editing.problems import Problem, lint_problems
+from logicad_rules.analysis.editing.problems import lint_problems
+from logicad_rules.analysis.lint.findings import Finding
 from logicad_rules.authoring.draft import Draft
 from logicad_rules.language.diagnostics import Diagnostic
 
@@ -38,7 +39,7 @@ def warnings(draft: Draft) -> list[dict[str, Any]]:
     return [placed(each, draft) for each in lint_problems(draft.load().theory, _LINT_SECONDS)]
 
 
-def placed(problem: Diagnostic | Problem, draft: Draft) -> dict[str, Any]:
+def placed(problem: Diagnostic | Finding, draft: Draft) -> dict[str, Any]:
     span, message, hint = problem.span, *map(draft.folder.plainly, (problem.message, problem.help))
     said = {"message": message, "help": hint, "severity": problem.severity}
     if span.source.path != draft.path:

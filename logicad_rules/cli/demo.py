@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.style import Style
 
-from logicad_rules import Inspector, LogicadError, Result, Verdict
+from logicad_rules import Inspector, LogicadError, Verdict
 from logicad_rules.errors import needing
 from logicad_rules.inspection.batch import Extras, inspect_all
 from logicad_rules.inspection.inputs import Input
@@ -100,16 +100,10 @@ def _check(inspector: Inspector, folder: Path, pictures: Iterable["Picture"]) ->
             raise LogicadError(result.reason)
         attach(overlays, result.input, ".jpg", result.jpeg)
         print(report.lines(result), flush=True)
-        if result.verdict != picture.verdict or not _violated(result) >= set(picture.violates):
-            drawn, got = (
-                _outcome(picture.verdict, picture.violates),
-                _outcome(result.verdict, _violated(result)),
-            )
-            yield f"`{picture.path}` was drawn to be {drawn}, but is {got}."
-
-
-def _violated(result: Result) -> set[str]:
-    return {rule for violation in result.violations for rule in violation.rules}
+        if result.verdict != picture.verdict or not set(picture.violates) <= set(result.violated):
+            drawn = _outcome(picture.verdict, picture.violates)
+            found = _outcome(result.verdict, result.violated)
+            yield f"`{picture.path}` was drawn to be {drawn}, but is {found}."
 
 
 def _outcome(verdict: Verdict, rules: Iterable[str]) -> str:

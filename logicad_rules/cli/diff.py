@@ -4,7 +4,8 @@ import argparse
 
 from logicad_rules import load
 from logicad_rules.analysis.diff.compare import diff
-from logicad_rules.cli.proving import add_timeout, exit_code
+from logicad_rules.cli.numbers import add_timeout
+from logicad_rules.cli.proving import exit_code
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

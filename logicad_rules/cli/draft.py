@@ -8,8 +8,8 @@ from pathlib import Path
 from logicad_perception.vlm.tokens import Tokens
 from logicad_rules import LogicadError
 from logicad_rules.cli.model_options import add_endpoint_options, add_number, model_settings
+from logicad_rules.cli.options import note
 from logicad_rules.errors import needing
-from logicad_rules.language.diagnostics import printable
 from logicad_rules.language.text import decode, read_bytes, tidy
 
 _SPECIFICATION_BYTES = 100_000
@@ -41,14 +41,9 @@ def run(arguments: argparse.Namespace) -> int:
     with needing("drafting rules", "vlm"):
         from logicad_rules.learning.drafting import draft
 
-    tokens = Tokens()
+    settings, tokens = model_settings(arguments), Tokens()
     text = draft(
-        specification,
-        arguments.photo,
-        model_settings(arguments),
-        attempts=arguments.attempts,
-        tokens=tokens,
-        note=lambda text: print(printable(text), file=sys.stderr),
+        specification, arguments.photo, settings, attempts=arguments.attempts, tokens=tokens, note=note
     )
     if output:
         with output.open("x", encoding="utf-8") as file:
@@ -57,7 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
         sys.stdout.write(text)
     used = tokens.totals()
     cost = f"{used['prompt']} prompt and {used['completion']} completion tokens"
-    print(f"drafted with {cost}; read it, then run `logicad-rules lint` on it", file=sys.stderr)
+    note(f"drafted with {cost}; read it, then run `logicad-rules lint` on it")
     return 0
 
 

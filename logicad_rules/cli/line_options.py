@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 
 from logicad_rules import LogicadError
-from logicad_rules.cli.options import positive
+from logicad_rules.cli.numbers import number_in
 from logicad_rules.line.broker import PASSWORD, Broker
 from logicad_rules.line.settings import Limits, LineSettings
 
@@ -28,13 +28,13 @@ def add_line_options(parser: argparse.ArgumentParser) -> None:
     )
     line.add_argument(
         "--deadline",
-        type=positive,
+        type=number_in(1),
         metavar="MS",
         help=f"from a trigger to its result (default: {LineSettings.deadline * 1000})",
     )
     line.add_argument(
         "--latency",
-        type=_amount,
+        type=number_in(0.0),
         metavar="MS",
         help="how late a photo may arrive (default: 200, 500 for a stream, 1000 for a folder)",
     )
@@ -85,16 +85,7 @@ def _address(text: str) -> tuple[str, int]:
     return host.strip("[]") or "127.0.0.1", int(port)
 
 
-def _amount(text: str) -> float:
-    try:
-        if 0 <= float(text) < math.inf:
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"expected a number such as 30 or 0.5, not `{text}`")
-
-
 def _limit(text: str) -> float:
-    if not (amount := _amount(text)):
+    if not (amount := number_in(0.0, math.inf)(text)):
         raise argparse.ArgumentTypeError("0 would drop everything at once; for no limit, give a large number")
     return amount

@@ -9,7 +9,8 @@ from logicad_rules.analysis.lint.findings import Check
 from logicad_rules.analysis.lint.ways import ways
 from logicad_rules.analysis.proving import Undecided
 from logicad_rules.analysis.testing.outcome import Status
-from logicad_rules.cli.proving import add_timeout, complain, exit_code
+from logicad_rules.cli.numbers import add_timeout
+from logicad_rules.cli.proving import complain, exit_code
 from logicad_rules.engine.loading import load_theory, locate
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.language.includes import read_rule_file

@@ -1,11 +1,11 @@
 """The options of the verbs that use a language model. Each sets the field of `Settings` that has its name."""
 
 import argparse
-from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 
 from logicad_perception.vlm.settings import LOCAL, Settings
+from logicad_rules.cli.numbers import number_in
 
 _SWITCHES = {
     "guidance": "ask for a plain description, without the `ask` steps and the vocabulary",
@@ -69,15 +69,11 @@ def model_settings(arguments: argparse.Namespace) -> Settings:
 def add_number(
     group: argparse._ActionsContainer, name: str, low: float, high: float, meaning: str, default: float = 0
 ) -> None:
-    """Its type is that of its default, which `Settings` gives if it has the field."""
-    default = getattr(Settings, name.replace("-", "_"), default)
-    kind: Callable[[str], float] = type(default)
-
-    def number(text: str) -> float:
-        if not low <= (value := kind(text)) <= high:
-            raise argparse.ArgumentTypeError(f"`{text}` is not from {low} to {high}")
-        return value
-
+    """`Settings` gives the default, if it has the field."""
     group.add_argument(
-        f"--{name}", type=number, default=default, metavar="N", help=f"{meaning} (default: %(default)g)"
+        f"--{name}",
+        type=number_in(low, high),
+        default=getattr(Settings, name.replace("-", "_"), default),
+        metavar="N",
+        help=f"{meaning} (default: %(default)g)",
     )

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from logicad_rules import Inspector, Rules, limits
+from logicad_rules import Inspector, Rules
 from logicad_rules.cli.model_options import model_settings
+from logicad_rules.cli.numbers import add_timeout, number_in
 from logicad_rules.language.diagnostics import printable
 
 
@@ -47,22 +48,14 @@ def add_prover_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGro
     engine = parser.add_argument_group("reasoning")
     engine.add_argument("--prover", choices=("z3", "prover9"), default="z3")
     engine.add_argument(
-        "--explanations", type=positive, default=1, metavar="N", help="list up to N for each violated rule"
+        "--explanations",
+        type=number_in(1),
+        default=1,
+        metavar="N",
+        help="list up to N for each violated rule",
     )
-    engine.add_argument(
-        "--timeout",
-        type=positive,
-        default=limits.SOLVER_SECONDS,
-        metavar="SECONDS",
-        help="the prover's time for one product (default: %(default)g)",
-    )
+    add_timeout(engine, "one product")
     return engine
-
-
-def positive(text: str) -> int:
-    if not (text.isdecimal() and 0 < int(text) <= 100_000):
-        raise argparse.ArgumentTypeError(f"expected a whole number from 1 to 100000, not `{text}`")
-    return int(text)
 
 
 def inspector_factory(arguments: argparse.Namespace) -> Callable[[Rules | str], Inspector]:

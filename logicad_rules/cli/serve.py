@@ -7,7 +7,8 @@ from pathlib import Path
 
 from logicad_rules.cli.line_options import add_line_options, line_settings
 from logicad_rules.cli.model_options import add_model_options
-from logicad_rules.cli.options import add_prover_options, inspector_factory, positive
+from logicad_rules.cli.numbers import number_in
+from logicad_rules.cli.options import add_prover_options, inspector_factory
 from logicad_rules.engine.loading import locate
 from logicad_rules.errors import needing
 from logicad_rules.line.folder import Folder
@@ -46,14 +47,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     network.add_argument(
         "--max-upload",
-        type=positive,
+        type=number_in(1),
         default=32,
         metavar="MB",
         help="the largest request (default: %(default)s)",
     )
     network.add_argument(
         "--queue",
-        type=positive,
+        type=number_in(1),
         default=32,
         metavar="N",
         help="requests in hand, past which the answer is 503 (default: %(default)s)",

@@ -11,8 +11,9 @@ from logicad_rules.analysis.testing.junit import require_replaceable, write_juni
 from logicad_rules.analysis.testing.outcome import Outcome, Status
 from logicad_rules.analysis.testing.suite import suite
 from logicad_rules.cli.model_options import add_model_options
+from logicad_rules.cli.numbers import add_timeout
 from logicad_rules.cli.options import add_references, inspector_factory
-from logicad_rules.cli.proving import add_timeout, complain, exit_code
+from logicad_rules.cli.proving import complain, exit_code
 from logicad_rules.language.diagnostics import printable
 
 

@@ -46,8 +46,7 @@ def figures(trials: Sequence[Trial], rules: Sequence[str]) -> Figures:
         if label is None or result.verdict is Verdict.ERROR:
             errors.append({"input": result.input, "reason": result.reason})
             continue
-        violated = tuple({rule: None for violation in result.violations for rule in violation.rules})
-        outcome = result.verdict, violated, result.reason, result.score, details.get("embedding_score")
+        outcome = result.verdict, result.violated, result.reason, result.score, details.get("embedding_score")
         judged.append(_Judged(result.input, label.folder, label.good, *outcome))
     good = [each for each in judged if each.good]
     folders: dict[str, list[_Judged]] = {}

@@ -82,6 +82,5 @@ class AgreedDescriber:
 
 
 def _outcome(result: Result) -> str:
-    violated = sorted({rule for violation in result.violations for rule in violation.rules})
-    why = ", ".join(violated) or result.reason
+    why = ", ".join(sorted(result.violated)) or result.reason
     return f"{result.verdict} ({why})" if why else result.verdict

@@ -67,31 +67,31 @@ class Cluster:
     def inspect_all(self, inputs: Iterable[Input]) -> Iterator[Inspection]:
         """In the order of the inputs. The scheduler gives a lost worker's tasks to another."""
         try:
-            started = ((lot, self._start(lot)) for lot in _lots(inputs))
-            for lot, task in running_ahead(started, lambda: 4 * max(1, self._threads)):
-                yield from self._finish(lot, task)
+            started = ((chunk, self._start(chunk)) for chunk in _chunks(inputs))
+            for chunk, task in running_ahead(started, lambda: 4 * max(1, self._threads)):
+                yield from self._finish(chunk, task)
         except (CancelledError, ConnectionError, TimeoutError) as error:
             raise LogicadError(f"lost the Dask scheduler at `{self._address}`") from error
 
     def close(self) -> None:
         self._client.close()
 
-    def _start(self, lot: list[Input]) -> Future[list[Inspection]]:
+    def _start(self, chunk: list[Input]) -> Future[list[Inspection]]:
         if self._client.status != "running":
             raise ConnectionError
         # Workers come and go, and the work in hand follows their number.
         self._threads = sum(self._client.nthreads().values())
-        work = _Work(self._job, lot, Path.cwd())
+        work = _Work(self._job, chunk, Path.cwd())
         task: Future[list[Inspection]] = self._client.submit(work.run, key=f"inspect-{uuid.uuid4().hex}")
         return task
 
-    def _finish(self, lot: list[Input], task: Future[list[Inspection]]) -> list[Inspection]:
+    def _finish(self, chunk: list[Input], task: Future[list[Inspection]]) -> list[Inspection]:
         try:
             return self._result(task)
         except KilledWorker:
-            if len(lot) == 1:
-                return [self._inspector.failure(lot[0].name, "every worker that took it up died")]
-            halves = lot[: len(lot) // 2], lot[len(lot) // 2 :]
+            if len(chunk) == 1:
+                return [self._inspector.failure(chunk[0].name, "every worker that took it up died")]
+            halves = chunk[: len(chunk) // 2], chunk[len(chunk) // 2 :]
             return [each for half in halves for each in self._finish(half, self._start(half))]
         except ImportError as error:
             raise LogicadError(f"a worker lacks a package: {error}") from None
@@ -110,27 +110,25 @@ class Cluster:
                     told = True
 
 
-def _lots(inputs: Iterable[Input]) -> Iterator[list[Input]]:
-    lot: list[Input] = []
+def _chunks(inputs: Iterable[Input]) -> Iterator[list[Input]]:
+    chunk: list[Input] = []
     weight = 0
     for product in inputs:
-        lot.append(product)
-        weight += (
-            1 if product.photo is None and product.description is None else _FACTS_A_TASK // _PHOTOS_A_TASK
-        )
+        chunk.append(product)
+        weight += _FACTS_A_TASK // _PHOTOS_A_TASK if product.needs_perception else 1
         if weight >= _FACTS_A_TASK:
-            yield lot
-            lot, weight = [], 0
-    if lot:
-        yield lot
+            yield chunk
+            chunk, weight = [], 0
+    if chunk:
+        yield chunk
 
 
 @dataclass(frozen=True)
 class _Work:
-    """One task, as it runs on a worker. Paths in `lot` start from `folder`."""
+    """One task, as it runs on a worker. Paths in `chunk` start from `folder`."""
 
     job: _Job
-    lot: list[Input]
+    chunk: list[Input]
     folder: Path
 
     def run(self) -> list[Inspection]:
@@ -138,9 +136,9 @@ class _Work:
             inspector = _inspector(self.job)
         found = [
             each._replace(photo=self.folder / each.photo) if isinstance(each.photo, Path) else each
-            for each in self.lot
+            for each in self.chunk
         ]
-        return list(map(_as_named, inspect_all(inspector, found, self.job.extras), found, self.lot))
+        return list(map(_as_named, inspect_all(inspector, found, self.job.extras), found, self.chunk))
 
 
 _SETTING_UP = threading.Lock()

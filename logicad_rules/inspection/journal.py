@@ -153,7 +153,7 @@ class Journal:
         )
         with self._explained():
             for product in inputs:
-                if product.photo is not None or product.description is not None:
+                if product.needs_perception:
                     self._require_same(self._model_settings)
                 key = _bytes(product.name), _stamp(product), _bytes(product.file or product.name)
                 met = self._has_earlier and self._entries.execute(query, key).fetchone()

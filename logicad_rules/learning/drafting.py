@@ -149,8 +149,6 @@ def _trial(text: str, photo: Path, settings: Settings, tokens: Tokens) -> str:
     tokens.add(**details.get("tokens", {}))
     if result.verdict is Verdict.NORMAL:
         return ""
-    why = (
-        result.reason or f"it violates {listing([name for each in result.violations for name in each.rules])}"
-    )
+    why = result.reason or f"it violates {listing(result.violated)}"
     seen = dict.fromkeys("; ".join(each.get("facts", ())) for each in details.get("descriptions", ()))
     return "\n".join([f"the good photo comes out {result.verdict}: {why}", _ADVICE, *seen])

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass
 
 from logicad_rules import Inspection, LogicadError
-from logicad_rules.errors import needing, reason_of
+from logicad_rules.errors import needing
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.language.diagnostics import listing, printable
 from logicad_rules.line.archive.retention import Retention
@@ -80,9 +80,9 @@ class Line:
 
     def check(self, product: Product, item: Input, *, repair: bool = False) -> tuple[Inspection, State]:
         """As `product.inspect`, and the result is in the archive before it is given."""
-        entry, state = self.recorder.judge(product, Shot(item), repair=repair)
-        self.recorder.add(entry)
-        return entry.inspection, state
+        record, state = self.recorder.judge(product, Shot(item), repair=repair)
+        self.recorder.add(record)
+        return record.inspection, state
 
     def _start_station(self, stack: ExitStack, settings: LineSettings, source: Source | None) -> None:
         names = [product.name for product in self.products]
@@ -133,10 +133,10 @@ class Line:
                 self._keep_setups()
                 problem = self.status().problem
             except (LogicadError, OSError) as error:
-                is_dropping, problem = (
-                    False,
-                    reason_of(error) if isinstance(error, LogicadError) else str(error),
-                )
+                is_dropping, problem = False, str(error)
             if problem != told:
-                log.warning("NOT READY: %s", problem) if problem else log.info("ready")
+                if problem:
+                    log.warning("NOT READY: %s", problem)
+                else:
+                    log.info("ready")
                 told = problem

@@ -28,6 +28,12 @@ class NotReady(LogicadError):
     """A product has no rules to judge by."""
 
 
+def held_back(inspection: Inspection, warning: str) -> Inspection:
+    """With the warning among its details, and with `unknown` in place of `normal`."""
+    warned = replace(inspection, details={**inspection.details, "warning": warning})
+    return warned.in_doubt(warning) if inspection.verdict is Verdict.NORMAL else warned
+
+
 class State(NamedTuple):
     """`loading` and `stale` have the last rules that worked.
 
@@ -85,10 +91,7 @@ class Product:
         return loaded if now == loaded.files else State("loading", loaded.inspector, now, self._unfinished)
 
     def inspect(self, item: Input, *, repair: bool = False) -> tuple[Inspection, State]:
-        """The result, by one version of the rules, and the state that it goes by.
-
-        While that has a `warning`, so have the result's details, and `unknown` stands in place of `normal`.
-        """
+        """The result, by one version of the rules, and the state whose `warning` holds it back."""
         state = self.state
         if not state.inspector:
             raise NotReady(f"`{self.name}` has no rules yet: {state.problem or 'they are loading'}")
@@ -96,11 +99,7 @@ class Product:
         # A language model may take a minute, in which the rules can change.
         if not state.warning and state.files.afresh() != state.files:
             state = state._replace(condition="loading", problem=None)
-        if warning := state.warning:
-            inspection = replace(inspection, details={**inspection.details, "warning": warning})
-            if inspection.verdict is Verdict.NORMAL:
-                inspection = inspection.in_doubt(warning)
-        return inspection, state
+        return held_back(inspection, state.warning) if state.warning else inspection, state
 
     def watch(self) -> None:
         """Reloads each change, until `stop`."""

@@ -1,27 +1,16 @@
 """Judging a product so that it can be archived, and archiving it."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 from PIL import Image
 
-from logicad_rules import Inspection, Verdict
+from logicad_rules import Verdict
 from logicad_rules.line.archive.setups import Setups
-from logicad_rules.line.archive.store import Archive, Entry
-from logicad_rules.line.products import NotReady, Product, State
+from logicad_rules.line.archive.store import Archive, Record
+from logicad_rules.line.products import NotReady, Product, State, held_back
 from logicad_rules.line.sources.shot import Shot
 
 RULES_CHANGED = "the rules changed while it was being judged"
-
-Listener = Callable[[str, Inspection, float], object]
-
-
-def held_back(inspection: Inspection, warning: str) -> Inspection:
-    """With `unknown` in place of `normal`."""
-    if inspection.verdict is not Verdict.NORMAL:
-        return inspection
-    return replace(inspection, details={**inspection.details, "warning": warning}).in_doubt(warning)
 
 
 class Recorder:
@@ -33,7 +22,7 @@ class Recorder:
     def close(self) -> None:
         self._writers.shutdown()
 
-    def judge(self, product: Product, shot: Shot, *, repair: bool = False) -> tuple[Entry, State]:
+    def judge(self, product: Product, shot: Shot, *, repair: bool = False) -> tuple[Record, State]:
         """The photo is written to the disk meanwhile, so that it adds no time."""
         if problem := self.archive.problem:
             raise NotReady(problem)
@@ -46,12 +35,12 @@ class Recorder:
         )
         inspection, state = product.inspect(item, repair=repair)
         setup = self.setups.keep(state)
-        if not setup:
+        if not setup and inspection.verdict is Verdict.NORMAL:
             inspection = held_back(inspection, RULES_CHANGED)
         external = None if item.photo is None else item.facts or ""
         stored = storing.result() if storing else None
-        return Entry(product.name, inspection, None, setup, stored, external, shot.file), state
+        return Record(product.name, inspection, None, setup, stored, external, shot.file), state
 
-    def add(self, entry: Entry) -> None:
-        with self.archive.adding(entry):
+    def add(self, record: Record) -> None:
+        with self.archive.adding(record):
             pass

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -11,10 +11,10 @@ from queue import Empty
 from logicad_rules import Inspection, Inspector, Verdict
 from logicad_rules.errors import reason_of
 from logicad_rules.language.diagnostics import printable
-from logicad_rules.line.archive.store import Entry
+from logicad_rules.line.archive.store import Record
 from logicad_rules.line.handshake import Handshake, Outcome, Trigger
-from logicad_rules.line.products import NotReady, Product, Products, State, log
-from logicad_rules.line.recorder import RULES_CHANGED, Listener, Recorder, held_back
+from logicad_rules.line.products import NotReady, Product, Products, State, held_back, log
+from logicad_rules.line.recorder import RULES_CHANGED, Recorder
 from logicad_rules.line.sources.shot import Source
 from logicad_rules.report.view import Finding
 
@@ -42,7 +42,8 @@ class Station:
         default: str | None = None,
     ) -> None:
         self.source = source
-        self.listeners: list[Listener] = []
+        # Each hears of a result, with its product and its seconds.
+        self.listeners: list[Callable[[str, Inspection, float], object]] = []
         # The number that the PLC last asked for.
         self._chosen = 0
         self._products, self._recorder, self._handshake = products, recorder, handshake
@@ -119,48 +120,48 @@ class Station:
         started, product = time.monotonic(), self.product
         if not (product and (shot := self.source.untriggered(in_force))):
             return False
-        entry, _ = self._recorder.judge(product, shot)
-        self._recorder.add(entry)
-        self._tell(entry, started)
+        record, _ = self._recorder.judge(product, shot)
+        self._recorder.add(record)
+        self._tell(record, started)
         return True
 
     def _answer(self, trigger: Trigger) -> None:
         given = None
         try:
-            entry, outcome, state = self._judge(trigger)
+            record, outcome, state = self._judge(trigger)
             if not state:
                 self.source.missed(trigger.at)
-            entry = entry._replace(outcome=str(outcome))
-            with self._recorder.archive.adding(entry) as number:
+            record = record._replace(outcome=str(outcome))
+            with self._recorder.archive.adding(record) as number:
                 # Storing takes time, in which the files may have changed.
                 is_outdated = outcome is Outcome.NORMAL and state and state.files.afresh() != state.files
-                rule = _first_failing(entry.inspection, state)
+                rule = _first_failing(record.inspection, state)
                 given = self._handshake.settle(trigger, Outcome.UNKNOWN if is_outdated else outcome, rule)
                 if given is not outcome:
-                    inspection = held_back(entry.inspection, _REASONS.get(given, RULES_CHANGED))
-                    entry = entry._replace(inspection=inspection, outcome=str(given))
-                    self._recorder.archive.amend(number, entry)
+                    inspection = held_back(record.inspection, _REASONS.get(given, RULES_CHANGED))
+                    record = record._replace(inspection=inspection, outcome=str(given))
+                    self._recorder.archive.amend(number, record)
         finally:
             if not given:
                 self._handshake.settle(trigger, Outcome.NOT_READY)
-        self._tell(entry, trigger.at)
+        self._tell(record, trigger.at)
 
-    def _judge(self, trigger: Trigger) -> tuple[Entry, Outcome, State | None]:
+    def _judge(self, trigger: Trigger) -> tuple[Record, Outcome, State | None]:
         if trigger.outcome:
             return self._unjudged(trigger, _REASONS[trigger.outcome]), trigger.outcome, None
         try:
             product, inspector = self._ready(trigger.product)
             if not (shot := self.source.after(trigger.at, trigger.deadline, inspector)):
                 return self._unjudged(trigger, "no new photo came by the deadline"), Outcome.TIMEOUT, None
-            entry, state = self._recorder.judge(product, shot)
+            record, state = self._recorder.judge(product, shot)
         except Exception as error:
             outcome = Outcome.NOT_READY if isinstance(error, NotReady) else Outcome.ERROR
             return self._unjudged(trigger, reason_of(error)), outcome, None
-        details = {**entry.inspection.details, "shot": shot.item.name}
-        inspection = replace(entry.inspection, input=str(trigger.part), details=details)
-        return entry._replace(inspection=inspection), Outcome[inspection.verdict.name], state
+        details = {**record.inspection.details, "shot": shot.item.name}
+        inspection = replace(record.inspection, input=str(trigger.part), details=details)
+        return record._replace(inspection=inspection), Outcome[inspection.verdict.name], state
 
-    def _unjudged(self, trigger: Trigger, reason: str) -> Entry:
+    def _unjudged(self, trigger: Trigger, reason: str) -> Record:
         product = self._find(trigger.product)
         inspection = Inspection(
             verdict=Verdict.ERROR,
@@ -173,15 +174,15 @@ class Station:
             seconds=0,
             details={},
         )
-        return Entry(product.name if product else "", inspection)
+        return Record(product.name if product else "", inspection)
 
-    def _tell(self, entry: Entry, started: float) -> None:
+    def _tell(self, record: Record, started: float) -> None:
         for listener in self.listeners:
-            listener(entry.product, entry.inspection, time.monotonic() - started)
+            listener(record.product, record.inspection, time.monotonic() - started)
 
 
 def _first_failing(inspection: Inspection, state: State | None) -> int:
     """Rules count from 1, in the order of their file."""
-    broken = {rule for violation in inspection.violations for rule in violation.rules}
+    broken = inspection.violated
     rules = state.inspector.rules.theory.rules if broken and state and state.inspector else ()
     return next((number for number, name in enumerate(rules, 1) if name in broken), 0)

@@ -9,7 +9,8 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from logicad_rules import limits
-from logicad_rules.analysis.editing.problems import Problem, lint_problems, load_problems
+from logicad_rules.analysis.editing.problems import lint_problems, load_problems
+from logicad_rules.analysis.lint.findings import Finding
 from logicad_rules.lsp.files import Files
 
 # Lint that is quicker than this comes together with the load errors, so that its marks do not flicker.
@@ -17,7 +18,7 @@ _PATIENCE_SECONDS = 0.2
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
     "warning": types.DiagnosticSeverity.Warning,
-    "note": types.DiagnosticSeverity.Information,
+    "undecided": types.DiagnosticSeverity.Information,
 }
 
 
@@ -58,16 +59,17 @@ class Publisher:
                     timer.cancel()
             self._publish(files, root, shown, problems)
 
-    def _publish(self, files: Files, root: Path, shown: list[Path], problems: list[Problem]) -> None:
+    def _publish(self, files: Files, root: Path, shown: list[Path], problems: list[Finding]) -> None:
         found = defaultdict(list, {files.uri(path): list[types.Diagnostic]() for path in shown})
         lines = {path: files.lines(path) for path in {each.span.source.path for each in problems}}
-        for message, span, hint, severity, check in problems:
-            found[files.uri(span.source.path)].append(
+        for each in problems:
+            path = each.span.source.path
+            found[files.uri(path)].append(
                 types.Diagnostic(
-                    range=lines[span.source.path].range(span),
-                    message=f"{message}\n{hint}".strip(),
-                    severity=_SEVERITIES[severity],
-                    code=check,
+                    range=lines[path].range(each.span),
+                    message=f"{each.message}\n{each.help}".strip(),
+                    severity=_SEVERITIES[each.severity],
+                    code=each.check and each.check.value,
                     source="logicad",
                 )
             )

@@ -41,7 +41,7 @@ class Metrics:
 
     def count_result(self, product: str, result: Result, seconds: float) -> None:
         self._verdicts.labels(product, result.verdict.value).inc()
-        for rule in {rule for violation in result.violations for rule in violation.rules}:
+        for rule in result.violated:
             self._violations.labels(product, rule).inc()
         self._seconds.labels(product).observe(seconds)
 

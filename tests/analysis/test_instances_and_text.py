@@ -11,7 +11,6 @@ from logicad_rules.analysis.lint.checks import lint
 from logicad_rules.analysis.proving import Undecided
 from logicad_rules.analysis.sampling import Sampler
 from logicad_rules.analysis.testing.coverage import offer
-from logicad_rules.analysis.testing.examples import violated
 from logicad_rules.analysis.testing.suite import prove
 from tests.analysis.samples import SECONDS
 
@@ -68,7 +67,7 @@ def test_properties(text, claim, status, caveat):
     assert (outcome.status, outcome.caveat) == (status, caveat)
     if outcome.scene:
         assert rules.check(outcome.scene).verdict == "normal"
-        assert violated(loads(f"{text} rule p: {claim}").check(outcome.scene)) == ("p",)
+        assert loads(f"{text} rule p: {claim}").check(outcome.scene).violated == ("p",)
 
 
 def test_the_ways_cover_each_count_up_to_the_bound(cli, write):
@@ -90,7 +89,7 @@ def test_offered_and_drawn_scenes_break_the_rule_that_they_are_for(text):
     assert {rules.check(sampler.normal(random.randrange)).verdict for _ in range(5)} == {"normal"}
     for name in rules.theory.rules:
         assert offer(rules, name, SECONDS).violates == (name,)
-        assert violated(rules.check(sampler.anomalous(random.randrange, (name,)))) == (name,)
+        assert rules.check(sampler.anomalous(random.randrange, (name,))).violated == (name,)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ from hypothesis import HealthCheck, Phase, find, given, settings
 
 from logicad_rules import LogicadError, loads
 from logicad_rules.analysis.sampling import Sampler
-from logicad_rules.analysis.testing.examples import violated
 from logicad_rules.strategies import anomalous_scenes, normal_scenes, scenes
 from tests.analysis.kits import kit
 from tests.analysis.samples import BOTTLE, BOX, TRAY
@@ -69,13 +68,13 @@ def test_every_scene_has_its_verdict(text):
 def test_exactly_the_named_rules_are_violated(text, names):
     rules = loads(text)
     found = drawn(anomalous_scenes(rules, violating=names), 30)
-    assert {frozenset(violated(rules.check(scene))) for scene in found} == {frozenset(names)}
+    assert {frozenset(rules.check(scene).violated) for scene in found} == {frozenset(names)}
 
 
 def test_a_rule_that_cannot_fail_alone_takes_the_other_along():
     rules = loads(f"{BOX} rule some: left(tangerine) >= 1")
     found = drawn(anomalous_scenes(rules, violating="some"), 10)
-    assert {violated(rules.check(scene)) for scene in found} == {("two_tangerines", "some")}
+    assert {rules.check(scene).violated for scene in found} == {("two_tangerines", "some")}
 
 
 @pytest.mark.parametrize(

@@ -25,15 +25,21 @@ class Check(StrEnum):
     UNDECIDED = "undecided"
 
 
-_SEVERITIES = {Check.CONTRADICTION: "error", Check.UNDECIDED: "undecided"}
+_SEVERITIES = {None: "error", Check.CONTRADICTION: "error", Check.UNDECIDED: "undecided"}
 
 
 @dataclass(frozen=True)
 class Finding:
-    check: Check
+    """One with no `check` keeps the file from loading."""
+
+    check: Check | None
     message: str
     span: Span
     help: str
+
+    @property
+    def severity(self) -> str:
+        return _SEVERITIES.get(self.check, "warning")
 
     @property
     def waived(self) -> bool:

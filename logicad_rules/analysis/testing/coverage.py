@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from logicad_rules.analysis.bounds import written_out
 from logicad_rules.analysis.proving import Undecided, decided, prover_for
 from logicad_rules.analysis.space import Space, intruders
-from logicad_rules.analysis.testing.examples import violated
 from logicad_rules.analysis.testing.outcome import show_scene
 from logicad_rules.engine.rules import Rules
 from logicad_rules.language.diagnostics import listing
@@ -80,7 +79,7 @@ def offer(rules: Rules, name: str, seconds: float) -> Offer | None:
         elsewhere = [clause.formula for clause in own if set(clause.entries) != set(fault.entries)]
         if near_miss := space.smallest([fault.negation, *elsewhere, *kept], deadline):
             facts = min(space.facts(near_miss), facts, key=len)
-    names = violated(rules.check(facts, timeout=seconds))
+    names = rules.check(facts, timeout=seconds).violated
     if name not in names:
         raise Undecided
     return Offer(_example_name(rules.file, name), names, facts)

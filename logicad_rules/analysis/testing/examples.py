@@ -39,10 +39,6 @@ def run_example(
     return _compare(example, result)
 
 
-def violated(result: Result) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for violation in result.violations for name in violation.rules))
-
-
 def reasons(result: Result) -> tuple[str, ...]:
     """Why a scene did not pass."""
     refuted = [f"{listing(each.rules)} because {' and '.join(each.facts)}" for each in result.violations[:8]]
@@ -57,10 +53,9 @@ def _typos(rules: Rules, example: Example) -> list[str]:
 def _compare(example: Example, result: Result) -> Outcome:
     if result.verdict is Verdict.ERROR or result.gave_up:
         return Outcome(Status.UNDECIDED if result.gave_up else Status.ERROR, reasons(result))
-    names = violated(result)
-    if result.verdict == example.verdict and set(names) == set(example.violates):
+    if result.verdict == example.verdict and set(result.violated) == set(example.violates):
         return Outcome(Status.PASSED)
-    expected, found = _verdict(example.verdict, example.violates), _verdict(result.verdict, names)
+    expected, found = _verdict(example.verdict, example.violates), _verdict(result.verdict, result.violated)
     notes = (f"the example says that it {expected}, but it {found}", *reasons(result))
     if example.photo is None:
         return Outcome(Status.FAILED, notes)

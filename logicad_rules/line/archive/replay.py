@@ -9,7 +9,7 @@ from typing import Any
 from logicad_rules import Inspection, Inspector, Verdict
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.line.archive.history import History, Search, Stored
-from logicad_rules.line.archive.setups import Setups, Sight
+from logicad_rules.line.archive.setups import FactsKey, Setups
 
 # Rejects come first, as it is among them that new passes are. An error says nothing about rules.
 _ORDER = (Verdict.ANOMALOUS, Verdict.UNKNOWN, Verdict.NORMAL)
@@ -29,11 +29,11 @@ def replay(
     history: History, setups: Setups, product: str, inspector: Inspector, after: int | None, seconds: float
 ) -> Replayed:
     """Works for about `seconds`. Stored facts serve where they are all that the rules need of a photo."""
-    sight, replayed, deadline = Sight.of(inspector), Replayed(), time.monotonic() + seconds
+    facts_key, replayed, deadline = FactsKey.of(inspector), Replayed(), time.monotonic() + seconds
 
     @cache
     def has_facts(setup: int | None) -> bool:
-        return setup is not None and setups.sight(setup).covers(sight)
+        return setup is not None and setups.facts_key(setup).covers(facts_key)
 
     for past in _in_order(history, product, after):
         if past.external is None or has_facts(past.setup):

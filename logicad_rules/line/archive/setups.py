@@ -18,14 +18,14 @@ from logicad_rules.line.archive.store import Archive
 from logicad_rules.line.products import State
 
 
-class Sight(NamedTuple):
-    """How rules see a photo. `perception` is a hash of all that shapes the facts, but the `measures`."""
+class FactsKey(NamedTuple):
+    """What a photo's facts depend on: the `measures` that are taken, and a hash of all else."""
 
     perception: str
     measures: frozenset[str]
 
     @classmethod
-    def of(cls, inspector: Inspector) -> "Sight":
+    def of(cls, inspector: Inspector) -> "FactsKey":
         file = inspector.rules.file
         declarations = (each for source in file.sources for each in parse(source, []))
         texts = [each.span.text for each in declarations if each.kind not in ("rule", "property", "example")]
@@ -34,8 +34,8 @@ class Sight(NamedTuple):
             digest.update(hashlib.sha256(path.read_bytes()).digest())
         return cls(digest.hexdigest(), frozenset(map(str, inspector.rules.measures)))
 
-    def covers(self, other: "Sight") -> bool:
-        """Whether facts that were seen this way are all that the other would see."""
+    def covers(self, other: "FactsKey") -> bool:
+        """Whether facts with this key include all that the other key would give."""
         return self.perception == other.perception and self.measures >= other.measures
 
 
@@ -56,33 +56,27 @@ class Setups:
             top = os.path.commonpath([Path(name).parent for name in names])
             try:
                 files = {Path(name).relative_to(top).as_posix(): self._copy(Path(name)) for name in names}
-                sight = Sight.of(inspector)
+                facts_key = FactsKey.of(inspector)
             except OSError:
                 return None
             if state.files.afresh() != state.files:
                 return None
-            row = (
-                json.dumps(files),
-                sight.perception,
-                json.dumps(sorted(sight.measures)),
-                inspector.perception.bits,
-            )
+            key = json.dumps(files), facts_key.perception, json.dumps(sorted(facts_key.measures))
             with self._archive.writing() as db:
                 found = db.execute(
-                    "SELECT id FROM setups WHERE (files, perception, measures) = (?, ?, ?)", row[:3]
+                    "SELECT id FROM setups WHERE (files, perception, measures) = (?, ?, ?)", key
                 )
-                (self._kept[inspector],) = (
-                    found.fetchone()
-                    or db.execute("INSERT INTO setups VALUES (NULL, ?, ?, ?, ?) RETURNING id", row).fetchone()
-                )
+                insert = "INSERT INTO setups VALUES (NULL, ?, ?, ?, ?) RETURNING id"
+                row = found.fetchone() or db.execute(insert, [*key, inspector.perception.bits]).fetchone()
+            self._kept[inspector] = row[0]
             return self._kept[inspector]
 
-    def sight(self, setup: int) -> Sight:
+    def facts_key(self, setup: int) -> FactsKey:
         with self._archive.reading() as db:
             perception, measures = db.execute(
                 "SELECT perception, measures FROM setups WHERE id = ?", [setup]
             ).fetchone()
-        return Sight(perception, frozenset(json.loads(measures)))
+        return FactsKey(perception, frozenset(json.loads(measures)))
 
     def zipped(self, setup: int) -> bytes:
         """The files, laid out as they were."""

@@ -47,7 +47,7 @@ class StoredPhoto(NamedTuple):
     size: int
 
 
-class Entry(NamedTuple):
+class Record(NamedTuple):
     """`external` is None unless a photo was judged."""
 
     product: str
@@ -136,48 +136,39 @@ class Archive:
             yield self._db
 
     @contextmanager
-    def adding(self, entry: Entry) -> Iterator[int]:
-        """Stores the entry and gives its id. Until the block ends it may be amended, and is not published."""
-        inspection = entry.inspection
-        moment = inspection.checked_at.timestamp()
+    def adding(self, record: Record) -> Iterator[int]:
+        """Stores it and gives its id. Until the block ends it may be amended, and is not published."""
+        inspection = record.inspection
+        moment, part = inspection.checked_at.timestamp(), printable(inspection.input)
         with self._lock:
             with self.writing() as db:
                 (number,) = db.execute(
                     "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
-                    [
-                        moment,
-                        entry.product,
-                        printable(inspection.input),
-                        inspection.verdict,
-                        entry.outcome,
-                        entry.setup,
-                    ],
+                    [moment, record.product, part, inspection.verdict, record.outcome, record.setup],
                 ).fetchone()
-                external = entry.external and entry.external.encode(errors="replace").decode()
+                external = record.external and record.external.encode(errors="replace").decode()
                 db.execute("INSERT INTO records VALUES (?, ?, ?)", [number, _json(inspection), external])
-                rules = {rule for violation in inspection.violations for rule in violation.rules}
-                db.executemany(
-                    "INSERT INTO violations VALUES (?, ?, ?)", [(number, rule, moment) for rule in rules]
-                )
-                if entry.photo:
+                violations = [(number, rule, moment) for rule in inspection.violated]
+                db.executemany("INSERT INTO violations VALUES (?, ?, ?)", violations)
+                if record.photo:
                     is_good = inspection.verdict is Verdict.NORMAL
-                    db.execute("INSERT INTO photos VALUES (?, ?, ?, ?)", [number, *entry.photo, is_good])
-                if entry.file:
-                    _remember(db, entry.file)
-            self.photo_bytes += entry.photo.size if entry.photo else 0
+                    db.execute("INSERT INTO photos VALUES (?, ?, ?, ?)", [number, *record.photo, is_good])
+                if record.file:
+                    _remember(db, record.file)
+            self.photo_bytes += record.photo.size if record.photo else 0
             try:
                 yield number
             finally:
                 self.newest = number
 
-    def amend(self, number: int, entry: Entry) -> None:
+    def amend(self, number: int, record: Record) -> None:
         """For a result that came too late for the PLC."""
         with self.writing() as db:
-            verdict = entry.inspection.verdict
+            verdict = record.inspection.verdict
             db.execute(
-                "UPDATE results SET verdict = ?, outcome = ? WHERE id = ?", [verdict, entry.outcome, number]
+                "UPDATE results SET verdict = ?, outcome = ? WHERE id = ?", [verdict, record.outcome, number]
             )
-            db.execute("UPDATE records SET json = ? WHERE result = ?", [_json(entry.inspection), number])
+            db.execute("UPDATE records SET json = ? WHERE result = ?", [_json(record.inspection), number])
             db.execute("UPDATE photos SET good = FALSE WHERE result = ?", [number])
 
     def store_photo(self, photo: bytes | Image.Image) -> StoredPhoto:

@@ -1,20 +1,19 @@
 """A free-running camera. It is read without pause, so that no frame waits in a buffer, and reconnected."""
 
-import logging
 import math
 import threading
 import time
 from collections.abc import Callable, Generator
 from contextlib import closing
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from PIL.Image import Image
 
 from logicad_rules import Inspector, LogicadError
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.language.diagnostics import printable
+from logicad_rules.line.products import log
 from logicad_rules.line.sources.shot import Shot
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 # A camera is lost after this long without a new picture that is on time.
 LOST_SECONDS = 3.0
@@ -23,15 +22,13 @@ _ON_TIME_SECONDS = 0.5
 # How much slower than ours the camera's clock may run.
 _DRIFT = 0.001
 
-log = logging.getLogger("logicad_rules.line")
-
 
 class Frame(NamedTuple):
     """`stamp` is in seconds of the camera's clock, if it has one. Few frames ever need their `picture`."""
 
     stamp: float | None
     checksum: int
-    picture: Callable[[], "Image"]
+    picture: Callable[[], Image]
 
 
 class Clock:

@@ -6,7 +6,7 @@ costs no call.
 """
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from logicad_rules import incomplete
 from logicad_rules.sources import NUMBER, TEXT, Predicate, RuleFile, Sort
@@ -85,14 +85,14 @@ class Prompts:
             parts.append(
                 "The whole photo comes first. After it come enlarged crops of that same photo, to help you "
                 "look closely. They add no objects, and one may lack the thing that it was cut out for.\n"
-                + _lines(f"crop {number}: {label}" for number, label in enumerate(crops, 1))
+                + "\n".join(f"crop {number}: {label}" for number, label in enumerate(crops, 1))
             )
         if guided:
             if self._asks:
                 steps = (f"{number}. {step}" for number, step in enumerate(self._asks, 1))
                 parts.append(
                     "Work through these steps in order, and write down what you see in each.\n"
-                    + _lines(steps)
+                    + "\n".join(steps)
                 )
             parts += [
                 f"Between them, your notes must settle these points.\n{self._vocabulary}",
@@ -116,7 +116,7 @@ class Prompts:
 
 def synonym(word: str, sort: Sort) -> str:
     # The safe answer comes first, where a model that only guesses will pick it.
-    options = _lines(f"- {option}" for option in (NONE_OF_THESE, *sorted(sort.constants)))
+    options = "\n".join(f"- {option}" for option in (NONE_OF_THESE, *sorted(sort.constants)))
     return (
         f"A description of a photo uses {_quoted(word)} as a word for some {sort.name}. Which option is "
         f"another name for the very same thing? A similar or related thing is not the same.\n{options}\n"
@@ -137,7 +137,7 @@ def _vocabulary(predicates: Sequence[Predicate], *, for_facts: bool) -> str:
         sort.name: sorted(sort.constants) for each in predicates for sort in places(each) if sort.constants
     }
     words = (f"<{name}>: {', '.join(constants)}" for name, constants in sorted(sorts.items()))
-    return _lines([*(_signature(each, for_facts=for_facts) for each in predicates), *words])
+    return "\n".join([*(_signature(each, for_facts=for_facts) for each in predicates), *words])
 
 
 def places(predicate: Predicate) -> tuple[Sort, ...]:
@@ -153,7 +153,3 @@ def _signature(predicate: Predicate, *, for_facts: bool) -> str:
 
 def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
-
-
-def _lines(lines: Iterable[str]) -> str:
-    return "\n".join(lines)

@@ -19,7 +19,7 @@ _MOST_ENTRIES = 300
 
 
 def written_out(*theories: Theory, deadline: float) -> list[Theory]:
-    """For the same bounds: so high that a scene passes and, if affordable, past each count that is named."""
+    """With equal bounds: high enough for a scene to pass and, if affordable, past each named count."""
     bounds = {part: _FEWEST for theory in theories for part in theory.bounds}
     wanted = {part: 1 + max(n for each in theories for n in _counts(each, part)) for part in bounds}
     while True:
@@ -52,9 +52,8 @@ def up_to(bounds: Mapping[str, int]) -> str:
 
 def _is_too_few(theory: Theory, deadline: float) -> bool:
     normal = [clause.formula for clause in theory.clauses]
-    return not Region([*normal, theory.within_bounds]).possible(deadline) and Region(normal).possible(
-        deadline
-    )
+    passes_within = Region([*normal, theory.within_bounds]).possible(deadline)
+    return not passes_within and Region(normal).possible(deadline)
 
 
 def _counts(theory: Theory, part: str) -> Iterator[int]:

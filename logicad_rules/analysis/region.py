@@ -1,4 +1,4 @@
-"""The solutions of some formulas, and the choice of one among them."""
+"""The feasible region of some formulas, and its nearest point to a target."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -33,8 +33,8 @@ class Region:
     def possible(self, deadline: float) -> bool:
         return decided(self._prover(deadline).consistent())
 
-    def within_reach(self, formulas: Iterable[Formula], deadline: float) -> list[Formula]:
-        """The formulas, less many that hold nowhere here. Those on the same components go together."""
+    def feasible(self, formulas: Iterable[Formula], deadline: float) -> list[Formula]:
+        """Drops formulas that hold nowhere in the region. Those on the same components are tried as one."""
         component_of = {entry: each for each in self.components for entry in each.entries}
         groups: dict[frozenset[Claim | Entry], list[Formula]] = defaultdict(list)
         for formula in formulas:
@@ -48,26 +48,26 @@ class Region:
             for each in group
         ]
 
-    def nearest(self, wishes: Mapping[Entry, Number], deadline: float, most: int | None = None) -> Values:
-        """The region must be possible. A component with over `most` entries is only moved towards them."""
-        values = {entry: clamp(wish, range_of(entry, self.ranges)) for entry, wish in wishes.items()}
-        order = {entry: place for place, entry in enumerate(wishes)}
+    def nearest(self, targets: Mapping[Entry, Number], deadline: float, most: int | None = None) -> Values:
+        """The region must not be empty. In a component with over `most` entries, the search is only local."""
+        values = {entry: clamp(target, range_of(entry, self.ranges)) for entry, target in targets.items()}
+        order = {entry: place for place, entry in enumerate(targets)}
         for component in self.components:
             formula = component.formula
             entries = sorted(order.keys() & component.entries, key=order.__getitem__)
             if most and len(entries) > most:
-                # One step of a large-neighbourhood search, from a solution that grants the first wish.
-                first = equals(entries[0], wishes[entries[0]])
-                granted = decided(self._prover(deadline).allows(first))
-                values |= self._solve(all_of([formula, not granted or first]), {}, deadline)
-                entries = [entry for entry in entries if values[entry] != wishes[entry]][: most // 2]
+                # One step of a large-neighbourhood search, from a solution that meets the first target.
+                first = equals(entries[0], targets[entries[0]])
+                is_met = decided(self._prover(deadline).allows(first))
+                values |= self._solve(all_of([formula, not is_met or first]), {}, deadline)
+                entries = [entry for entry in entries if values[entry] != targets[entry]][: most // 2]
                 formula = simplify(formula, exactly({e: values[e] for e in values if e not in entries}))
-            # Of changes that are as near, the first is taken, so later wishes give way.
-            values |= self._solve(formula, {entry: wishes[entry] for entry in reversed(entries)}, deadline)
+            # Of changes that are as near, the first is taken, so later targets give way.
+            values |= self._solve(formula, {entry: targets[entry] for entry in reversed(entries)}, deadline)
         return values
 
-    def _solve(self, formula: Formula, wishes: Values, deadline: float) -> Values:
-        if not (found := nearest(formula, self.ranges, wishes, deadline, roughly=True)):
+    def _solve(self, formula: Formula, targets: Values, deadline: float) -> Values:
+        if not (found := nearest(formula, self.ranges, targets, deadline, roughly=True)):
             raise Undecided("the solver gave up, or found no values that facts can state")
         return found[0]
 

@@ -1,6 +1,6 @@
-"""Scenes from a run of free choices, none of which can lead to a dead end.
+"""Random scenes with a given verdict, drawn without rejection sampling.
 
-The choices make a wish for every entry, and the solver grants the nearest values that the verdict allows.
+The choices set a target for every entry, and the solver finds the nearest values that the verdict allows.
 Lower choices give simpler scenes, and the same choices always give the same scene.
 """
 
@@ -17,8 +17,8 @@ from logicad_rules.analysis.boundaries import Boundaries
 from logicad_rules.analysis.bounds import written_out
 from logicad_rules.analysis.proving import decided
 from logicad_rules.analysis.region import Region
-from logicad_rules.analysis.space import Space, declared_entries, stranger
-from logicad_rules.analysis.testing.coverage import keepable
+from logicad_rules.analysis.space import Space, declared_entries, undeclared_entry
+from logicad_rules.analysis.testing.coverage import satisfiable_with
 from logicad_rules.engine.rules import Rules
 from logicad_rules.errors import LogicadError
 from logicad_rules.language.declarations import Sort
@@ -41,13 +41,13 @@ Choose = Callable[[int], int]
 _SPARE_ENTRIES = 20
 _ORDERS = 100
 _REMEMBERED = 256
-# Proving that no more of many linked wishes can be granted takes the solver very long.
-_LINKED_WISHES = 12
+# Proving that no more of many linked targets can be met takes the solver very long.
+_LINKED_TARGETS = 12
 _FITS_IN_A_FACT = re.compile(r"[^,()#;]+")
 
 
-class _Aim(NamedTuple):
-    """The rules `violated` and, if they are pinned down, the clauses in which they are."""
+class _Goal(NamedTuple):
+    """The rules that a scene is to violate and, if `faults` are given, in which of their clauses."""
 
     violated: tuple[str, ...] = ()
     faults: tuple[Clause, ...] = ()
@@ -61,7 +61,7 @@ class Sampler:
         self._file = rules.file
         predicates = rules.file.vocabulary.predicates.values()
         spare = [entry for each in predicates for entry in islice(declared_entries(each), _SPARE_ENTRIES)]
-        spare += (stranger(each, rules.file) for each in predicates if each.closed is not None)
+        spare += (undeclared_entry(each, rules.file) for each in predicates if each.closed is not None)
         (theory,) = written_out(rules.theory, deadline=_deadline())
         self._space = Space(theory, spare)
         self._boundaries = Boundaries(self._space.normal, self._space.origin, self._space.texts.samples)
@@ -73,44 +73,45 @@ class Sampler:
         self.normal(lambda _: 0)
 
     def any(self, choose: Choose) -> str:
-        return _pick(choose, [self._wild, self.normal, *[self.anomalous] * bool(self._breakable)])(choose)
+        kinds = [self._unconstrained, self.normal, *[self.anomalous] * bool(self._breakable)]
+        return _pick(choose, kinds)(choose)
 
     def normal(self, choose: Choose) -> str:
-        return self._scene(choose, [_Aim()])
+        return self._scene(choose, [_Goal()])
 
     def anomalous(self, choose: Choose, violating: tuple[str, ...] = ()) -> str:
         names = violating or (_pick(choose, list(self._breakable)),)
         faults = tuple(_pick(choose, self._breakable[name]) for name in names)
-        aims = [_Aim(names, faults, keeps_other_clauses=True), _Aim(names, faults), _Aim(names)]
+        goals = [_Goal(names, faults, keeps_other_clauses=True), _Goal(names, faults), _Goal(names)]
         if not violating:
-            aims[2] = _Aim(names, faults, keeps_other_rules=False)
-        return self._scene(choose, aims[choose(2 if violating else 3) :])
+            goals[2] = _Goal(names, faults, keeps_other_rules=False)
+        return self._scene(choose, goals[choose(2 if violating else 3) :])
 
     def require_breach(self, names: tuple[str, ...]) -> None:
-        """That some scene violates these rules, or any rule if none is named."""
+        """Raises unless some scene violates these rules, or any rule if none is named."""
         known = [rule.name for rule in self._file.rules]
         for name in names:
             if name not in known:
                 raise LogicadError(
                     f"unknown rule `{name}`; {suggest(name, known, f'there are {listing(known)}')}"
                 )
-        if not self._breakable or (names and self._region(_Aim(names), True) is None):
+        if not self._breakable or (names and self._region(_Goal(names), True) is None):
             raise LogicadError(f"no scene violates {listing(names) or 'any rule'}")
 
-    def _wild(self, choose: Choose) -> str:
-        return self._scene(choose, [_Aim(keeps_other_rules=False)])
+    def _unconstrained(self, choose: Choose) -> str:
+        return self._scene(choose, [_Goal(keeps_other_rules=False)])
 
-    def _scene(self, choose: Choose, aims: Iterable[_Aim]) -> str:
-        """For the first of the aims that can be met."""
+    def _scene(self, choose: Choose, goals: Iterable[_Goal]) -> str:
+        """For the first of the goals that can be met."""
         edge = _pick(choose, [*[True] * len(self._boundaries.edges), *self._boundaries.edges] or [True])
-        regions = (self._region(aim, each) for aim in aims for each in (edge, True))
+        regions = (self._region(goal, each) for goal in goals for each in (edge, True))
         region = next(filter(None, regions), None)
         if region is None:
             raise LogicadError("the rules contradict each other")
-        wishes = [(entry, _pick(choose, values)) for entry, values in self._values(region).items()]
+        targets = [(entry, _pick(choose, values)) for entry, values in self._values(region).items()]
         if order := choose(_ORDERS):
-            Random(order).shuffle(wishes)
-        values = region.nearest(dict(wishes), _deadline(), most=_LINKED_WISHES)
+            Random(order).shuffle(targets)
+        values = region.nearest(dict(targets), _deadline(), most=_LINKED_TARGETS)
         stated = self._space.stated(values, _pick(choose, [(), (), (), values]))
         return "\n".join(self._fact(choose, *each) for each in stated.items()) or "nothing"
 
@@ -133,7 +134,7 @@ class Sampler:
         return found
 
     def _find_words(self, constant: str, sort: Sort) -> list[str]:
-        """Those that can mean nothing else."""
+        """The constant, and those of its synonyms that are unambiguous."""
         vocabulary = self._file.vocabulary
         synonyms = filter(_FITS_IN_A_FACT.fullmatch, vocabulary.synonyms.get(constant, ()))
         return [constant, *(word for word in synonyms if vocabulary.meanings(word, sort) == [constant])]
@@ -148,19 +149,19 @@ class Sampler:
 
     def _find_kept(self, names: tuple[str, ...]) -> list[Formula]:
         others = [clause for clause in self._space.clauses if clause.rule.name not in names]
-        return keepable(others, all_of([self._breach(names), self._space.stateable]), _deadline())
+        return satisfiable_with(others, all_of([self._breach(names), self._space.stateable]), _deadline())
 
-    def _find_region(self, aim: _Aim, edge: Formula) -> Region | None:
+    def _find_region(self, goal: _Goal, edge: Formula) -> Region | None:
         formulas = [
             edge,
             self._space.stateable,
-            *([fault.negation for fault in aim.faults] or [self._breach(aim.violated)]),
+            *([fault.negation for fault in goal.faults] or [self._breach(goal.violated)]),
         ]
-        if aim.keeps_other_rules:
-            formulas += self._kept(aim.violated)
-        if aim.keeps_other_clauses:
-            clauses = (clause for name in aim.violated for clause in self._breakable[name])
-            formulas += (clause.formula for clause in clauses if clause not in aim.faults)
+        if goal.keeps_other_rules:
+            formulas += self._kept(goal.violated)
+        if goal.keeps_other_clauses:
+            clauses = (clause for name in goal.violated for clause in self._breakable[name])
+            formulas += (clause.formula for clause in clauses if clause not in goal.faults)
         return self._space.region(formulas, _deadline())
 
 

@@ -39,7 +39,7 @@ class Space:
         self.clauses = (*theory.clauses, *theory.closure(e for e in self.origin if e not in theory.entries))
 
     def _include(self, entry: Entry) -> None:
-        """After the counts that say whether it has a value."""
+        """Adds the entry, after the counts that say whether it is defined."""
         condition = defined(self.file, entry)
         for each in entries_of(condition):
             if each not in self._defined:
@@ -56,7 +56,7 @@ class Space:
 
     @cached_property
     def stateable(self) -> Formula:
-        """That facts can state the scene."""
+        """The condition that facts can state the scene."""
         return all_of([self._within_bounds, *self.texts.stateable().values()])
 
     def region(self, formulas: Sequence[Formula], deadline: float) -> Region | None:
@@ -74,18 +74,18 @@ class Space:
         region = self.region(formulas, deadline)
         return region.nearest(self.origin, deadline) if region else None
 
-    def smallest_against(
+    def counterexample(
         self, given: Sequence[Formula], claimed: Sequence[Formula], deadline: float
     ) -> Values | None:
-        """Where all that is `given` holds, and something `claimed` does not. None proves the claims."""
+        """The smallest scene that keeps all that is `given` and breaks a claim. None proves the claims."""
         if not claimed:
             return None
         # Claims that follow are left out first, as their alternatives would tie all the entries together.
-        breach = any_of(Region(given).within_reach(map(negate, claimed), deadline))
+        breach = any_of(Region(given).feasible(map(negate, claimed), deadline))
         return None if breach is False else self.smallest([*given, breach], deadline)
 
     def stated(self, values: Mapping[Entry, Number], insist: Collection[Entry] = ()) -> Values:
-        """What facts must say: no pattern or undefined measure, and no default but those to `insist` on."""
+        """The values that facts must state: no pattern, no undefined measure, and no default but `insist`."""
         known = exactly(values)
         return {
             entry: values[entry]
@@ -101,7 +101,7 @@ class Space:
 
 
 def declared_entries(predicate: Predicate) -> Iterator[Entry]:
-    """As many as rules could ever mention, and then some."""
+    """The predicate's entries, up to one more than grounding allows."""
     places = product(*(sort.constants for sort in predicate.arguments))
     return (Entry(predicate.name, each, predicate.value) for each in islice(places, limits.GROUND_SIZE + 1))
 
@@ -113,18 +113,18 @@ def unknown_word(*files: RuleFile) -> str:
     return word
 
 
-def stranger(predicate: Predicate, *files: RuleFile) -> Entry:
+def undeclared_entry(predicate: Predicate, *files: RuleFile) -> Entry:
     """An entry of a `closed` predicate, under a word that none of the files knows."""
     first = next(declared_entries(predicate))
     return first._replace(arguments=(unknown_word(*files), *first.arguments[1:]))
 
 
-def intruders(theory: Theory) -> list[Entry]:
+def forbidden_entries(theory: Theory) -> list[Entry]:
     """For each `closed` predicate an entry that it shuts out and no rule mentions, declared if possible."""
     file = theory.file
     found = []
     for predicate in file.vocabulary.predicates.values():
         if predicate.closed is not None:
             spare = (e for e in declared_entries(predicate) if e not in theory.entries and is_closed(file, e))
-            found.append(next(spare, stranger(predicate, file)))
+            found.append(next(spare, undeclared_entry(predicate, file)))
     return found

@@ -83,7 +83,7 @@ def leftovers(draft: Draft) -> dict[str, Any] | None:
 
 
 def _with_new_names(draft: Draft, index: int, box: Drawn, everywhere: bool, others: Sequence[Path]) -> Draft:
-    """A new name or kind takes the old one's place throughout, if that is wished or no other box has it."""
+    """A new name or kind takes the old one's place throughout, if `everywhere` or no other box has it."""
     for field in ("name", "kind"):
         boxes = draft.markup.boxes
         old, new = getattr(boxes[index], field), as_name(getattr(box, field))

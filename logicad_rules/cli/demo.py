@@ -4,6 +4,7 @@ import argparse
 import os
 import shlex
 import sys
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from rich.console import Console
 from rich.style import Style
 
 from logicad_rules import Inspector, LogicadError, Verdict
+from logicad_rules.cache import cache_folder
 from logicad_rules.errors import needing
 from logicad_rules.inspection.batch import Extras, inspect_all
 from logicad_rules.inspection.inputs import Input
@@ -54,10 +56,8 @@ def run(arguments: argparse.Namespace) -> int:
     for path in edited:
         _say(f"Keeping your version of `{path}`.")
     if arguments.line:
-        from logicad_rules.cli.demo_line import run_line
-
         _heading("\n2. Starting a station", "Open its page once the parts are taught. Ctrl-C stops it.")
-        return run_line(folder, arguments.port)
+        return _serve(folder, folder / RULE_FILE, arguments.port)
 
     _heading(
         "\n2. Teaching its parts",
@@ -69,13 +69,10 @@ def run(arguments: argparse.Namespace) -> int:
 
     _heading(f"\n3. Checking {len(CHECKED)} pictures against {RULE_FILE}", "")
     surprises = list(_check(inspector, folder, CHECKED))
-    if surprises:
-        for surprise in surprises:
-            _say(surprise)
-        if edited:
-            _say("Your edits may be why. To start afresh, name a new folder: `logicad-rules demo DIR`.")
-    else:
-        _say("Each picture got the verdict that it was drawn for.")
+    for line in surprises or ["Each picture got the verdict that it was drawn for."]:
+        _say(line)
+    if surprises and edited:
+        _say("Your edits may be why. To start afresh, name a new folder: `logicad-rules demo DIR`.")
 
     _heading("\n4. Your turn", f"See the faults in `{folder / 'overlays'}`. Then edit {RULE_FILE} and try:")
     print(
@@ -85,6 +82,23 @@ def run(arguments: argparse.Namespace) -> int:
         f"  logicad-rules learn {RULE_FILE} good -o learned.logic"
     )
     return 1 if surprises else 0
+
+
+def _serve(folder: Path, rules: Path, port: int) -> int:
+    from logicad_rules.cli import serve
+    from logicad_rules.line.demo_camera import photograph_boards
+
+    camera, archive = folder / "camera", folder / "archive"
+    camera.mkdir(exist_ok=True)
+    options = [f"--rules={rules}", f"--source={camera}", f"--archive={archive}"]
+    options += ["--keep-gb=0.5", "--edit", f"--port={port}"]
+    print(f"\n  logicad-rules serve {shlex.join(options)}\n", flush=True)
+    # The plain demo may have taught the parts already.
+    os.environ["LOGICAD_CACHE"] = str(cache_folder())
+    parser = argparse.ArgumentParser()
+    serve.add_arguments(parser)
+    threading.Thread(target=photograph_boards, args=[camera, archive], daemon=True).start()
+    return serve.run(parser.parse_args(options))
 
 
 def _check(inspector: Inspector, folder: Path, pictures: Iterable["Picture"]) -> Iterable[str]:

@@ -159,7 +159,7 @@ def _inspector(job: _Job) -> Inspector:
 
 
 def _as_named(inspection: Inspection, found: Input, given: Input) -> Inspection:
-    """A reason names the photo as the user did."""
+    """Puts the path that the user gave in place of the absolute one, in the reason for an error."""
     if isinstance(found.photo, Path) and isinstance(given.photo, Path) and (reason := inspection.reason):
         reason = reason.replace(f"`{found.photo}`", f"`{given.photo}`")
         return inspection.with_reason(reason)

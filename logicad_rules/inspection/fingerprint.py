@@ -38,7 +38,7 @@ def _until_found(places: list[Path]) -> list[Path]:
 
 
 def basis_of(inspector: Inspector) -> dict[str, str]:
-    """What two runs must share to judge alike, by the words that a message uses. It teaches nothing."""
+    """What two runs must share to judge alike, found without teaching. The keys are for error messages."""
     digest = hashlib.sha256()
     for _, path in reference_files(inspector.rules.file, inspector.references):
         # Facts need no references, and a photo that does need them gets its own error.

@@ -42,7 +42,7 @@ _AFRESH = "to start again, name another `--output`"
 
 
 def settings_of(inspector: Inspector) -> dict[str, str]:
-    """What must stay the same for results to belong in one file, by the words that a message uses."""
+    """What must stay the same for results to belong in one file. The keys are for error messages."""
     return basis_of(inspector) | _options(asdict(inspector.reasoning))
 
 

@@ -116,12 +116,12 @@ class Folder:
         read = self.reader(stamps, unsaved)
         rules = loads(read(path), path, read=read)
         hint = "move it there, or start the service with a wider `--folder`"
-        if strays := [
+        if outside := [
             Diagnostic(_outside(needed), declaration.span, hint)
             for declaration, needed in reference_files(rules.file, self.references)
             if not self._watch(needed, stamps)
         ]:
-            raise LoadError(strays)
+            raise LoadError(outside)
         return rules
 
     def keep_caches(self) -> None:

@@ -46,7 +46,7 @@ class Texts(BaseModel):
     includes: dict[str, Included] = {}
 
 
-class Wish(Texts, Change):
+class Changing(Texts, Change):
     pass
 
 
@@ -147,14 +147,14 @@ def editing_routes(editor: Editor) -> APIRouter:
         return editor.compare(draft_of(products, product, texts))
 
     @routes.post("/change")
-    def change(product: str, wish: Wish) -> dict[str, Any]:
+    def change(product: str, asked: Changing) -> dict[str, Any]:
         others = [each.path for each in products if each.path != path_of(product)]
-        draft = changed(draft_of(products, product, wish), wish, others)
+        draft = changed(draft_of(products, product, asked), asked, others)
         names = {path: os.path.relpath(path, folder.root.resolve()) for path in draft.includes}
         includes = {
             name: Included(
                 text=draft.includes[path],
-                was=wish.includes[name].was if name in wish.includes else files.read(path).text,
+                was=asked.includes[name].was if name in asked.includes else files.read(path).text,
             )
             for path, name in names.items()
         }

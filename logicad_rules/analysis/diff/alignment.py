@@ -1,4 +1,4 @@
-"""Two rule files' views of the same facts, as one set of formulas."""
+"""Two rule files in one set of formulas, with links that make both read the same facts."""
 
 from collections.abc import Iterator, Mapping
 from math import prod
@@ -6,7 +6,7 @@ from math import prod
 from logicad_rules import limits
 from logicad_rules.analysis.diff.wording import by_denial, counterpart
 from logicad_rules.analysis.proving import Undecided
-from logicad_rules.analysis.space import Space, declared_entries, stranger
+from logicad_rules.analysis.space import Space, declared_entries, undeclared_entry
 from logicad_rules.language.declarations import TRUTH, Predicate
 from logicad_rules.language.numbers import Number
 from logicad_rules.provers.rewriting import renamed
@@ -53,7 +53,7 @@ class Alignment:
         return tuple(facts) or ("nothing",)
 
     def _link(self, entry: Entry | None, image: Entry) -> Entry:
-        """The entry that stands for theirs."""
+        """Links their entry `image` to ours, and gives the entry that stands for it in their rules."""
         apart = image._replace(predicate=f"$their {image.predicate}")
         their_default = default_of(self._theirs, image)
         unstated = their_default is None or equals(apart, their_default)
@@ -89,12 +89,12 @@ class Alignment:
 
 
 def _closed_otherwise(ours: Theory, theirs: Theory) -> Iterator[Entry]:
-    """Entries that no rule mentions are all alike, so one stands for all that they shut out and we do not."""
+    """Entries that their `closed` forbids and ours allows. One stands for all that no rule mentions."""
     for predicate in theirs.file.vocabulary.predicates.values():
         own = ours.file.vocabulary.predicate(predicate.name)
         if own is None or predicate.closed is None or _closure(own) == _closure(predicate):
             continue
-        yield stranger(predicate, ours.file, theirs.file)
+        yield undeclared_entry(predicate, ours.file, theirs.file)
         for each in (own, predicate):
             if prod(len(sort.constants) for sort in each.arguments) > limits.GROUND_SIZE:
                 raise Undecided(f"`{each.name}` has over {limits.GROUND_SIZE:,} entries to compare")

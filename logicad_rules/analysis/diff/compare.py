@@ -158,7 +158,7 @@ def _against_their_rules(ours: Theory, theirs: Theory, deadline: float) -> tuple
     # Most rules are unchanged, and need no proof.
     kept = {each for formula in given for each in conjuncts(formula)}
     changed = [each for formula in alignment.their_rules for each in conjuncts(formula) if each not in kept]
-    values = alignment.space.smallest_against(given, changed, deadline)
+    values = alignment.space.counterexample(given, changed, deadline)
     return None if values is None else alignment.facts(values)
 
 
@@ -166,7 +166,7 @@ def _scenes_with(
     misreadings: list[Misreading], theory: Theory, deadline: float
 ) -> Iterator[tuple[tuple[str, ...], str]]:
     """Each with its word. Those in which the word gives a value come first, as they are easier to follow."""
-    roundabout: list[tuple[tuple[str, ...], str]] = []
+    indirect: list[tuple[tuple[str, ...], str]] = []
     for misreading in misreadings:
         entry, word = misreading.entry, misreading.word
         space = Space(theory, [entry])
@@ -179,8 +179,8 @@ def _scenes_with(
                 value = values[entry]
                 yield from (((*others, fact), word) for fact in misreading.facts(value))
                 plain = show_fact(entry, value, value)
-                roundabout += (((*others, plain, fact), word) for fact in misreading.asides(value))
-    for scene in roundabout:
+                indirect += (((*others, plain, fact), word) for fact in misreading.redundant_facts(value))
+    for scene in indirect:
         if time.monotonic() > deadline:
             raise Undecided
         yield scene

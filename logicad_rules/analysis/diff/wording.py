@@ -22,7 +22,7 @@ _MOST_ENTRIES = 3
 
 
 def counterpart(file: RuleFile, entry: Entry) -> Entry | None:
-    """The one entry that the file takes a fact about another file's entry to be about, if there is one."""
+    """This file's entry for one of another file, if there is exactly one."""
     predicate = file.vocabulary.predicate(entry.predicate)
     if predicate is None or len(predicate.arguments) != len(entry.arguments):
         return None
@@ -67,8 +67,8 @@ class Misreading:
     values: tuple[Formula, ...]
     lacking: tuple[str, ...] = ()
 
-    def asides(self, value: Number) -> Iterator[str]:
-        """Facts with the word that add nothing, for us, to the plain fact of the value."""
+    def redundant_facts(self, value: Number) -> Iterator[str]:
+        """Facts with the word that, as we read them, follow from the plain fact of the value."""
         sort = self.entry.sort
         others = (0, 1) if sort is TRUTH else sort.index.values() or (0, 1, value + 1)
         yield show_fact(self.spelt, value, value)
@@ -87,7 +87,7 @@ class Misreading:
 
 
 class Misreadings:
-    """Where there are none, every fact that `ours` can read means the same to `theirs`."""
+    """Every `Misreading` by `theirs`. With none, each fact that `ours` can read means the same to both."""
 
     def __init__(self, ours: Theory, theirs: RuleFile) -> None:
         self._ours = ours.file
@@ -160,7 +160,7 @@ class Misreadings:
             )
 
     def _any_value(self, word: str, entry: Entry, spelt: Entry, rival: Entry | None = None) -> Misreading:
-        """They may take it for the `rival`, which shows where that is not at its default."""
+        """They may read it as the entry `rival`. That shows only if the rival is not at its default."""
         entries = dict.fromkeys([entry, rival] if rival in self._mentioned else [entry])
         unusual = (negate(equals(each, default_of(self._ours, each) or 0)) for each in entries if each)
         return Misreading(word, entry, spelt, (*unusual, True))
@@ -177,7 +177,7 @@ class Misreadings:
     def _misread_words(
         self, sort: Sort, their_sort: Sort, closed: bool, theirs_closed: bool
     ) -> list[tuple[str, str]]:
-        """Each such word for a member of the sort, with each thing that it means to us."""
+        """Each word for a member of the sort that they read otherwise, with each of its meanings to us."""
         words = _words(self._ours, sort)
         if closed:
             words += [*_words(self._theirs, their_sort), unknown_word(self._ours, self._theirs)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from logicad_rules.analysis.bounds import written_out
 from logicad_rules.analysis.lint.findings import Check, Finding
-from logicad_rules.analysis.lint.redundancy import Proofs
+from logicad_rules.analysis.lint.redundancy import Redundancy
 from logicad_rules.analysis.lint.unused import photo_flaws, unconstrained, unmarked, unused
 from logicad_rules.analysis.proving import Undecided
 from logicad_rules.analysis.region import Region
@@ -61,7 +61,7 @@ def _by_proof(rules: Rules, seconds: float) -> Iterator[Finding]:
     except Undecided as limit:
         yield Finding(Check.UNDECIDED, f"{limit} on which scenes pass", first, "raise `--timeout`")
         return
-    yield from Proofs(theory, deadline).findings()
+    yield from Redundancy(theory, deadline).findings()
 
 
 def _empty_passes(rules: Rules, space: Space, seconds: float) -> bool:

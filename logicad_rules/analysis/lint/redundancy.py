@@ -25,14 +25,15 @@ from logicad_rules.theory.ground import Grounder
 from logicad_rules.theory.theory import Clause, Theory, by_rule
 
 
-class Proofs:
+class Redundancy:
     """The rules must not contradict each other."""
 
     def __init__(self, theory: Theory, deadline: float) -> None:
         self._theory = theory
         self._file = theory.file
         self._deadline = deadline
-        self._nothing = Z3Prover(deadline)
+        # It assumes nothing.
+        self._prover = Z3Prover(deadline)
         self._clauses = [replace(each, formula=linearised(each.formula)) for each in theory.clauses]
         self._rules = defaultdict(list, by_rule(self._clauses))
         self._links = Links(self._clauses)
@@ -44,7 +45,7 @@ class Proofs:
         self._linked: dict[Entry, Prover] = {}
         # Rules that some scene violates alone, and rules that are reported as implied.
         self._needed: set[str] = set()
-        self._spare: set[str] = set()
+        self._reported: set[str] = set()
         for group in self._links.groups():
             entries = dict.fromkeys(entry for clause in group for entry in clause.entries)
             prover = prover_for(group, deadline)
@@ -109,7 +110,7 @@ class Proofs:
         return None
 
     def _leave_each_out(self, prover: Prover, rules: Sequence[list[Clause]]) -> None:
-        """Halving lets the questions share most of their assumptions."""
+        """Finds the rules that some scene violates alone. By halving, the queries share most assumptions."""
         if len(rules) > 1:
             first, second = rules[: len(rules) // 2], rules[len(rules) // 2 :]
             for asked, assumed in ((first, second), (second, first)):
@@ -139,10 +140,10 @@ class Proofs:
 
     @cached_property
     def _passing(self) -> Prover:
-        return self._nothing.given(self._clauses)
+        return self._prover.given(self._clauses)
 
     def _never_fails(self, rule: Rule) -> Finding | None:
-        if rule.name in self._needed or decided(self._nothing.allows(_breach(self._rules[rule.name]))):
+        if rule.name in self._needed or decided(self._prover.allows(_breach(self._rules[rule.name]))):
             return None
         hint = "look for an `or` that should be `and`, or a limit that every value keeps"
         message = f"the rule `{rule.name}` can never fail{self._up_to(rule)}"
@@ -156,10 +157,10 @@ class Proofs:
         breach = Claim(_breach(self._rules[rule.name]))
         neighbours = list(dict.fromkeys(each for entry in breach.entries for each in self._mentions[entry]))
         for clauses in (neighbours, self._links.reach(breach.entries)):
-            others = by_rule(each for each in clauses if each.rule.name not in (rule.name, *self._spare))
+            others = by_rule(each for each in clauses if each.rule.name not in (rule.name, *self._reported))
             failing = prover_for(clauses, self._deadline).given([breach])
             if not decided(failing.given(c for each in others.values() for c in each).consistent()):
-                self._spare.add(rule.name)
+                self._reported.add(rule.name)
                 names = listing(
                     minimal(failing, [each for each in self._rules if each in others], others.__getitem__)
                 )
@@ -169,7 +170,7 @@ class Proofs:
         return None
 
     def _lacks_default(self, rule: Rule) -> Finding | None:
-        """Facts tell of what is there. Only a default tells of what is not."""
+        """Facts report what is there, so a rule that needs something absent needs a default."""
         clauses = self._rules[rule.name]
         unreported = [
             entry
@@ -180,7 +181,7 @@ class Proofs:
         ]
         if not unreported:
             return None
-        kept = self._nothing.given(clauses)
+        kept = self._prover.given(clauses)
         if decided(kept.given(map(_present, unreported)).consistent()):
             return None
         entry = minimal(kept, unreported, lambda each: [_present(each)])[0]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from logicad_rules.analysis.bounds import written_out
 from logicad_rules.analysis.proving import Undecided, decided, prover_for
-from logicad_rules.analysis.space import Space, intruders
+from logicad_rules.analysis.space import Space, forbidden_entries
 from logicad_rules.analysis.testing.outcome import show_scene
 from logicad_rules.engine.rules import Rules
 from logicad_rules.language.diagnostics import listing
@@ -63,11 +63,11 @@ def offer(rules: Rules, name: str, seconds: float) -> Offer | None:
     """The smallest example that violates the rule, and others only if it must. None if it cannot fail."""
     deadline = time.monotonic() + seconds
     (theory,) = written_out(rules.theory, deadline=deadline)
-    space = Space(theory, intruders(theory))
+    space = Space(theory, forbidden_entries(theory))
     own = [clause for clause in space.clauses if clause.rule.name == name]
     breach = any_of(clause.negation for clause in own)
     others = [clause for clause in space.clauses if clause.rule.name != name]
-    kept = keepable(others, all_of([breach, space.stateable]), deadline)
+    kept = satisfiable_with(others, all_of([breach, space.stateable]), deadline)
     values = space.smallest([breach, *kept], deadline)
     if values is None:
         return None
@@ -85,8 +85,8 @@ def offer(rules: Rules, name: str, seconds: float) -> Offer | None:
     return Offer(_example_name(rules.file, name), names, facts)
 
 
-def keepable(others: Sequence[Clause], breach: Formula, deadline: float) -> list[Formula]:
-    """The rules that can all be kept in spite of the breach of another, earlier ones first."""
+def satisfiable_with(others: Sequence[Clause], breach: Formula, deadline: float) -> list[Formula]:
+    """A maximal satisfiable subset of the other rules, given the breach. Earlier rules are preferred."""
     claim = Claim(breach)
     linked = by_rule(Links(others).reach(claim.entries))
     prover = prover_for(linked, deadline).given([claim])

@@ -52,7 +52,7 @@ def prove(theory: Theory, name: str, seconds: float) -> Outcome:
         (theory,) = written_out(theory, deadline=deadline)
         claimed = theory.properties[name]
         space = Space(theory, (entry for clause in claimed for entry in clause.entries))
-        values = space.smallest_against(space.normal, [clause.formula for clause in claimed], deadline)
+        values = space.counterexample(space.normal, [clause.formula for clause in claimed], deadline)
         if values is None:
             return Outcome(Status.PASSED, caveat=up_to(exceeded(theory, theory.bounds, deadline)))
     except LogicadError as limit:

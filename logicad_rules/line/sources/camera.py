@@ -82,7 +82,7 @@ class Camera:
         return self._take(moment, deadline - time.monotonic())
 
     def missed(self, moment: float) -> None:
-        """A later trigger takes only a later frame anyway."""
+        """Nothing to do, as a later trigger takes only a later frame."""
 
     def untriggered(self, in_force: Callable[[], Inspector | None]) -> Shot | None:
         return self._take(-math.inf, 0) if self._newest and not self._triggered and in_force() else None

@@ -81,7 +81,7 @@ class _MeasuredDetections(MeasuredParts):
             for name, part in self._file.parts.items()
             if not part.selection
         }
-        found[FOREIGN], strangers = [], set()
+        found[FOREIGN], unknown = [], set()
         try:
             kept = [each for each in predictions_of(given) if each.confidence >= POSSIBLE]
         except (TypeError, ValueError, LookupError) as error:
@@ -95,13 +95,13 @@ class _MeasuredDetections(MeasuredParts):
             except (TypeError, ValueError, LookupError) as error:
                 raise LogicadError(f"cannot read a detection of `{each.name}`: {error}") from None
             found[part].append((_detection(shape, kinds, only_a_box), each.confidence >= SURE))
-            strangers |= {each.name} if part == FOREIGN and each.name != FOREIGN else set()
+            unknown |= {each.name} if part == FOREIGN and each.name != FOREIGN else set()
         amounts = {FOREIGN, *(name for name, part in self._file.parts.items() if part.bulk)}
         regions = {
             name: (_amounts if name in amounts else _instances)(own, in_view) for name, own in found.items()
         }
         blank = not kept and np.ptp(pixels[::4, ::4], (0, 1)).max() < _BLANK
-        notes = [f"no part is called {listing(sorted(strangers))}, so that is `foreign`"] * bool(strangers)
+        notes = [f"no part is called {listing(sorted(unknown))}, so that is `foreign`"] * bool(unknown)
         return Detections(
             frame, pixels, in_view, regions, "the photo is blank" if blank else None, notes=notes
         )

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+from logicad_rules.engine.result import Violation
 from logicad_rules.facts.literals import Fact
-from logicad_rules.facts.scene import Scene
 from logicad_rules.provers import Prover
-from logicad_rules.theory.claims import Claim, Links, assume
-from logicad_rules.theory.entries import count_of
-from logicad_rules.theory.theory import Clause, by_rule
+from logicad_rules.theory.claims import Claim, Links, assume, components, is_observable
+from logicad_rules.theory.entries import count_of, observed
+from logicad_rules.theory.formulas import Entry
+from logicad_rules.theory.theory import Clause, Theory, by_rule
 
 T = TypeVar("T")
 
@@ -21,9 +22,8 @@ _FEW_FACTS = 16
 
 
 class Explanation(NamedTuple):
-    rules: tuple[str, ...]
     facts: tuple[Fact, ...]
-    instances: tuple[str, ...] = ()
+    violation: Violation
 
 
 def minimal(prover: Prover, items: Sequence[T], claims: Callable[[T], Iterable[Claim]]) -> list[T]:
@@ -63,13 +63,13 @@ def minimal_facts(prover: Prover, against: Sequence[Claim], facts: Iterable[Fact
 class Explainer:
     """Explains why consistent facts refute consistent rules."""
 
-    def __init__(self, prover: Prover, scene: Scene) -> None:
-        self._prover = prover
-        self._theory = scene.theory
-        self._clauses = scene.clauses
+    def __init__(
+        self, prover: Prover, theory: Theory, clauses: Sequence[Clause], facts: Sequence[Fact]
+    ) -> None:
+        self._prover, self._theory, self._clauses, self._all_facts = prover, theory, clauses, facts
         self._rules: dict[str, list[Clause]] = {}
-        self._all_facts = scene.facts
         self._around: dict[Claim, Prover] = {}
+        self._shown: dict[tuple[Fact, ...], tuple[tuple[str, ...], tuple[str, ...], tuple[Entry, ...]]] = {}
 
     @cached_property
     def _facts(self) -> Links[Fact]:
@@ -78,11 +78,13 @@ class Explainer:
     @cached_property
     def _plain_facts(self) -> Links[Fact]:
         """Every fact about an instance says that the count is high enough, which would link them all."""
-        plain = [fact for fact in self._all_facts if not (fact.is_default or fact.readings or fact.rest)]
+        plain = [fact for fact in self._all_facts if not (fact.is_default or fact.rest)]
         return Links(plain, hubs=set(map(count_of, self._theory.quantified)))
 
     def _suspects(self, clause: Clause) -> list[Fact]:
         """Facts that refute the clause. Mostly its own values do, however many facts are linked to those."""
+        if len(self._all_facts) == 1:
+            return list(self._all_facts)
         if len(self._all_facts) > _FEW_FACTS:
             own = self._plain_facts.reach(clause.entries)
             if assume({}, (), [clause, *own]) is None:
@@ -95,26 +97,26 @@ class Explainer:
         if len(facts) > 1 and len(self._rule(name)) > 1 and not clause.instances:
             # Fewer facts may do against the rule's other clauses.
             facts = minimal_facts(self._assuming_linked(clause), (), facts)
-        return Explanation((name,), facts, clause.instances)
+        return self._explanation((name,), facts, clause.instances)
 
     def _assuming_linked(self, clause: Clause) -> Prover:
         """A prover that assumes the clause, and those of its rule that it or the facts link it to."""
         if clause not in self._around:
-            for group in Links([*self._rule(clause.rule.name), *self._all_facts]).groups():
+            for group in components([*self._rule(clause.rule.name), *self._all_facts]):
                 if clauses := [each for each in group if isinstance(each, Clause)]:
                     self._around.update(dict.fromkeys(clauses, self._prover.given(clauses)))
         return self._around[clause]
 
     def of_rules(self, names: Sequence[str]) -> Explanation:
         clauses, facts = self._against(names)
-        return Explanation(tuple(names), minimal_facts(self._prover, clauses, facts))
+        return self._explanation(tuple(names), minimal_facts(self._prover, clauses, facts))
 
     def further(self, found: Sequence[Explanation], most: int) -> tuple[list[Explanation], bool]:
         """More explanations against the same rules, up to `most` in all, and whether those are all there are.
 
         Every other explanation lacks some fact of each one found, so facts are left out in turn.
         """
-        names = found[0].rules
+        names = found[0].violation.rules
         clauses, facts = self._against(names)
         against = self._prover.given(clauses)
         known = [explanation.facts for explanation in found]
@@ -139,7 +141,19 @@ class Explainer:
             new = [each for fact in avoiding if (each := without | {fact}) not in tried]
             tried.update(new)
             pending += new
-        return [Explanation(names, each) for each in known[len(found) :]], complete and not pending
+        return [self._explanation(names, each) for each in known[len(found) :]], complete and not pending
+
+    def _explanation(
+        self, rules: tuple[str, ...], facts: tuple[Fact, ...], instances: tuple[str, ...] = ()
+    ) -> Explanation:
+        """One group of `or` facts may be thousands of lines and refute as many rules, which share those."""
+        if facts not in self._shown:
+            self._shown[facts] = (
+                tuple([line for fact in facts for line in fact.lines]),
+                tuple([fact.lines[0] for fact in facts if fact.is_default]),
+                tuple({observed(e): None for fact in facts for e in fact.entries if is_observable(e)}),
+            )
+        return Explanation(facts, Violation(rules, *self._shown[facts], instances))
 
     def _rule(self, name: str) -> list[Clause]:
         self._rules = self._rules or by_rule(self._clauses)

@@ -19,7 +19,7 @@ from logicad_rules.language.scope import Scope
 from logicad_rules.language.syntax_errors import DECLARATIONS
 from logicad_rules.language.vocabulary import Vocabulary
 from logicad_rules.provers.z3.prover import Z3Prover
-from logicad_rules.theory.claims import Links
+from logicad_rules.theory.claims import components
 from logicad_rules.theory.theory import Theory, by_rule
 
 
@@ -89,7 +89,7 @@ def contradictions(theory: Theory) -> list[Diagnostic]:
     if prover.given(theory.clauses).consistent() is not False:
         return []
     found: dict[tuple[str, ...], None] = {}
-    for clauses in Links(theory.clauses).groups():
+    for clauses in components(theory.clauses):
         if len(found) < limits.REPORTED_ERRORS and prover.given(clauses).consistent() is False:
             rules = by_rule(clauses)
             found[tuple(minimal(prover, list(rules), rules.__getitem__))] = None

@@ -44,23 +44,19 @@ _MISMATCHED = Standing(State.MISMATCHED, -1)
 _REMEMBERED_VALUES = 16
 
 
-def assess(
-    file: RuleFile, verdict: Verdict, clauses: Sequence[Clause], unproved: Sequence[Clause], known: Ranges
-) -> tuple[float, tuple[Measurement, ...]]:
-    """The score, which goes by the least margin alone, and the measurements."""
-    if verdict is Verdict.ANOMALOUS and not _has_measurements(file):
-        clauses = unproved
-    failing = set(unproved)
-    standings = [standing(file, each, known) for each in clauses if not each.is_remote or each in failing]
+def score(verdict: Verdict, standings: Sequence[Standing]) -> float:
+    """It goes by the least margin alone."""
     least = min([each.margin for each in standings], default=INFINITY)
-    if verdict is Verdict.ANOMALOUS:
-        # Where only the prover sees the fault, as in every reading of a doubt, it counts as a mismatch.
-        is_plain = any(each.state < State.OPEN for each in standings)
-        score = 3 - 1 / (1 - (least if is_plain else _MISMATCHED.margin))
-    else:
-        score = 0.99 / (1 + max(0, least)) + (verdict is Verdict.UNKNOWN)
+    if verdict is not Verdict.ANOMALOUS:
+        return round(0.99 / (1 + max(0, least)) + (verdict is Verdict.UNKNOWN), 6)
+    # Where only the prover sees the fault, as in every reading of a doubt, it counts as a mismatch.
+    is_plain = min([each.state for each in standings]) < State.OPEN
+    return round(3 - 1 / (1 - (least if is_plain else _MISMATCHED.margin)), 6)
+
+
+def measurements(file: RuleFile, standings: Sequence[Standing]) -> tuple[Measurement, ...]:
     found = {(one.rule, one.term, one.limit): one for each in standings for one in each.measurements}
-    return round(score, 6), blamed(file, list(found.values()))
+    return blamed(file, list(found.values())) if found else ()
 
 
 def standing(file: RuleFile, clause: Clause, known: Ranges) -> Standing:
@@ -76,11 +72,6 @@ def standing(file: RuleFile, clause: Clause, known: Ranges) -> Standing:
     if len(seen) < _REMEMBERED_VALUES:
         seen[values] = found
     return found
-
-
-def _has_measurements(file: RuleFile) -> bool:
-    vocabulary = file.vocabulary
-    return bool(vocabulary.measures) or not all(each.value.whole for each in vocabulary.predicates.values())
 
 
 class _Group(NamedTuple):

@@ -4,26 +4,28 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from logicad_rules import limits
+from logicad_rules.engine.components import Component, Components, Mend
 from logicad_rules.engine.explain import minimal
-from logicad_rules.engine.margins import State, assess, standing
-from logicad_rules.engine.result import Repair, Step, Verdict
+from logicad_rules.engine.margins import State, measurements, standing
+from logicad_rules.engine.result import Repair, Step
 from logicad_rules.engine.wording import bare, deviation, noun
 from logicad_rules.errors import LogicadError
-from logicad_rules.facts.literals import Fact, is_observable
 from logicad_rules.facts.scene import Scene
 from logicad_rules.language.declarations import NUMBER, TRUTH
 from logicad_rules.language.measures import MEASURES, Unit
 from logicad_rules.language.numbers import Number
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.strings import Pattern
-from logicad_rules.provers.rewriting import linearised, renamed
+from logicad_rules.provers.cases import Case
+from logicad_rules.provers.rewriting import linearised
 from logicad_rules.provers.texts import Texts
-from logicad_rules.provers.z3.nearest import Values, clamp, exactly, nearest
+from logicad_rules.provers.z3.nearest import Option, Search, clamp, exactly
 from logicad_rules.provers.z3.prover import Z3Prover
-from logicad_rules.theory.claims import Claim, Links, assume
+from logicad_rules.theory.claims import Claim, assume, components, is_observable
 from logicad_rules.theory.entries import count_of, defined, is_measure, observed
 from logicad_rules.theory.evaluate import Ranges, simplify
 from logicad_rules.theory.formulas import Entry, Within, all_of, entries_of, equals, negate, walk
@@ -33,65 +35,64 @@ from logicad_rules.theory.theory import Clause
 _MOST_OPTIONS = 3
 
 
-class _Option(NamedTuple):
-    """Values that the facts allow, and the nearest that the rules allow."""
+class _Doubt(NamedTuple):
+    """What a fact says beyond its ranges. The `entries` are those that were not seen exactly."""
 
-    before: Values
-    after: Values
-
-    @property
-    def changed(self) -> list[Entry]:
-        return [entry for entry, value in self.before.items() if value != self.after[entry]]
+    claim: Claim
+    entries: Sequence[Entry]
 
 
-def repair(file: RuleFile, scene: Scene, unproved: Sequence[Clause], deadline: float) -> Repair | None:
+def smallest_repair(
+    scene: Scene, parts: Sequence[Component], unproved: Sequence[Clause], deadline: float
+) -> Repair | None:
     """None if the solver gives up. The scene must have consistent facts and no gaps."""
     theory, closure = scene.theory, scene.clauses[len(scene.theory.clauses) :]
-    while True:
-        repaired, after = _repair(file, scene.facts, [*theory.clauses, *closure], set(unproved), deadline)
-        short = {part: most for part, most in theory.bounds.items() if after.get(count_of(part), 0) > most}
-        if not (repaired and short):
-            return repaired
+    while (mends := _mends(theory.file, parts, set(unproved), deadline)) is not None:
+        short = {
+            part: max(int(count), 2 * most)
+            for part, most in theory.bounds.items()
+            for mend in mends
+            if (count := mend.after.get(count_of(part), 0)) > most
+        }
+        if not short:
+            steps = [step for mend in mends for step in mend.steps]
+            return Repair(tuple(steps), tuple([line for mend in mends for line in mend.facts]))
         # The instances to add must keep the rules too, so those are written out for more.
         try:
-            more = {part: max(int(after[count_of(part)]), 2 * most) for part, most in short.items()}
-            theory = theory.up_to({**theory.bounds, **more})
+            theory = theory.up_to({**theory.bounds, **short})
         except LogicadError:
+            break
+        seen, clauses = Z3Prover(deadline).given(scene.facts), (*theory.clauses, *closure)
+        unproved = [each for each in clauses if seen.allows(each.negation) is not False]
+        parts = Components().of(clauses, scene.facts)
+    return None
+
+
+def _mends(
+    file: RuleFile, parts: Sequence[Component], failing: set[Clause], deadline: float
+) -> list[Mend] | None:
+    mends = {each: each.mend for each in parts}
+    solved: dict[Component, _Mending] = {}
+    for each in [each for each, mend in mends.items() if mend is None]:
+        if failing.isdisjoint(each.clauses):
+            stated = [fact for fact in each.facts if fact.entries and not fact.is_default]
+            mends[each] = each.mend = Mend((), sorted(line for fact in stated for line in fact.lines), {})
+        elif not solved.setdefault(each, _Mending(file, each, failing, deadline)).solve():
             return None
-        seen = Z3Prover(deadline).given(scene.facts)
-        unproved = [each for each in (*theory.clauses, *closure) if seen.allows(each.negation) is not False]
+    if solved:
+        recounted = {part for each in (*solved.values(), *mends.values()) if each for part in each.recounted}
+        for each, mending in solved.items():
+            mends[each] = mending.mend(recounted)
+            if each.outcomes is not None and time.monotonic() <= deadline:
+                each.mend = mends[each]
+    return [*filter(None, mends.values())]
 
 
-def _repair(
-    file: RuleFile, all_facts: list[Fact], all_clauses: list[Clause], failing: set[Clause], deadline: float
-) -> tuple[Repair | None, Values]:
-    """With the values after it, of the entries that are linked to a failing clause."""
-    components: list[_Component] = []
-    lines: list[str] = []
-    for group in Links[Claim]([*all_clauses, *all_facts]).groups():
-        facts = [claim for claim in group if isinstance(claim, Fact)]
-        if failing.isdisjoint(group):
-            lines += (line for fact in facts if fact.entries and not fact.is_default for line in fact.lines)
-            continue
-        clauses = [claim for claim in group if isinstance(claim, Clause)]
-        components.append(component := _Component(file, facts, clauses, failing, deadline))
-        if not component.solve():
-            return None, {}
-        known = exactly(component.after)
-        # A text settles its patterns.
-        stated = (e for e in known if is_observable(e) and observed(e) is e)
-        lines += (show_fact(e, *known[e]) for e in stated if simplify(defined(file, e), known))
-    recounted = {part for each in components for part in each.recounted()}
-    steps = (step for each in components for step in each.steps(recounted))
-    return Repair(tuple(steps), tuple(lines)), {e: v for each in components for e, v in each.after.items()}
+class _Mending:
+    """The repair of one connected component."""
 
-
-class _Component:
-    """The repair of one connected component of the clauses and the facts."""
-
-    def __init__(
-        self, file: RuleFile, facts: list[Fact], clauses: list[Clause], failing: set[Clause], deadline: float
-    ) -> None:
+    def __init__(self, file: RuleFile, component: Component, failing: set[Clause], deadline: float) -> None:
+        clauses, facts = component.clauses, component.facts
         self._file, self._clauses, self._failing, self._deadline = file, clauses, failing, deadline
         self._compared = {entry: clause for clause in clauses for entry in clause.entries}
         if file.vocabulary.patterns:
@@ -99,36 +100,44 @@ class _Component:
             rules = {observed(entry): clause.rule for entry, clause in self._compared.items()}
             self._clauses = [*clauses, *(Clause(formula, rules[text]) for text, formula in ties.items())]
         self._facts = sorted(facts, key=lambda fact: fact.lines)
-        self._known, self._doubts = assume({}, (), self._facts) or ({}, [])
-        self._seen = {entry: clamp(0, ends) for entry, ends in self._known.items() if ends[0] == ends[1]}
+        self._known, rest = assume({}, (), self._facts) or ({}, [])
+        self._after = {entry: clamp(0, ends) for entry, ends in self._known.items()}
+        self._seen = {entry: None for entry, (low, high) in self._known.items() if low == high}
+        self._doubts = [_Doubt(each, [e for e in each.entries if e not in self._seen]) for each in rest]
         self._held = next(filter(self._can_hold, self._to_hold()), {})
-        self._solved: list[tuple[list[Clause], tuple[str, ...], list[_Option]]] = []
-        self.after = {entry: clamp(0, ends) for entry, ends in self._known.items()}
+        self._solved: list[tuple[list[Clause], tuple[str, ...], list[Option]]] = []
 
     def solve(self) -> bool:
         """What the entries that are held leave of the clauses may fall apart, and each piece is a step."""
         held = self._held
         pieces = {replace(c, formula=simplify(c.formula, held)) if held else c: c for c in self._clauses}
-        for piece in Links[Claim]([*pieces, *self._doubts]).groups() if held else [[*pieces, *self._doubts]]:
-            clauses = [claim for claim in piece if isinstance(claim, Clause)]
-            options = self._options(clauses, [claim for claim in piece if not isinstance(claim, Clause)])
+        whole: list[Clause | _Doubt] = [*pieces, *self._doubts]
+        for piece in components(whole) if held else [whole]:
+            clauses = [each for each in piece if isinstance(each, Clause)]
+            options = self._options(clauses, [each for each in piece if isinstance(each, _Doubt)])
             if not options:
                 return False
-            self.after |= options[0].after
+            self._after |= options[0].after
             if mended := dict.fromkeys(each.rule.name for each in clauses if pieces[each] in self._failing):
                 self._solved.append((clauses, tuple(mended), options))
         return True
 
-    def recounted(self) -> set[str]:
-        """The parts of which some are to be added or removed."""
-        changed = (entry for *_, options in self._solved for entry in options[0].changed)
-        return {e.arguments[0] for e in changed if e.sort is NUMBER and is_measure(self._file, e)}
+    @property
+    def recounted(self) -> frozenset[str]:
+        changed = [entry for *_, options in self._solved for entry in options[0].changed]
+        return frozenset([e.arguments[0] for e in changed if e.sort is NUMBER and is_measure(self._file, e)])
 
-    def steps(self, recounted: set[str]) -> Iterator[Step]:
+    def mend(self, recounted: set[str]) -> Mend:
+        steps = []
         for clauses, rules, options in self._solved:
-            texts = dict.fromkeys(self._words(clauses, option, recounted) for option in options)
+            texts = dict.fromkeys([self._words(clauses, option, recounted) for option in options])
             if text := ", or ".join(filter(None, texts)):
-                yield Step(rules, text)
+                steps.append(Step(rules, text))
+        known = exactly(self._after)
+        # A text settles its patterns.
+        stated = [e for e in known if is_observable(e) and observed(e) is e]
+        lines = [show_fact(e, *known[e]) for e in stated if simplify(defined(self._file, e), known)]
+        return Mend(steps, lines, self._after, self.recounted)
 
     def _to_hold(self) -> Iterator[Ranges]:
         """Entries that should stay as seen, though changing them might take less. The most first."""
@@ -159,9 +168,9 @@ class _Component:
 
     @cached_property
     def _at_fault(self) -> set[Entry]:
-        failing = [clause for clause in self._clauses if clause in self._failing]
-        _, measurements = assess(self._file, Verdict.ANOMALOUS, self._clauses, failing, self._known)
-        return {each.at_fault for each in measurements if each.at_fault}
+        shown = [each for each in self._clauses if not each.is_remote or each in self._failing]
+        standings = [standing(self._file, each, self._known) for each in shown]
+        return {each.at_fault for each in measurements(self._file, standings) if each.at_fault}
 
     @cached_property
     def _limited(self) -> list[tuple[Entry, ...]]:
@@ -178,32 +187,17 @@ class _Component:
     def _is_size(self, entry: Entry) -> bool:
         return not entry.sort.whole and is_measure(self._file, entry)
 
-    def _options(self, clauses: list[Clause], doubts: list[Claim]) -> list[_Option]:
-        entries = dict.fromkeys(entry for claim in (*clauses, *doubts) for entry in claim.entries)
-        # Where the facts leave a choice, what was seen is an unknown of its own.
-        doubted = {entry for claim in doubts for entry in claim.entries}
-        twins = {
-            entry: entry._replace(arguments=("$seen", *entry.arguments))
-            for entry in entries
-            if entry in doubted or (entry in self._known and entry not in self._seen)
-        }
-        wishes = {
-            entry: twins.get(entry) or self._seen[entry]
-            for entry in filter(is_observable, entries)
-            if entry in twins or entry in self._seen
-        }
-        formula = all_of([*(renamed(each.formula, twins) for each in doubts), *(c.formula for c in clauses)])
-        ranges = {twin: self._known[entry] for entry, twin in twins.items() if entry in self._known}
+    def _options(self, clauses: list[Clause], doubts: list[_Doubt]) -> list[Option]:
+        doubted = [entry for each in doubts for entry in each.entries if is_observable(entry)]
+        entries = dict.fromkeys([entry for each in clauses for entry in each.entries] + doubted)
+        wished = [*filter((self._known.keys() | doubted).__contains__, entries)]
+        start = Case(self._known, [each.claim for each in doubts])
         deadline = min(self._deadline, time.monotonic() + limits.REPAIR_SECONDS)
-        return [
-            _Option(
-                {entry: values[wish] if isinstance(wish, Entry) else wish for entry, wish in wishes.items()},
-                {entry: values[entry] for entry in filter(is_observable, entries)},
-            )
-            for values in nearest(formula, ranges, wishes, deadline)[:_MOST_OPTIONS]
-        ]
+        search = Search(all_of([each.formula for each in clauses]), {}, wished, start, deadline)
+        found = islice(search.options(), _MOST_OPTIONS)
+        return [Option(before, {entry: after[entry] for entry in entries}) for before, after in found]
 
-    def _words(self, clauses: list[Clause], option: _Option, recounted: set[str]) -> str:
+    def _words(self, clauses: list[Clause], option: Option, recounted: set[str]) -> str:
         (before, after), changed = option, option.changed
         # One instance more or less changes the part's area, its edges and the numbers of the others.
         own = [

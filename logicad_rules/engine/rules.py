@@ -1,31 +1,31 @@
 """A loaded rule file, and the checking of facts against it."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
 from logicad_rules import limits
+from logicad_rules.engine.components import Components
 from logicad_rules.engine.explain import Explainer, Explanation
 from logicad_rules.engine.loading import contradictions, load_theory, locate
-from logicad_rules.engine.margins import assess
-from logicad_rules.engine.result import Repair, Result, Verdict, Violation
+from logicad_rules.engine.margins import measurements, score
+from logicad_rules.engine.repair import smallest_repair
+from logicad_rules.engine.result import Result, Verdict
 from logicad_rules.engine.verdict import judge
 from logicad_rules.errors import LoadError, LogicadError
-from logicad_rules.facts.literals import Fact, is_observable
 from logicad_rules.facts.scene import Scene, SceneReader
 from logicad_rules.language.collector import without_collector
 from logicad_rules.language.includes import Reader, read_rule_file
 from logicad_rules.provers import Prover
 from logicad_rules.provers.z3.prover import Z3Prover
-from logicad_rules.theory.claims import narrow
-from logicad_rules.theory.entries import observed
-from logicad_rules.theory.evaluate import Range, Ranges, simplify
-from logicad_rules.theory.formulas import Entry, entries_of
-from logicad_rules.theory.theory import Clause, Theory
+from logicad_rules.theory.formulas import Entry
+from logicad_rules.theory.theory import Theory
 
 Facts = str | Iterable[str]
+
+_REMEMBERED_COMPONENTS = 4_000
 
 
 def load(rules: str | Path) -> "Rules":
@@ -52,6 +52,7 @@ class Rules:
         self.theory = theory
         self.file = theory.file
         self._reader = SceneReader(theory)
+        self._components = Components(_REMEMBERED_COMPONENTS + 2 * len(theory.clauses))
 
     def __repr__(self) -> str:
         return f"<Rules {self.file.product}>"
@@ -105,27 +106,28 @@ class Rules:
         scene = self.scene(facts)
         deadline = time.monotonic() + timeout
         backend = self._prover(prover, deadline)
-        verdict, reason, unproved, found, uncounted, gave_up = judge(scene, backend, deadline)
+        # Another prover is asked for as a second opinion, which must be its own.
+        memory = self._components if prover == "z3" else Components()
+        components = memory.of(scene.clauses, scene.facts)
+        verdict, standings, reason, unproved, found, observe, gave_up = judge(
+            scene, components, backend, deadline
+        )
         truncated = False
         if explanations > 1 and found:
-            found, truncated = _with_further(found, Explainer(backend, scene), explanations)
+            explainer = Explainer(backend, scene.theory, scene.clauses, scene.facts)
+            found, truncated = _with_further(found, explainer, explanations)
         truncated |= bool(found) and time.monotonic() > deadline
-        known: dict[Entry, Range] = {}
-        if not narrow(known, scene.facts):
-            known.clear()
-        is_open = verdict is Verdict.UNKNOWN and not scene.gaps
-        score, measurements = assess(self.file, verdict, scene.clauses, unproved, known)
         mendable = repair and verdict is Verdict.ANOMALOUS and not scene.gaps
         return Result(
             verdict=verdict,
             facts=scene.lines,
-            violations=tuple(_violations(found)),
+            violations=tuple([each.violation for each in found]),
             reason=reason,
-            score=score,
-            measurements=measurements,
-            observe=_open_entries(uncounted, unproved, known) if is_open else (),
-            unreadable=tuple(gap.reason for gap in scene.gaps),
-            repair=self._repair(scene, unproved, deadline) if mendable else None,
+            score=score(verdict, standings),
+            measurements=measurements(self.file, standings),
+            observe=observe,
+            unreadable=tuple([gap.reason for gap in scene.gaps]),
+            repair=smallest_repair(scene, components, unproved, deadline) if mendable else None,
             truncated=truncated,
             gave_up=gave_up,
         )
@@ -150,38 +152,15 @@ class Rules:
             return Prover9(find_program(), deadline)
         raise LogicadError(f"unknown prover `{name}`: choose `z3` or `prover9`")
 
-    def _repair(self, scene: Scene, unproved: Sequence[Clause], deadline: float) -> Repair | None:
-        from logicad_rules.engine.repair import repair
-
-        return repair(self.file, scene, unproved, deadline)
-
 
 def _with_further(
     found: Sequence[Explanation], explainer: Explainer, most: int
 ) -> tuple[list[Explanation], bool]:
     explanations: list[Explanation] = []
     truncated = False
-    for _, group in groupby(found, lambda explanation: explanation.rules):
+    for _, group in groupby(found, lambda explanation: explanation.violation.rules):
         first = list(group)
         further, complete = explainer.further(first, most)
         explanations += first + further
         truncated |= not complete
     return explanations, truncated
-
-
-def _violations(explanations: Iterable[Explanation]) -> Iterator[Violation]:
-    """One group of `or` facts may be thousands of lines and refute as many rules, which then share those."""
-    shared: dict[tuple[Fact, ...], tuple[tuple[str, ...], tuple[str, ...], tuple[Entry, ...]]] = {}
-    for rules, facts, instances in explanations:
-        if facts not in shared:
-            shared[facts] = (
-                tuple([line for fact in facts for line in fact.lines]),
-                tuple([fact.lines[0] for fact in facts if fact.is_default]),
-                tuple({observed(e): None for fact in facts for e in fact.entries if is_observable(e)}),
-            )
-        yield Violation(rules, *shared[facts], instances)
-
-
-def _open_entries(counts: Sequence[Entry], clauses: Sequence[Clause], known: Ranges) -> tuple[str, ...]:
-    entries = [entry for clause in clauses for entry in entries_of(simplify(clause.formula, known))]
-    return tuple({str(entry): None for entry in (*counts, *entries)})

@@ -1,17 +1,21 @@
 """The verdict on a scene. A product passes only when it is proved good."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from logicad_rules.engine.components import Component, Outcome
 from logicad_rules.engine.explain import Explainer, Explanation, minimal, minimal_facts
+from logicad_rules.engine.margins import Standing, standing
 from logicad_rules.engine.result import Verdict
 from logicad_rules.facts.scene import Scene
 from logicad_rules.language.diagnostics import listing
 from logicad_rules.language.numbers import INFINITY
 from logicad_rules.provers import Prover
+from logicad_rules.theory.claims import narrow
 from logicad_rules.theory.entries import count_of
-from logicad_rules.theory.formulas import Entry, all_of, within
+from logicad_rules.theory.evaluate import Range, simplify
+from logicad_rules.theory.formulas import Entry, all_of, entries_of, within
 from logicad_rules.theory.theory import Clause, by_rule
 
 _GAVE_UP = "the prover ran out of time or gave up on"
@@ -19,75 +23,158 @@ _GAVE_UP = "the prover ran out of time or gave up on"
 
 class Judgement(NamedTuple):
     verdict: Verdict
+    standings: Sequence[Standing]
     reason: str | None = None
     # The clauses that the facts were not proved to entail.
     unproved: Sequence[Clause] = ()
     explanations: Sequence[Explanation] = ()
-    # The counts that may be higher than the rules were written out for.
-    uncounted: Sequence[Entry] = ()
+    # The entries whose values would settle the verdict.
+    observe: tuple[str, ...] = ()
     gave_up: bool = False
 
 
-def judge(scene: Scene, prover: Prover, deadline: float = INFINITY) -> Judgement:
+def judge(scene: Scene, components: Sequence[Component], prover: Prover, deadline: float) -> Judgement:
     """Past the deadline, no further violation is explained: each would name all the linked facts."""
-    facts = scene.facts
-    observed = prover.given(facts)
-    consistent = observed.consistent()
-    if consistent is None:
-        return Judgement(Verdict.UNKNOWN, f"{_GAVE_UP} whether the facts agree with each other", gave_up=True)
-    if not consistent:
-        conflict = [line for fact in minimal_facts(prover, (), facts) for line in fact.lines]
-        return Judgement(Verdict.UNKNOWN, f"the facts contradict each other: {listing(conflict)}")
-
-    can_fail = {
-        clause: answer
-        for clause in scene.clauses
-        if (answer := observed.allows(clause.negation)) is not False
-    }
-    unproved = list(can_fail)
-    # Several clauses may fail for the same facts, as both orders of a pair do.
-    distinct: dict[object, Explanation] = {}
-    for each in _explanations(scene, unproved, prover, observed) if unproved else ():
-        distinct.setdefault((each.rules, each.facts, frozenset(each.instances)), each)
-        if time.monotonic() > deadline:
-            break
-    if distinct:
-        return Judgement(Verdict.ANOMALOUS, None, unproved, list(distinct.values()))
-    if scene.gaps:
-        others = len(scene.gaps) - 1
-        more = f" (and {others} more line{'s' * (others > 1)})" if others else ""
-        return Judgement(Verdict.UNKNOWN, scene.gaps[0].reason + more, unproved)
-    theory = scene.theory
-    uncounted = [
-        count_of(part)
-        for part in theory.quantified
-        if observed.allows(within(count_of(part), theory.bounds[part] + 1, INFINITY)) is not False
-    ]
-    if not unproved and not uncounted:
-        return Judgement(Verdict.NORMAL)
-    undecided = by_rule(clause for clause, answer in can_fail.items() if answer is None)
-    reason = (
-        f"{_GAVE_UP} {listing(undecided)}"
-        if undecided
-        else f"the facts leave {listing([*map(str, uncounted), *by_rule(unproved)])} open"
-    )
-    return Judgement(Verdict.UNKNOWN, reason, unproved, uncounted=uncounted, gave_up=bool(undecided))
+    return _Judge(scene, prover, deadline).judgement(components)
 
 
-def _explanations(
-    scene: Scene, unproved: list[Clause], prover: Prover, observed: Prover
-) -> Iterator[Explanation]:
-    explainer = Explainer(prover, scene)
-    rules = by_rule(unproved)
+class _Judge:
+    def __init__(self, scene: Scene, prover: Prover, deadline: float) -> None:
+        self._scene, self._prover, self._deadline = scene, prover, deadline
+        self._outcomes: dict[Clause, Outcome] = {}
+        self._observed: Prover | None = None
 
-    def refuted(clauses: Sequence[Clause]) -> bool:
-        return observed.allows(all_of(clause.formula for clause in clauses)) is False
+    def judgement(self, components: Sequence[Component]) -> Judgement:
+        scene, outcomes, new = self._scene, self._outcomes, []
+        for each in components:
+            if each.outcomes is None:
+                new.append(each)
+            else:
+                outcomes |= each.outcomes
+        if new and (unsound := self._examine(new, is_all=len(new) == len(components))):
+            return unsound
+        ordered = [(clause, outcomes[clause]) for clause in scene.clauses if clause in outcomes]
+        standings = [outcome.standing for _, outcome in ordered]
+        unproved = [clause for clause, outcome in ordered if outcome.can_fail is not False]
+        rules = by_rule(unproved)
+        may_conflict = len(unproved) > 1 and any(each.may_conflict for each in components)
+        if explanations := self._explanations(rules, unproved if may_conflict else ()):
+            return Judgement(Verdict.ANOMALOUS, standings, None, unproved, explanations)
+        if scene.gaps:
+            others = len(scene.gaps) - 1
+            more = f" (and {others} more line{'s' * (others > 1)})" if others else ""
+            return Judgement(Verdict.UNKNOWN, standings, scene.gaps[0].reason + more, unproved)
+        # The counts that may be higher than the rules were written out for.
+        uncounted = [
+            str(count_of(part))
+            for part in scene.theory.quantified
+            if self._whole().allows(within(count_of(part), scene.theory.bounds[part] + 1, INFINITY))
+            is not False
+        ]
+        if not unproved and not uncounted:
+            return Judgement(Verdict.NORMAL, standings)
+        undecided = by_rule([clause for clause in unproved if outcomes[clause].can_fail is None])
+        reason = (
+            f"{_GAVE_UP} {listing(undecided)}"
+            if undecided
+            else f"the facts leave {listing([*uncounted, *rules])} open"
+        )
+        observe = dict.fromkeys(uncounted + [name for _, each in ordered for name in each.open_entries])
+        return Judgement(Verdict.UNKNOWN, standings, reason, unproved, (), tuple(observe), bool(undecided))
 
-    any_refuted = False
-    for name, clauses in rules.items():
-        failing = [clause for clause in clauses if observed.allows(clause.formula) is False]
-        if failing or (len(clauses) > 1 and refuted(clauses)):
-            any_refuted = True
-            yield from map(explainer.of_clause, failing) if failing else [explainer.of_rules([name])]
-    if not any_refuted and len(rules) > 1 and refuted(unproved):
-        yield explainer.of_rules(minimal(observed, list(rules), rules.__getitem__))
+    def _examine(self, components: Sequence[Component], *, is_all: bool) -> Judgement | None:
+        """Find the outcomes of their clauses. It gives a judgement if the facts are not shown to agree."""
+        facts = [fact for each in components for fact in each.facts]
+        observed = self._prover.given(facts)
+        consistent = observed.consistent()
+        if consistent is None:
+            return self._unsound(f"{_GAVE_UP} whether the facts agree with each other", gave_up=True)
+        if not consistent:
+            conflict = [line for fact in minimal_facts(self._prover, (), facts) for line in fact.lines]
+            return self._unsound(f"the facts contradict each other: {listing(conflict)}", gave_up=False)
+        self._observed = observed if is_all else None
+        file, outcomes = self._scene.theory.file, self._outcomes
+        narrow(known := dict[Entry, Range](), facts)
+        failing: dict[Component, list[Clause]] = {}
+        for component in components:
+            for clause in component.clauses:
+                can_fail = observed.allows(clause.negation)
+                if can_fail is not False:
+                    failing.setdefault(component, []).append(clause)
+                elif clause.is_remote:
+                    continue
+                outcomes[clause] = Outcome(standing(file, clause, known), can_fail)
+
+        any_explained = False
+        for component, clauses in failing.items():
+            explainer = Explainer(self._prover, self._scene.theory, component.clauses, component.facts)
+            for clause in clauses:
+                if any_explained and time.monotonic() > self._deadline:
+                    return None
+                found = outcomes[clause][:2]
+                if observed.allows(clause.formula) is False:
+                    any_explained = True
+                    outcomes[clause] = Outcome(*found, explainer.of_clause(clause))
+                else:
+                    entries = entries_of(simplify(clause.formula, known))
+                    outcomes[clause] = Outcome(*found, None, [*map(str, entries)])
+        self._remember([each for each in components if each.is_remembered], observed)
+        return None
+
+    def _remember(self, components: Sequence[Component], observed: Prover) -> None:
+        outcomes, settled = self._outcomes, {}
+        for component in components:
+            own = {clause: outcomes[clause] for clause in component.clauses if clause in outcomes}
+            if all(each.can_fail is not None for each in own.values()):
+                left = [clause for clause, each in own.items() if each.can_fail and not each.explanation]
+                component.may_conflict = len(left) > 1 and not _allows_all(observed, left)
+                settled[component] = own
+        if time.monotonic() <= self._deadline:
+            for component, own in settled.items():
+                component.outcomes = own
+
+    def _unsound(self, reason: str, *, gave_up: bool) -> Judgement:
+        scene, known = self._scene, dict[Entry, Range]()
+        if not narrow(known, scene.facts):
+            known.clear()
+        standings = [standing(scene.theory.file, each, known) for each in scene.clauses if not each.is_remote]
+        return Judgement(Verdict.UNKNOWN, standings, reason, gave_up=gave_up)
+
+    def _explanations(
+        self, rules: Mapping[str, list[Clause]], suspects: Sequence[Clause]
+    ) -> list[Explanation]:
+        """Those of single clauses, or else of a whole rule, or else of several rules among the `suspects`."""
+        outcomes, found = self._outcomes, []
+        for name, clauses in rules.items():
+            own = [each for clause in clauses if (each := outcomes[clause].explanation)]
+            if own:
+                found += _distinct(own) if len(own) > 1 else own
+            elif suspects and not (found and time.monotonic() > self._deadline) and self._refutes(clauses):
+                found.append(self._of_rules([name]))
+        if not found and len(rules) > 1 and self._refutes(suspects):
+            found.append(self._of_rules(minimal(self._whole(), list(rules), rules.__getitem__)))
+        return found
+
+    def _refutes(self, clauses: Sequence[Clause]) -> bool:
+        return len(clauses) > 1 and _allows_all(self._whole(), clauses) is False
+
+    def _of_rules(self, names: Sequence[str]) -> Explanation:
+        scene = self._scene
+        return Explainer(self._prover, scene.theory, scene.clauses, scene.facts).of_rules(names)
+
+    def _whole(self) -> Prover:
+        """A prover that assumes all the facts."""
+        self._observed = self._observed or self._prover.given(self._scene.facts)
+        return self._observed
+
+
+def _distinct(explanations: Sequence[Explanation]) -> list[Explanation]:
+    """Several clauses may fail for the same facts, as both orders of a pair do."""
+    first: dict[object, Explanation] = {}
+    for each in explanations:
+        first.setdefault((each.facts, frozenset(each.violation.instances)), each)
+    return list(first.values())
+
+
+def _allows_all(prover: Prover, clauses: Sequence[Clause]) -> bool | None:
+    return prover.allows(all_of([clause.formula for clause in clauses]))

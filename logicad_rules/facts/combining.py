@@ -2,50 +2,55 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache, partial
+from operator import itemgetter
 
-from logicad_rules.facts.literals import Fact, added_up, plain_fact
-from logicad_rules.facts.readings import joint_fact
+from logicad_rules.facts.literals import Fact, PlainFacts
+from logicad_rules.facts.readings import joint_fact, show_statement
 from logicad_rules.facts.statements import Both, Either, Literal, Statement, join
 from logicad_rules.language.rule_file import RuleFile
-from logicad_rules.theory.claims import Links
-from logicad_rules.theory.formulas import (
-    Entry,
-)
+from logicad_rules.theory.claims import components
+from logicad_rules.theory.formulas import Entry
 
 
-def to_facts(file: RuleFile, statements: Sequence[Statement], *, defaults: bool) -> list[Fact]:
-    """The statements must be all of the scene's that mention any of their entries."""
-    if len(statements) == 1 and isinstance(statements[0], Literal):
-        return [plain_fact(file, statements[0])]
-    whole = join(Both, statements)
-    recounted: set[Entry] = set()
-    words = _words(whole, recounted)
-    # A word that may mean several entries is printed for all of them or for none.
-    whole = _forget_words(
-        whole, keep={(entry.predicate, each) for entry in recounted for each in words[entry]}
-    )
-    if isinstance(whole, Literal):
-        return [plain_fact(file, whole)]
-    parts = whole.parts if isinstance(whole, Both) else (whole,)
-    in_readings = {entry for part in parts if isinstance(part, Either) for entry in part.entries}
+class Combiner:
+    """Of the last so many facts, those that differ only in synonyms or order are the very same fact."""
 
-    facts: list[Fact] = []
-    joint: list[Literal | Either] = []
-    counts: dict[Entry, list[Literal]] = defaultdict(list)
-    for part in parts:
-        match part:
-            case Literal(words=None):
-                facts.append(plain_fact(file, part))
-            case Literal(entry) if entry not in in_readings:
-                counts[entry].append(part)
-            case Literal() | Either():
-                joint.append(part)
-    for counted in counts.values():
-        facts += (plain_fact(file, each) for each in added_up(counted))
-    stated = {part.entry for part in parts if isinstance(part, Literal)}
-    defaulted = in_readings - stated if defaults else set()
-    facts += (joint_fact(file, group, defaulted) for group in Links(joint).groups())
-    return facts
+    def __init__(self, file: RuleFile, remembered: int = 0) -> None:
+        self._plain = PlainFacts(file, remembered)
+        self._joint = lru_cache(remembered)(partial(joint_fact, self._plain))
+
+    def facts(self, statements: Sequence[Statement], *, defaults: bool) -> list[Fact]:
+        """The statements must be all of the scene's that mention any of their entries."""
+        whole = join(Both, statements)
+        if isinstance(whole, Literal):
+            return [self._plain.of(whole._replace(words=None))]
+        recounted: set[Entry] = set()
+        words = _words(whole, recounted)
+        # A word that may mean several entries is printed for all of them or for none.
+        whole = _forget_words(whole, {(each.predicate, word) for each in recounted for word in words[each]})
+        parts = whole.parts if isinstance(whole, Both) else (whole,)
+        in_readings = {entry for part in parts if isinstance(part, Either) for entry in part.entries}
+
+        facts: list[Fact] = []
+        joint: list[Literal | Either] = []
+        counts: dict[Entry, list[Literal]] = defaultdict(list)
+        for part in parts:
+            match part:
+                case Literal() if part.words is None:
+                    facts.append(self._plain.of(part))
+                case Literal() if part.entry not in in_readings:
+                    counts[part.entry].append(part)
+                case Literal() | Either():
+                    joint.append(part)
+        for counted in counts.values():
+            facts += self._plain.about_one_entry(*counted)
+        stated = {part.entry for part in parts if isinstance(part, Literal)}
+        for group in components(joint):
+            shown = sorted([(show_statement(each), each) for each in group], key=itemgetter(0))
+            entries = [entry for each in group for entry in each.entries if defaults and entry not in stated]
+            facts.append(self._joint(*zip(*shown, strict=True), frozenset(entries)))
+        return facts
 
 
 def _words(statement: Statement, recounted: set[Entry]) -> dict[Entry, set[tuple[str, ...]]]:

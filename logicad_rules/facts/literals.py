@@ -1,13 +1,14 @@
 """A member of F, and what one literal says."""
 
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 from logicad_rules.facts.statements import Literal
 from logicad_rules.language.declarations import TEXT
 from logicad_rules.language.numbers import Number
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.strings import decode
-from logicad_rules.theory.claims import COUNTED, READING, Claim
+from logicad_rules.theory.claims import Claim
 from logicad_rules.theory.entries import defined
 from logicad_rules.theory.formulas import (
     Entry,
@@ -29,8 +30,18 @@ class Fact(Claim):
     is_default: bool = False
 
 
-def is_observable(entry: Entry) -> bool:
-    return entry.predicate not in (READING, COUNTED)
+class PlainFacts:
+    """What literals say. Of the last so many that are `remembered`, equal ones give the very same fact."""
+
+    def __init__(self, file: RuleFile, remembered: int) -> None:
+        self.file = file
+        self.of = lru_cache(remembered)(partial(plain_fact, file))
+        self.about_one_entry = lru_cache(remembered)(self._about_one_entry)
+
+    def _about_one_entry(self, *literals: Literal) -> list[Fact]:
+        counts = [each for each in literals if each.words is not None]
+        others = [each for each in literals if each.words is None]
+        return [*map(self.of, others + (counts and _added_up(counts)))]
 
 
 def value_fact(file: RuleFile, entry: Entry, value: Number) -> Fact:
@@ -52,7 +63,7 @@ def formula_of(file: RuleFile, literal: Literal) -> Formula:
     return all_of(said)
 
 
-def added_up(counts: list[Literal]) -> list[Literal]:
+def _added_up(counts: list[Literal]) -> list[Literal]:
     """The entry lies between the largest count and their sum."""
     lows, highs = [], []
     for words in dict.fromkeys(count.words for count in counts):

@@ -25,7 +25,7 @@ class MeasuredFacts:
         self._start = lru_cache(_REMEMBERED_ENTRIES)(self._read_start)
 
     def read(self, text: str) -> tuple[Literal, Fact] | None:
-        """What `read_statement` and `to_facts` would give. None for any other kind of fact."""
+        """What `read_statement` and `Combiner` would give. None for any other kind of fact."""
         match = text.partition("(")[0] in self._names and _MEASURED.fullmatch(text)
         start = match and self._start(match[1])
         if not (match and start):

@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, product
 from math import prod
-from operator import itemgetter
 
-from logicad_rules.facts.literals import Fact, added_up, formula_of, show_literal
+from logicad_rules.facts.literals import Fact, PlainFacts, formula_of, show_literal
 from logicad_rules.facts.statements import Both, Either, Literal, Nothing, Statement
 from logicad_rules.language.declarations import NUMBER, Sort
 from logicad_rules.language.rule_file import RuleFile
@@ -26,25 +25,35 @@ from logicad_rules.theory.formulas import (
     within,
 )
 
+# Under look-alike words, many readings say the same, so more are listed than may be left.
+_MOST_LISTED = 8 * FEW_READINGS
 
-def joint_fact(file: RuleFile, statements: Sequence[Statement], defaulted: set[Entry]) -> Fact:
+
+def joint_fact(
+    plain: PlainFacts, lines: tuple[str, ...], statements: tuple[Statement, ...], defaulted: frozenset[Entry]
+) -> Fact:
     """One fact for statements that `or` and their entries link."""
-    lines, ordered = zip(
-        *sorted([(_show(each), each) for each in statements], key=itemgetter(0)), strict=True
-    )
-    whole = Both(ordered)
+    whole = Both(statements)
+    write = partial(_encoded, plain.file, statements, defaulted)
+    readings = _distinct_readings(plain, whole, defaulted) if _count_readings(whole) <= _MOST_LISTED else []
+    if not 0 < len(readings) <= FEW_READINGS:
+        return Fact(write(), lines)
+    return _FewReadings(lines, readings, whole.entries, write)
 
-    def formula() -> Formula:
-        return _Encoding(file).formula(ordered, defaulted)
 
-    readings = _each_reading(file, whole, defaulted) if _count_readings(whole) <= FEW_READINGS else []
-    entries = [entry for reading in readings for claim in reading for entry in claim.entries]
-    possible = [each for each in readings if narrow({}, each)]
-    return (
-        _FewReadings(lines, possible, [*entries, *whole.entries], formula)
-        if possible
-        else Fact(formula(), lines)
-    )
+class _Reading(Claim):
+    """The conjunction of some plain claims, whose ranges come to the `known` ones."""
+
+    def __init__(self, claims: Sequence[Claim], known: dict[Entry, Range], rests: Sequence[Claim]) -> None:
+        rest = Claim(all_of([each.formula for each in rests])) if rests else None
+        vars(self).update(claims=claims, known=known, ranges=known.items(), rest=rest)
+
+    claims: Sequence[Claim]
+    known: dict[Entry, Range]
+
+    @cached_property
+    def formula(self) -> Formula:
+        return all_of([each.formula for each in self.claims])
 
 
 class _FewReadings(Fact):
@@ -55,27 +64,28 @@ class _FewReadings(Fact):
     def __init__(
         self,
         lines: tuple[str, ...],
-        readings: list[list[Claim]],
+        readings: list[_Reading],
         entries: Sequence[Entry],
         write: Callable[[], Formula],
     ) -> None:
-        hull: dict[Entry, Range] = {}
-        narrow(hull, readings[0])
-        for reading in readings[1:]:
-            known: dict[Entry, Range] = {}
-            narrow(known, reading)
-            hull = {e: (min(a, known[e][0]), max(b, known[e][1])) for e, (a, b) in hull.items() if e in known}
-        vars(self).update(
-            lines=lines,
-            readings=readings,
-            entries=tuple(dict.fromkeys(entries)),
-            ranges=[(entry, ends) for entry, ends in hull.items() if ends[0] == ends[1] or is_amount(entry)],
-            _write=write,
-        )
+        hull = []
+        for entry in readings[0].known:
+            ranges = [each.known[entry] for each in readings if entry in each.known]
+            lows, highs = zip(*ranges, strict=True)
+            ends = min(lows), max(highs)
+            if len(ranges) == len(readings) and (ends[0] == ends[1] or is_amount(entry)):
+                hull.append((entry, ends))
+        claims = dict.fromkeys(chain(*[each.claims for each in readings]))
+        mentioned = dict.fromkeys(chain(*[each.entries for each in claims], entries))
+        vars(self).update(lines=lines, readings=readings, entries=tuple(mentioned), ranges=hull, _write=write)
 
     @cached_property
     def formula(self) -> Formula:
         return self._write()
+
+    @property
+    def rest(self) -> Claim:
+        return self
 
 
 def _count_readings(statement: Statement) -> int:
@@ -84,29 +94,26 @@ def _count_readings(statement: Statement) -> int:
     return 1
 
 
-def _each_reading(file: RuleFile, whole: Statement, defaulted: set[Entry]) -> list[list[Claim]]:
-    """What each reading says, with its counts added up and its defaults."""
-    claims: dict[Literal, Claim] = {}
+def _distinct_readings(plain: PlainFacts, whole: Statement, defaulted: frozenset[Entry]) -> list[_Reading]:
+    """What each possible reading says, with its counts added up and its defaults."""
     defaults = {
         entry: Claim(equals(entry, default))
         for entry in whole.entries
-        if entry in defaulted and (default := default_of(file, entry)) is not None
+        if entry in defaulted and (default := default_of(plain.file, entry)) is not None
     }
-    readings = []
+    readings: dict[object, _Reading] = {}
     for literals in _literals(whole):
-        said = [each for each in literals if each.words is None]
-        counts: dict[Entry, list[Literal]] = {}
+        by_entry: dict[Entry, list[Literal]] = {}
         for each in literals:
-            if each.words is not None:
-                counts.setdefault(each.entry, []).append(each)
-        for counted in counts.values():
-            said += counted if len(counted) == 1 else added_up(counted)
-        mentioned = {each.entry for each in literals}
-        readings.append(
-            [claims.get(each) or claims.setdefault(each, Claim(formula_of(file, each))) for each in said]
-            + [claim for entry, claim in defaults.items() if entry not in mentioned]
-        )
-    return readings
+            by_entry.setdefault(each.entry, []).append(each)
+        claims: list[Claim] = [fact for same in by_entry.values() for fact in plain.about_one_entry(*same)]
+        claims += [claim for entry, claim in defaults.items() if entry not in by_entry]
+        known: dict[Entry, Range] = {}
+        if narrow(known, claims):
+            rests = [each.rest for each in claims if each.rest]
+            if (meaning := frozenset([*known.items(), *rests])) not in readings:
+                readings[meaning] = _Reading(claims, known, rests)
+    return list(readings.values())
 
 
 def _literals(statement: Statement) -> list[tuple[Literal, ...]]:
@@ -118,6 +125,10 @@ def _literals(statement: Statement) -> list[tuple[Literal, ...]]:
     return [(statement,) if isinstance(statement, Literal) else ()]
 
 
+def _encoded(file: RuleFile, statements: Sequence[Statement], defaulted: frozenset[Entry]) -> Formula:
+    return _Encoding(file).formula(statements, defaulted)
+
+
 class _Encoding:
     """One formula for all the readings of some statements. An unknown for each `or` picks its alternative."""
 
@@ -125,7 +136,7 @@ class _Encoding:
         self._file = file
         self._choices = 0
 
-    def formula(self, statements: Sequence[Statement], defaulted: set[Entry]) -> Formula:
+    def formula(self, statements: Sequence[Statement], defaulted: frozenset[Entry]) -> Formula:
         mentions: dict[Entry, list[tuple[Formula, Literal]]] = defaultdict(list)
         for statement in statements:
             for chosen, literal in self._guarded(statement, True):
@@ -201,7 +212,7 @@ def _hull(statement: Statement) -> dict[Entry, Range]:
     return {}
 
 
-def _show(statement: Statement) -> str:
+def show_statement(statement: Statement) -> str:
     """With declared names, but for a count whose word tells it from another count of the same entry."""
     match statement:
         case Literal():
@@ -210,5 +221,8 @@ def _show(statement: Statement) -> str:
         case Nothing():
             return "nothing"
         case Both(parts) | Either(parts):
-            shown = (f"({_show(part)})" if isinstance(part, Both | Either) else _show(part) for part in parts)
+            shown = [
+                f"({show_statement(part)})" if isinstance(part, Both | Either) else show_statement(part)
+                for part in parts
+            ]
             return " and ".join(shown) if isinstance(statement, Both) else " or ".join(dict.fromkeys(shown))

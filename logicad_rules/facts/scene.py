@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from logicad_rules import limits
 from logicad_rules.errors import LogicadError
-from logicad_rules.facts.combining import to_facts
+from logicad_rules.facts.combining import Combiner
 from logicad_rules.facts.literals import Fact, value_fact
 from logicad_rules.facts.measured import MeasuredFacts
 from logicad_rules.facts.statements import (
@@ -22,7 +22,7 @@ from logicad_rules.facts.statements import (
 from logicad_rules.language.diagnostics import printable
 from logicad_rules.language.strings import QUOTED
 from logicad_rules.language.text import LINE_ENDS, count_tokens
-from logicad_rules.theory.claims import Links, narrow
+from logicad_rules.theory.claims import components, narrow
 from logicad_rules.theory.entries import count_of, default_of
 from logicad_rules.theory.evaluate import Range
 from logicad_rules.theory.formulas import Entry, Formula, Within, all_of, equals, walk
@@ -96,6 +96,7 @@ class SceneReader:
         self._theory = theory
         self._file = theory.file
         self._measured = MeasuredFacts(self._file)
+        self._short, self._long = Combiner(self._file, _REMEMBERED_FACTS), Combiner(self._file)
         self._remembered = lru_cache(_REMEMBERED_FACTS)(self._read_line)
         self._remembered_facts = lru_cache(_REMEMBERED_FACTS)(self._to_facts)
         self._defaults = {
@@ -127,7 +128,7 @@ class SceneReader:
 
         mentions = [entry for line in lines for entry in line.entries]
         mentioned = dict.fromkeys(mentions)
-        groups = [[line] for line in lines] if len(mentioned) == len(mentions) else Links(lines).groups()
+        groups = [[line] for line in lines] if len(mentioned) == len(mentions) else components(lines)
         stated = [fact for group in groups for fact in self._facts(group, defaults=not gaps)]
         if any(line.says_nothing for line in lines):
             stated.append(Fact(all_of(self._at_default(mentioned)), ("nothing",)))
@@ -157,11 +158,12 @@ class SceneReader:
     def _facts(self, lines: list[_Line], *, defaults: bool) -> list[Fact]:
         if len(lines) == 1 and lines[0].alone:
             return lines[0].alone
-        is_short = sum([line.length for line in lines]) < _REMEMBERED_LENGTH
-        return (self._remembered_facts if is_short else self._to_facts)(defaults, *lines)
+        if sum([line.length for line in lines]) < _REMEMBERED_LENGTH:
+            return self._remembered_facts(defaults, *lines)
+        return self._long.facts([line.statement for line in lines], defaults=defaults)
 
     def _to_facts(self, defaults: bool, *lines: _Line) -> list[Fact]:
-        return to_facts(self._file, [line.statement for line in lines], defaults=defaults)
+        return self._short.facts([line.statement for line in lines], defaults=defaults)
 
     def _at_default(self, entries: Iterable[Entry]) -> Iterator[Formula]:
         """What `nothing` says against any other fact of the scene."""

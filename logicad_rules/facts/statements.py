@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, product
-from typing import Any
+from typing import Any, NamedTuple
 
 from lark import Tree, UnexpectedInput
 
@@ -34,8 +34,7 @@ class Unreadable(Exception):
     """The argument says why."""
 
 
-@dataclass(frozen=True, slots=True)
-class Literal:
+class Literal(NamedTuple):
     """The entry lies in a range, or does not. `words` are those it was counted under, if that matters."""
 
     entry: Entry
@@ -48,7 +47,9 @@ class Literal:
     def entries(self) -> tuple[Entry, ...]:
         return (self.entry,)
 
-    atoms = 1
+    @property
+    def atoms(self) -> int:
+        return 1
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,14 @@ class Case(NamedTuple):
     rest: Sequence[Claim]
 
 
+def by_reading(claim: Claim) -> list[list[Claim]]:
+    return [[each] for each in claim.readings]
+
+
 def by_value(claim: Claim) -> list[list[Claim]]:
-    """By the values of the first whole entry that the claim tests: below its range, inside it and above."""
+    """By readings, or by the first whole entry that the claim tests: below its range, inside it and above."""
+    if claim.readings:
+        return by_reading(claim)
     if claim.ranges:
         return [[claim]]
     for atom in walk(claim.formula):

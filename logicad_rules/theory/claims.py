@@ -15,11 +15,15 @@ COUNTED = "$counted"
 FEW_READINGS = 64
 
 
+def is_observable(entry: Entry) -> bool:
+    return entry.predicate not in (READING, COUNTED)
+
+
 @dataclass(frozen=True, eq=False)
 class Claim:
     formula: Formula
-    # Only for `or` facts with few readings: the plain claims of each. It holds just if all of some one do.
-    readings: ClassVar[Sequence[Sequence["Claim"]]] = ()
+    # Only for `or` facts with few readings. It holds just if one of them does.
+    readings: ClassVar[Sequence["Claim"]] = ()
 
     def __post_init__(self) -> None:
         # Most claims are one range on one entry, for which there is nothing to work out.
@@ -63,12 +67,18 @@ def narrow(known: dict[Entry, Range], claims: Iterable[Claim]) -> bool:
 def assume(
     known: Ranges, rest: Iterable[Claim], claims: Sequence[Claim]
 ) -> tuple[Ranges, list[Claim]] | None:
-    """`known` with the claims' ranges, and what those leave open of all the claims. None if one is false."""
+    """`known` with the claims' ranges, and what those leave open of all the claims. None if one is false.
+
+    A claim with readings is left whole.
+    """
     narrower = dict(known)
     if not narrow(narrower, claims):
         return None
     still_open = []
     for claim in (*rest, *[each.rest for each in claims if each.rest]):
+        if claim.readings:
+            still_open.append(claim)
+            continue
         formula = claim.formula
         if not narrower.keys().isdisjoint(claim.entries):
             formula = simplify(formula, narrower)
@@ -115,11 +125,26 @@ class Links(Generic[C]):
         return [self._claims[place] for place in sorted(reached)]
 
     def groups(self) -> list[list[C]]:
-        """The connected components: groups of claims that share no entry."""
-        groups: list[list[C]] = []
-        placed: set[int] = set()
-        for claim in self._claims:
-            if id(claim) not in placed:
-                groups.append(self.reach(claim.entries) or [claim])
-                placed.update(map(id, groups[-1]))
-        return groups
+        return components(self._claims)
+
+
+def components(claims: Sequence[C]) -> list[list[C]]:
+    """The connected components, by union-find: groups of claims that share no entry, in the given order."""
+    first: dict[Entry, int] = {}
+    # For each claim, its own place or that of an earlier one in its component.
+    parents: list[int] = []
+    for place, claim in enumerate(claims):
+        parents.append(root := place)
+        for entry in claim.entries:
+            other = first.setdefault(entry, place)
+            while (parent := parents[other]) != other:
+                parents[other], other = parents[parent], parent
+            if other < root:
+                parents[root], root = other, other
+            else:
+                parents[other] = root
+    groups: dict[int, list[C]] = {}
+    for place, claim in enumerate(claims):
+        parents[place] = root = parents[parents[place]]
+        groups.setdefault(root, []).append(claim)
+    return list(groups.values())

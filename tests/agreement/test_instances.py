@@ -13,9 +13,8 @@ from typing import NamedTuple
 import pytest
 
 import logicad_rules
-from logicad_rules.engine.verdict import judge
 from tests.agreement.conftest import CASES, SEED
-from tests.agreement.test_verdicts import Z3Alone
+from tests.agreement.test_verdicts import judged_by_z3_alone
 
 pytestmark = pytest.mark.slow
 
@@ -233,7 +232,7 @@ def test_the_verdict_is_the_evaluators():
 
 def test_z3_alone_agrees():
     for case in corpus()[::2]:
-        assert judge(case.rules.scene(case.facts), Z3Alone()).verdict == case.verdict, case
+        assert judged_by_z3_alone(case).verdict == case.verdict, case
 
 
 def test_prover9_agrees_or_gives_up(prover9):

@@ -1,10 +1,12 @@
 """The engine's verdicts are the evaluator's, and depend on nothing but the rules and the facts."""
 
+from math import inf
 from random import Random
 
 import pytest
 
 import logicad_rules
+from logicad_rules.engine.components import Components
 from logicad_rules.engine.verdict import judge
 from logicad_rules.provers.z3 import session as z3_session
 from logicad_rules.provers.z3.smt import Smt
@@ -32,6 +34,11 @@ class Z3Alone:
         return z3_session.satisfiable(script, 60, linear=smt.linear)
 
 
+def judged_by_z3_alone(case):
+    scene = case.rules.scene(case.facts)
+    return judge(scene, Components().of(scene.clauses, scene.facts), Z3Alone(), inf)
+
+
 def test_a_file_loads_unless_its_rules_contradict_each_other(drawn):
     def claim(case):
         assert (case.rules is None) == (case.expected is None)
@@ -52,9 +59,9 @@ def test_verdict_and_violated_rules_are_the_evaluators(corpus):
 
 def test_z3_alone_gives_the_same_verdict_and_explanations(corpus):
     def claim(case):
-        judgement = judge(case.rules.scene(case.facts), Z3Alone())
+        judgement = judged_by_z3_alone(case)
         assert judgement.verdict == case.expected
-        explained = [(e.rules, sum((fact.lines for fact in e.facts), ())) for e in judgement.explanations]
+        explained = [(e.violation.rules, e.violation.facts) for e in judgement.explanations]
         assert explained == [(violation.rules, violation.facts) for violation in case.result.violations]
 
     check_each(corpus, claim)
@@ -81,7 +88,13 @@ def test_order_of_facts_and_earlier_checks_change_nothing(corpus):
         assert outcome(case.rules.check("; ".join(shuffled))) == outcome(case.result)
 
     def against_a_fresh_load(case):
-        assert repr(logicad_rules.loads(rule_text(case.file)).check(case.facts)) == repr(case.check())
+        """Scenes that lack one fact share most of their components with each other."""
+        for facts in (
+            case.facts,
+            *(case.facts[:n] + case.facts[n + 1 :] for n in range(len(case.facts))[:3]),
+        ):
+            fresh = logicad_rules.loads(rule_text(case.file))
+            assert repr(fresh.check(facts, repair=True)) == repr(case.rules.check(facts, repair=True))
 
     check_each(corpus, claim)
     check_each(corpus[::6], against_a_fresh_load)

@@ -8,8 +8,8 @@ from time import monotonic
 import pytest
 
 from logicad_rules import LoadError, loads
-from logicad_rules.provers.z3 import nearest as module
-from logicad_rules.provers.z3.nearest import holds, nearest
+from logicad_rules.provers.cases import Case
+from logicad_rules.provers.z3.nearest import Search, exactly, holds, nearest
 from logicad_rules.theory.formulas import all_of
 
 WORDS = """
@@ -45,12 +45,15 @@ def problems(random):
 def test_the_short_cuts_come_as_near_as_the_optimiser():
     changes = set()
     for formula, wishes in problems(Random(0)):
-        search = module._Search(formula, {}, wishes, monotonic() + 60)
-        for found in filter(None, (search.single_changes(), search.few_cases())):
-            (best,) = search.optimum()
-            assert all(holds(formula, each) for each in found)
-            assert min(map(search.cost, found)) == search.cost(best), (formula, wishes)
-            changes.add(search.cost(best)[0])
+        start = exactly(wishes)
+        search = Search(formula, {}, list(wishes), Case(start, ()), monotonic() + 60)
+        options = list(search.options())
+        assert all(holds(formula, each.after) for each in options)
+        found, best = (
+            search.move(start, exactly(each[0].after)).cost for each in (options, search.optimum())
+        )
+        assert found == best, (formula, wishes)
+        changes.add(best[0])
     assert changes >= {1, 2, 3}
 
 

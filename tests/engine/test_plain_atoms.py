@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from lark import UnexpectedInput
 
 from logicad_rules import loads
-from logicad_rules.facts.combining import to_facts
+from logicad_rules.facts.combining import Combiner
 from logicad_rules.facts.measured import MeasuredFacts
 from logicad_rules.facts.statements import Unreadable, parse_fact, read_statement
 from logicad_rules.language.grammar import parser
@@ -70,7 +70,7 @@ def test_a_measured_fact_is_read_as_the_long_way_reads_it(start, end):
     if measured := MeasuredFacts(MEASURED.file).read(start + end):
         literal, fact = measured
         assert literal == read_statement(MEASURED.file, start + end)
-        (expected,) = to_facts(MEASURED.file, [literal], defaults=True)
+        (expected,) = Combiner(MEASURED.file).facts([literal], defaults=True)
         for name in ("formula", "lines", "entries", "ranges", "rest"):
             assert getattr(fact, name) == getattr(expected, name)
     else:

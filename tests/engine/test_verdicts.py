@@ -252,9 +252,9 @@ def test_the_list_of_explanations_is_bounded():
 def test_a_time_out_is_unknown():
     rules = loads("predicate x(number) functional\npredicate y(number) functional\nrule r: x + 2 * y != 7")
     facts = "x(1) or x(3); y(0) or y(1)"
-    assert rules.check(facts).verdict == "normal"
     result = rules.check(facts, timeout=0)
     assert result.verdict == "unknown" and "ran out of time" in result.reason
+    assert rules.check(facts).verdict == "normal"
 
 
 @pytest.mark.parametrize(

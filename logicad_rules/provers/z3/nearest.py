@@ -1,38 +1,46 @@
 """The satisfying assignment nearest to some wished values: the fewest entries differ, and those by the least.
 
-In general that is MaxSMT, for Z3's optimiser. A call to it takes as long as a hundred verdicts, so a single
-change and a few cases are found without it.
+In general that is for Z3's optimiser. A call to it takes as long as a hundred verdicts, so a single change
+and a few cases are found without it.
 """
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import count, islice
-from math import floor, log10, prod
+from math import floor, log10
+from typing import NamedTuple
 
-from logicad_rules.language.declarations import TRUTH
 from logicad_rules.language.numbers import Bound, Number, exact
 from logicad_rules.provers.cases import Case, by_value, cases
-from logicad_rules.provers.rewriting import linearised
-from logicad_rules.provers.z3.counting import CountingSmt
-from logicad_rules.theory.claims import READING, Claim
+from logicad_rules.provers.rewriting import linearised, renamed
+from logicad_rules.provers.z3.optimiser import Optimiser
+from logicad_rules.theory.claims import FEW_READINGS, Claim, is_observable
 from logicad_rules.theory.entries import is_amount
 from logicad_rules.theory.evaluate import Range, Ranges, range_of, simplify
-from logicad_rules.theory.formulas import Entry, Formula, Within, conjuncts, entries_of, walk
+from logicad_rules.theory.formulas import Entry, Formula, Within, all_of, conjuncts, entries_of, walk
 
 Values = dict[Entry, Number]
-# The wish for an entry is a number, or the value of another entry.
-Wishes = Mapping[Entry, Number | Entry]
 
 # Past these, the optimiser is quicker.
 _MOST_SINGLE_CHANGES = 12
 _MOST_ENTRIES = 16
-_MOST_CASES = 60
-# Z3's own count of its work, about a second's worth. With more entries, a step takes longer.
-_OPTIMISER_STEPS = 3_000_000
-_MANY_ENTRIES = 50
+_MOST_CASES = 2 * FEW_READINGS
+_REMEMBERED_FORMULAS = 64
 # A multiple of this reads well enough as it is.
 _ROUND = Fraction(1, 1000)
+
+
+class Option(NamedTuple):
+    """Values that the start allows, and the nearest that the formula allows."""
+
+    before: Values
+    after: Values
+
+    @property
+    def changed(self) -> list[Entry]:
+        return [entry for entry, value in self.before.items() if value != self.after[entry]]
 
 
 def exactly(values: Mapping[Entry, Number]) -> dict[Entry, Range]:
@@ -50,147 +58,141 @@ def clamp(value: Number, ends: Range) -> Number:
 
 
 def nearest(
-    formula: Formula, known: Ranges, wishes: Wishes, deadline: float, *, roughly: bool = False
+    formula: Formula, known: Ranges, wishes: Mapping[Entry, Number], deadline: float, *, roughly: bool = False
 ) -> list[Values]:
-    """The nearest values first, then other single changes if one is enough. Empty if the solver gives up.
+    """The values of the `Search.options` that start from these wishes."""
+    search = Search(formula, known, list(wishes), Case(exactly(wishes), ()), deadline)
+    return [option.after for option in search.options(roughly=roughly)]
 
-    The formula must be satisfiable within the `known` ranges. The same question always has the same answer.
-    If `roughly` and the fewest changes are too hard to find, the least distance serves, or else any values.
+
+class _Move(NamedTuple):
+    """From any values in some ranges to any in others."""
+
+    # The number of changes, the distance in whole entries, and that in real ones.
+    cost: tuple[int, Bound, Bound]
+    changed: list[Entry]
+    start: Ranges
+    end: Ranges
+
+
+class Search:
+    """The formula must be satisfiable within the `known` ranges. The same question has the same answer.
+
+    The `wished` entries should keep values that the `start` allows, which may leave a choice.
     """
-    search = _Search(linearised(formula), known, wishes, deadline)
-    found = search.single_changes() or search.few_cases() or search.optimum(roughly)
-    if len(found) > 1:
-        found.sort(key=search.cost)
-    if len(found) < 2 or len(search.changed(found[0])) != 1:
-        return found[:1]
-    options: dict[Entry, Values] = {}
-    for values in found:
-        if len(changed := search.changed(values)) == 1:
-            options.setdefault(changed[0], values)
-    return list(options.values())
 
+    def __init__(
+        self, formula: Formula, known: Ranges, wished: Sequence[Entry], start: Case, deadline: float
+    ) -> None:
+        self._formula, self._wished, self._deadline = linearised(formula), wished, deadline
+        self._start = Case(
+            {**start.known, **{each: range_of(each, start.known) for each in wished}}, start.rest
+        )
+        self._ranges = {entry: range_of(entry, known) for entry in (*wished, *entries_of(formula))}
 
-class _Search:
-    def __init__(self, formula: Formula, known: Ranges, wishes: Wishes, deadline: float) -> None:
-        self._formula, self._wishes, self._deadline = formula, wishes, deadline
-        others = [wish for wish in wishes.values() if isinstance(wish, Entry)]
-        self._ranges = {entry: range_of(entry, known) for entry in (*wishes, *others, *entries_of(formula))}
+    def options(self, *, roughly: bool = False) -> Iterator[Option]:
+        """The nearest first, then other single changes if one is enough. Empty if the solver gives up.
 
-    def changed(self, values: Values) -> list[Entry]:
-        return [entry for entry in self._wishes if values[entry] != self._wish(entry, values)]
-
-    def cost(self, values: Values) -> tuple[int, Bound, Bound]:
-        """The number of changes, the distance in whole entries, and that in real ones."""
-        distances: list[Bound] = [0, 0]
-        for entry in (changed := self.changed(values)):
-            change = values[entry] - self._wish(entry, values)
-            distances[not entry.sort.whole] += max(change, -change) if is_amount(entry) else 1
-        return len(changed), distances[0], distances[1]
-
-    def single_changes(self, within: Ranges | None = None) -> list[Values]:
-        """Or no change, if that will do. Only an entry of all the false conjuncts can be the one."""
-        ranges = within or self._ranges
-        if any(low < high for entry, (low, high) in ranges.items() if entry not in self._wishes):
-            return []
-        values = self._clamped(ranges)
-        point = exactly(values)
-        false = [each for each in conjuncts(self._formula) if simplify(each, point) is not True]
-        if not false or self.changed(values):
-            return [] if false else [values]
-        shared = set(self._wishes).intersection(*map(entries_of, false))
-        tried = (entry for entry in self._wishes if entry in shared and time.monotonic() < self._deadline)
-        found = (values | {entry: best} for entry in tried if (best := self._best(entry, values)) is not None)
-        return list(islice(found, _MOST_SINGLE_CHANGES))
-
-    def few_cases(self) -> list[Values]:
-        """Empty unless each case comes down to a range for each entry, or to a single change."""
-        steps = count()
-        claim = Claim(simplify(self._formula, self._ranges))
-        readings = prod(len(each.sort.constants) for each in claim.entries if each.predicate == READING)
-        if len(self._ranges) > _MOST_ENTRIES or readings > _MOST_CASES:
-            return []
-        found = []
-        for case in cases(
-            Case(self._ranges, [claim] * (claim.formula is not True)),
-            by_value,
-            lambda _: next(steps) < _MOST_CASES,
-        ):
-            if not case.rest:
-                found.append(self._rounded(self._clamped(case.known), whole=False))
-            elif singles := self.single_changes(case.known):
-                found += singles
-            else:
-                return []
-        return found if next(steps) <= _MOST_CASES else []
-
-    def optimum(self, roughly: bool = False) -> list[Values]:
-        from logicad_rules.provers.z3.session import model
-
-        smt = CountingSmt()
-        names = {entry: smt.term(entry) for entry in self._ranges}
-        script = smt.script([self._formula], self._ranges)
-        steps = _OPTIMISER_STEPS * _MANY_ENTRIES // max(_MANY_ENTRIES, len(names)) if smt.linear else 0
-        for aim in self._aims(smt, roughly):
-            if (seconds := self._deadline - time.monotonic()) <= 0:
+        If `roughly` and the fewest changes are too hard to find, the least distance or any values serve.
+        """
+        moves = self.single_changes(self._start.known, self._ranges) or self.few_cases()
+        if not moves:
+            yield from self.optimum(roughly)
+        moves.sort(key=lambda move: move.cost)
+        taken: list[list[Entry]] = []
+        for move in moves:
+            if taken and (len(move.changed) != 1 or not taken[0]):
                 break
-            values = model(script + aim, names, seconds, linear=smt.linear, optimiser_steps=steps * bool(aim))
-            if values is not None:
-                return [self._rounded(values, whole=not smt.linear)]
-        return []
+            if move.changed not in taken:
+                taken.append(move.changed)
+                loose = [each for each, (low, high) in move.end.items() if low < high and not each.sort.whole]
+                yield self._rounded(self._closest(move.start, move.end), loose)
 
-    def _aims(self, smt: CountingSmt, roughly: bool) -> Iterable[str]:
-        """Objectives to try in turn."""
-        kept, declarations, distances, only_steps = [], "", ["", ""], True
-        for entry, wish in self._wishes.items():
-            (low, high), (least, most) = self._ranges[entry], range_of(wish, self._ranges)
-            new, old = smt.term(entry), smt.term(wish)
-            if low <= most and least <= high:
-                kept.append(f"(= {new} {old})")
-            if not is_amount(entry) and entry.sort is not TRUTH:
-                distance = f"(ite (= {new} {old}) 0 1)"
-            elif most <= low or high <= least:
-                distance = f"(- {new} {old})" if most <= low else f"(- {old} {new})"
-            else:
-                # Unlike `abs`, this needs no case split.
-                distance = f"d{new}"
-                declarations += f"(declare-const {distance} {'Int' if entry.sort.whole else 'Real'})"
-                declarations += f"(assert (<= (- {distance}) (- {new} {old}) {distance}))"
-            distances[not entry.sort.whole] += f" {distance}"
-            only_steps &= entry.sort.whole and high - low <= 1
-        if not smt.linear:
-            # The optimiser gives up on products of unknowns.
-            return [f"(assert ((_ at-least {n}) {' '.join(kept)}))" for n in range(len(kept), 0, -1)] + [""]
-        shortest = declarations + "".join(f"(minimize (+ 0{each}))" for each in distances if each)
-        # Where each entry can move by one at most, the least distance has the fewest changes.
-        fewest = "" if only_steps else "".join(f"(assert-soft {each})" for each in kept)
-        return dict.fromkeys([fewest + shortest, *[shortest, ""] * roughly])
+    def single_changes(self, start: Ranges, ranges: Ranges) -> list[_Move]:
+        """Or no change, if that will do. Only an entry of all the false conjuncts can be the one."""
+        wished = set(self._wished)
+        for entry, ends in ranges.items():
+            low, high = start[entry] if entry in wished else ends
+            if low < high:
+                return []
+        option = self._closest(start, ranges)
+        point = exactly(option.after)
+        false = [each for each in conjuncts(self._formula) if simplify(each, point) is not True]
+        if not false or option.changed:
+            return [] if false else [self.move(start, point)]
+        shared = wished.intersection(*map(entries_of, false))
+        tried = (entry for entry in self._wished if entry in shared and time.monotonic() < self._deadline)
+        found = ({entry: best} for entry in tried if (best := self._best(entry, option)) is not None)
+        return [self.move(start, point | exactly(each)) for each in islice(found, _MOST_SINGLE_CHANGES)]
 
-    def _wish(self, entry: Entry, values: Values) -> Number:
-        wish = self._wishes.get(entry, 0)
-        return values[wish] if isinstance(wish, Entry) else wish
+    def few_cases(self) -> list[_Move]:
+        """Empty unless the start comes down to ranges, and each case to ranges or to a single change."""
+        if len(self._ranges) > _MOST_ENTRIES:
+            return []
+        starts = _few_cases(self._start)
+        if any(start.rest for start in starts):
+            return []
+        ends = _cases_of(self._formula, tuple(self._ranges.items()))
+        moves = []
+        for start, _ in starts:
+            for end, rest in ends:
+                found = self.single_changes(start, end) if rest else [self.move(start, end)]
+                if not found:
+                    return []
+                moves += found
+        return moves
 
-    def _clamped(self, ranges: Ranges) -> Values:
-        """The nearest values within ranges."""
-        values = {entry: clamp(0, ranges[entry]) for entry in self._ranges}
-        for entry, wish in self._wishes.items():
-            values[entry] = clamp(self._wish(entry, values), ranges[entry])
-            if isinstance(wish, Entry):
-                values[wish] = clamp(values[entry], ranges[wish])
-        return values
+    def optimum(self, roughly: bool = False) -> list[Option]:
+        known, doubts = self._start
+        # Where the start leaves a choice, the value before is an unknown of its own.
+        twins = {
+            entry: entry._replace(arguments=("$seen", *entry.arguments))
+            for entry in self._wished
+            if known[entry][0] < known[entry][1]
+        }
+        wishes = {entry: twins.get(entry) or clamp(0, known[entry]) for entry in self._wished}
+        before = all_of([linearised(renamed(simplify(each.formula, known), twins)) for each in doubts])
+        ranges = {each: self._ranges[each] for each in wishes}
+        ranges |= {twin: known[entry] for entry, twin in twins.items()}
+        ranges |= {each: range_of(each, known) for each in entries_of(before) if not is_observable(each)}
+        optimiser = Optimiser(all_of([before, self._formula]), ranges | self._ranges, wishes)
+        if (values := optimiser.solve(self._deadline, roughly=roughly)) is None:
+            return []
+        option = Option(
+            {entry: values[wish] if isinstance(wish, Entry) else wish for entry, wish in wishes.items()},
+            {entry: values[entry] for entry in self._ranges},
+        )
+        loose = [each for each in self._ranges if not (each.sort.whole and optimiser.is_linear)]
+        return [self._rounded(option, loose)]
 
-    def _rounded(self, values: Values, *, whole: bool) -> Values:
-        """Each real in turn, and each `whole` entry if so asked, as near as the others let it be."""
-        for entry, value in values.items():
-            is_loose = (whole or not entry.sort.whole) and entry not in self._wishes.values()
-            if is_loose and value != self._wish(entry, values):
-                best = self._best(entry, values)
-                values[entry] = value if best is None else best
-        return values
+    def move(self, start: Ranges, end: Ranges) -> _Move:
+        changed, distances = [], list[Bound]([0, 0])
+        for entry in self._wished:
+            (low, high), (least, most) = start[entry], end[entry]
+            if high < least or most < low:
+                changed.append(entry)
+                gap = least - high if high < least else low - most
+                distances[not entry.sort.whole] += gap if is_amount(entry) else 1
+        return _Move((len(changed), distances[0], distances[1]), changed, start, end)
 
-    def _best(self, entry: Entry, values: Values) -> Number | None:
+    def _closest(self, start: Ranges, end: Ranges) -> Option:
+        """Among values that are as close, those nearest to 0."""
+        wishes = {entry: clamp(0, start[entry]) for entry in self._wished}
+        after = {entry: clamp(wishes.get(entry, 0), end[entry]) for entry in self._ranges}
+        return Option({entry: clamp(after[entry], start[entry]) for entry in wishes}, after)
+
+    def _rounded(self, option: Option, loose: Iterable[Entry]) -> Option:
+        """Each of the `loose` entries in turn, as near as the others let it be."""
+        for entry in loose:
+            if option.after[entry] != option.before.get(entry, 0):
+                best = self._best(entry, option)
+                option.after[entry] = option.after[entry] if best is None else best
+        return option
+
+    def _best(self, entry: Entry, option: Option) -> Number | None:
         """The value nearest to its wish, the others held. It is at or just past an end of some atom."""
-        wish, (low, high) = self._wish(entry, values), self._ranges[entry]
-        needed = simplify(self._formula, exactly(values) | {entry: (low, high)})
+        wish, (low, high) = option.before.get(entry, 0), self._ranges[entry]
+        needed = simplify(self._formula, exactly(option.after) | {entry: (low, high)})
         atoms = (each for each in walk(needed) if isinstance(each, Within) and each.term == entry)
         ends = {wish, low, high, *(end for atom in atoms for end in (atom.low, atom.high))}
 
@@ -205,6 +207,19 @@ class _Search:
         return min(
             (each for each in found if each is not None), key=lambda v: (abs(v - wish), v), default=None
         )
+
+
+def _few_cases(start: Case) -> list[Case]:
+    """Empty if there are many."""
+    steps = count()
+    found = list(cases(start, by_value, lambda _: next(steps) < _MOST_CASES))
+    return found if next(steps) <= _MOST_CASES else []
+
+
+@lru_cache(_REMEMBERED_FORMULAS)
+def _cases_of(formula: Formula, ranges: tuple[tuple[Entry, Range], ...]) -> list[Case]:
+    rest = simplify(formula, known := dict(ranges))
+    return _few_cases(Case(known, [] if rest is True else [Claim(rest)]))
 
 
 def _past(end: Number, wish: Number, whole: bool) -> Iterator[Number]:

@@ -1,16 +1,16 @@
 """The default prover. What was observed is substituted first, and Z3 decides whatever that leaves open."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain, product
 from math import prod
 
 from logicad_rules.provers import Prover
+from logicad_rules.provers.cases import Case, by_reading, cases
 from logicad_rules.provers.z3.counting import CountingSmt
-from logicad_rules.theory.claims import FEW_READINGS, Claim, Links, assume, narrow
+from logicad_rules.theory.claims import FEW_READINGS, Claim, Links, assume, components, narrow
 from logicad_rules.theory.evaluate import Ranges, range_of, simplify
 from logicad_rules.theory.formulas import (
     And,
@@ -26,41 +26,28 @@ from logicad_rules.theory.formulas import (
 )
 
 _ABSURD = (Claim(False),)
-_VERY_FEW_READINGS = 8
+_VERY_FEW_READINGS = 16
 
 
 class Z3Prover:
-    def __init__(
-        self,
-        deadline: float,
-        known: Ranges | None = None,
-        rest: Sequence[Claim] = (),
-        unsure: Sequence[Claim] = (),
-    ) -> None:
-        """It assumes the `known` ranges, the `rest`, simplified by them, and claims with `readings`."""
+    def __init__(self, deadline: float, known: Ranges | None = None, rest: Sequence[Claim] = ()) -> None:
+        """It assumes the `known` ranges, and the `rest`, which is what `assume` leaves beside them."""
         self._deadline = deadline
         self._known = known or {}
         self._rest = rest
-        self._unsure = unsure
 
     def given(self, claims: Iterable[Claim]) -> Prover:
         if time.monotonic() > self._deadline:
             return _OutOfTime()
-        known, claims = self._known, list(claims)
-        if unsure := [claim for claim in claims if claim.readings]:
-            known, claims = dict(known), [claim for claim in claims if not claim.readings]
-            if not narrow(known, unsure):
-                return Z3Prover(self._deadline, None, _ABSURD)
-        narrower, rest = assume(known, self._rest, claims) or (None, _ABSURD)
-        return Z3Prover(self._deadline, narrower, rest, [*self._unsure, *unsure])
+        return Z3Prover(self._deadline, *assume(self._known, self._rest, list(claims)) or (None, _ABSURD))
 
     def consistent(self) -> bool | None:
-        if self._rest is _ABSURD or not (self._rest or self._unsure):
+        if self._rest is _ABSURD or not self._rest:
             return not self._rest
         if self._cases:
             return True
         hard: list[Claim] = []
-        for group in self._links.groups() if len(self._rest) != 1 or self._unsure else [self._rest]:
+        for group in components(self._rest) if len(self._rest) > 1 else [self._rest]:
             answer = self._without_search(group)
             if answer is False:
                 return False
@@ -73,7 +60,7 @@ class Z3Prover:
             return formula
         if time.monotonic() > self._deadline:
             return None
-        if self._cases:
+        if self._rest and self._cases:
             is_open = False
             for known in self._cases:
                 if (answer := simplify(formula, known)) is True:
@@ -82,32 +69,34 @@ class Z3Prover:
             if not is_open:
                 return False
         claim = Claim(formula)
-        group = [claim, *self._links.reach(claim.entries)] if self._rest or self._unsure else [claim]
+        group = [claim, *self._links.reach(claim.entries)] if self._rest else [claim]
         possible = self._without_search(group)
         return self._search(group) if possible is None else possible
 
     @cached_property
     def _links(self) -> Links[Claim]:
-        return Links([*self._rest, *self._unsure])
+        return Links(self._rest)
 
     @cached_property
     def _cases(self) -> list[Ranges]:
         """The ranges in each reading of the scene, where there are very few and they say nothing else."""
-        if self._rest or not self._unsure or _count_readings(self._unsure) > _VERY_FEW_READINGS:
+        if (
+            not all(claim.readings for claim in self._rest)
+            or _count_readings(self._rest) > _VERY_FEW_READINGS
+        ):
             return []
-        states = list(_in_each_reading(self._unsure, self._known, ()))
-        return [] if any(rest for _, rest in states) else [known for known, _ in states]
+        found = list(cases(Case(self._known, self._rest), by_reading))
+        return [] if any(rest for _, rest in found) else [known for known, _ in found]
 
     def _without_search(self, group: Sequence[Claim]) -> bool | None:
-        unsure = [claim for claim in group if claim.readings]
-        if not unsure:
+        if not any(claim.readings for claim in group):
             whole = group[0] if len(group) == 1 else Claim(all_of([claim.formula for claim in group]))
             return _plainly_possible(whole.formula) or self._at_the_ends(whole)
-        if _count_readings(unsure) > FEW_READINGS:
+        if _count_readings(group) > FEW_READINGS:
             return None
         known = {each: self._known[each] for claim in group for each in claim.entries if each in self._known}
-        for state in _in_each_reading(unsure, known, [claim for claim in group if not claim.readings]):
-            if (answer := not state[1] or Z3Prover(self._deadline, *state).consistent()) is not False:
+        for case in cases(Case(known, group), by_reading):
+            if (answer := not case.rest or Z3Prover(self._deadline, *case).consistent()) is not False:
                 return answer
         return False
 
@@ -151,15 +140,7 @@ class IncrementalProver:
 
 
 def _count_readings(claims: Sequence[Claim]) -> int:
-    return prod([len(claim.readings) for claim in claims])
-
-
-def _in_each_reading(
-    unsure: Sequence[Claim], known: Ranges, rest: Sequence[Claim]
-) -> Iterator[tuple[Ranges, list[Claim]]]:
-    for readings in product(*[claim.readings for claim in unsure]):
-        if state := assume(known, rest, [*chain(*readings)]):
-            yield state
+    return prod([len(claim.readings) or 1 for claim in claims])
 
 
 def _ask(scripts: Sequence[str], smt: CountingSmt, deadline: float) -> bool | None:

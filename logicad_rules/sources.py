@@ -7,6 +7,7 @@ from logicad_rules.cache import cache_folder
 from logicad_rules.errors import needing
 from logicad_rules.facts.scene import split_facts
 from logicad_rules.facts.statements import Both, Either, Literal, Statement, Unreadable, read_statement
+from logicad_rules.files import photos_at
 from logicad_rules.language.declarations import (
     NUMBER,
     REAL,
@@ -90,6 +91,7 @@ __all__ = [
     "measure",
     "needing",
     "normalise",
+    "photos_at",
     "portable",
     "printable",
     "read_bytes",

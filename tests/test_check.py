@@ -9,7 +9,7 @@ import sys
 import pytest
 from PIL import Image
 
-from logicad_rules.inspection.files import Walk
+from logicad_rules.files import Walk
 from logicad_rules.inspection.inputs import Inputs
 from logicad_rules.version import VERSION
 from tests.scripted_server import ScriptedServer

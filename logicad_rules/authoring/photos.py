@@ -12,7 +12,7 @@ from PIL.Image import Image
 from logicad_perception.image import depth_of, load_photo
 from logicad_perception.jpeg import as_jpeg
 from logicad_rules import LogicadError
-from logicad_rules.inspection.files import PHOTO_ENDINGS
+from logicad_rules.files import PHOTO_ENDINGS
 from logicad_rules.line.folder import Folder
 
 _MOST_FOLDERS = 2000

@@ -9,8 +9,8 @@ from logicad_rules import LogicadError, load, loads
 from logicad_rules.cli.model_options import add_endpoint_options, model_settings
 from logicad_rules.cli.options import add_detection_options, add_references, note
 from logicad_rules.errors import needing, reason_of
+from logicad_rules.files import PHOTO_ENDINGS
 from logicad_rules.inspection.detections import saved_detections
-from logicad_rules.inspection.files import PHOTO_ENDINGS
 from logicad_rules.language.diagnostics import Source, printable
 from logicad_rules.learning.output import require_writable, save_learned
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from logicad_rules.inspection.files import Walk
+from logicad_rules.files import Walk
 from logicad_rules.inspection.inspector import Inspector
 from logicad_rules.language.declarations import GoodPhoto, class_list_places
 from logicad_rules.language.rule_file import RuleFile

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from logicad_rules import limits
 from logicad_rules.errors import LogicadError, needing
-from logicad_rules.inspection.files import FACTS_ENDINGS, Kind, Walk, kind_of
+from logicad_rules.files import FACTS_ENDINGS, Kind, Walk, kind_of
 from logicad_rules.language.text import decode, read_bytes
 
 if TYPE_CHECKING:

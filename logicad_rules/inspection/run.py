@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, TextIO
 
 from logicad_rules import LogicadError, Verdict
 from logicad_rules.errors import needing
+from logicad_rules.files import Walk
 from logicad_rules.inspection.batch import Extras, inspect_all, with_progress
 from logicad_rules.inspection.detections import saved_detections
-from logicad_rules.inspection.files import Walk
 from logicad_rules.inspection.inputs import Input, Inputs, find_inputs
 from logicad_rules.inspection.inspector import Inspector
 from logicad_rules.report.attachments import attach, is_attachment

@@ -5,7 +5,7 @@ from itertools import count
 from pathlib import Path
 
 from logicad_rules import LogicadError, Rules
-from logicad_rules.inspection.files import PHOTO_ENDINGS
+from logicad_rules.files import PHOTO_ENDINGS
 from logicad_rules.language.diagnostics import Source
 from logicad_rules.learning.paths import relocated
 from logicad_rules.saving import save

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from logicad_rules import LogicadError
 from logicad_rules.errors import needing
-from logicad_rules.inspection.files import VIDEO_ENDINGS
+from logicad_rules.files import VIDEO_ENDINGS
 from logicad_rules.line.archive.store import Archive
 from logicad_rules.line.sources.camera import Camera
 from logicad_rules.line.sources.shot import Source

@@ -14,7 +14,7 @@ from watchfiles import Change, watch
 
 from logicad_perception.image import load_photo
 from logicad_rules import Inspector, LogicadError
-from logicad_rules.inspection.files import PHOTO_ENDINGS, Kind, Walk, kind_of
+from logicad_rules.files import PHOTO_ENDINGS, Kind, Walk, kind_of
 from logicad_rules.inspection.inputs import Input, facts_beside, read_facts
 from logicad_rules.language.text import read_bytes
 from logicad_rules.line.archive.store import Archive, ReadFile

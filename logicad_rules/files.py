@@ -111,6 +111,14 @@ class Walk:
         return False
 
 
+def photos_at(path: Path) -> list[Path]:
+    """The photo itself, or the photos that `check` would find in a folder."""
+    if not path.is_dir():
+        return [path]
+    found = (names for names in Walk().files(str(path)) if isinstance(names, list))
+    return [Path(name) for names in found for name in names if kind_of(name) is Kind.PHOTO]
+
+
 def _holds_results(path: str) -> bool:
     """An empty file does only if this run's own results are about to go there."""
     with suppress(OSError, ValueError):

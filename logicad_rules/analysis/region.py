@@ -9,7 +9,7 @@ from logicad_rules.provers import Prover
 from logicad_rules.provers.rewriting import linearised
 from logicad_rules.provers.z3.nearest import Values, clamp, exactly, nearest
 from logicad_rules.provers.z3.prover import Z3Prover
-from logicad_rules.theory.claims import Claim, Links, narrow
+from logicad_rules.theory.claims import Claim, components, narrow
 from logicad_rules.theory.evaluate import Range, range_of, simplify
 from logicad_rules.theory.formulas import Entry, Formula, all_of, any_of, conjuncts, entries_of, equals
 
@@ -27,7 +27,7 @@ class Region:
             rest = narrow(self.ranges, [Claim(rest)]) and simplify(rest, self.ranges)
             if rest == before:
                 break
-        groups = Links([Claim(each) for each in conjuncts(rest)]).groups()
+        groups = components([Claim(each) for each in conjuncts(rest)])
         self.components = [Claim(all_of(claim.formula for claim in group)) for group in groups]
 
     def possible(self, deadline: float) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from logicad_rules.files import Walk
+from logicad_rules.files import photos_at
 from logicad_rules.inspection.inspector import Inspector
 from logicad_rules.language.declarations import GoodPhoto, class_list_places
 from logicad_rules.language.rule_file import RuleFile
@@ -27,8 +27,7 @@ def reference_files(file: RuleFile, references: Path | None) -> Iterator[tuple[G
     for good in file.good:
         yield good, (path := good.path(references))
         if path.is_dir():
-            for names in Walk().files(str(path)):
-                yield from ((good, Path(name)) for name in names if isinstance(names, list))
+            yield from ((good, photo) for photo in photos_at(path))
 
 
 def _until_found(places: list[Path]) -> list[Path]:

@@ -17,7 +17,7 @@ from logicad_perception.jpeg import INCOMPLETE, decode_whole
 from logicad_perception.samples import Samples, is_deep
 from logicad_perception.zeros import ends_in_zeros, is_unfinished
 from logicad_rules import LogicadError
-from logicad_rules.sources import RuleFile
+from logicad_rules.sources import RuleFile, photos_at
 
 Photo = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
@@ -64,7 +64,7 @@ def bit_depth(file: RuleFile, references: Path | None = None) -> int | None:
     if file.bits:
         return file.bits
     named = [each.path(references) for each in (*file.references, *file.good)]
-    return depth_of(chain.from_iterable(each.rglob("[!.]*") if each.is_dir() else [each] for each in named))
+    return depth_of(chain.from_iterable(map(photos_at, named)))
 
 
 def depth_of(photos: Iterable[Path | bytes]) -> int | None:

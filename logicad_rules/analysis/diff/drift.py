@@ -6,6 +6,7 @@ from dataclasses import replace
 from logicad_rules.analysis.diff.wording import lacks
 from logicad_rules.analysis.lint.unused import found_through, sha256_of
 from logicad_rules.engine.rules import Rules
+from logicad_rules.files import photos_at
 from logicad_rules.language.declarations import GoodPhoto, Part, Predicate, Reference
 from logicad_rules.language.diagnostics import listing
 from logicad_rules.language.measures import FOREIGN, MEASURES
@@ -127,8 +128,7 @@ def _digests(photo: GoodPhoto) -> list[str]:
     path = photo.path()
     if photo.sha256 or not path.exists():
         return [photo.sha256 or ""]
-    files = [each for each in path.rglob("[!.]*") if each.is_file()] if path.is_dir() else [path]
-    return sorted(map(sha256_of, files))
+    return sorted(map(sha256_of, photos_at(path)))
 
 
 def _agree(one: str, other: str) -> bool:

@@ -18,7 +18,7 @@ from logicad_rules.language.scope import Scope
 from logicad_rules.provers import Prover
 from logicad_rules.provers.rewriting import linearised, renamed
 from logicad_rules.provers.z3.prover import Z3Prover
-from logicad_rules.theory.claims import Claim, Links
+from logicad_rules.theory.claims import Claim, Links, components
 from logicad_rules.theory.entries import count_of, default_of, is_measure
 from logicad_rules.theory.formulas import Entry, Formula, all_of, any_of, entries_of, equals, negate, within
 from logicad_rules.theory.ground import Grounder
@@ -46,7 +46,7 @@ class Redundancy:
         # Rules that some scene violates alone, and rules that are reported as implied.
         self._needed: set[str] = set()
         self._reported: set[str] = set()
-        for group in self._links.groups():
+        for group in components(self._clauses):
             entries = dict.fromkeys(entry for clause in group for entry in clause.entries)
             prover = prover_for(group, deadline)
             self._leave_each_out(prover, list(by_rule(group).values()))

@@ -21,6 +21,8 @@ _OFFLINE = json.dumps({"online": False, "ready": False})
 _AT_ONCE = 100
 _POLL_SECONDS = 0.05
 _KEEPALIVE_SECONDS = 10
+# The first pause, which is doubled up to the longest.
+RECONNECT_SECONDS = 1, 10
 
 
 class Publisher:
@@ -44,7 +46,7 @@ class Publisher:
         if broker.tls:
             client.tls_set_context(broker.tls)
         client.will_set(f"{broker.topic}/state", _OFFLINE, qos=1, retain=True)
-        client.reconnect_delay_set(1, 10)
+        client.reconnect_delay_set(*RECONNECT_SECONDS)
         client.on_connect = self._on_connect
         client.on_connect_fail = lambda *_: self._lose(sys.exception())
         client.on_disconnect = lambda *_: self._lose(self.problem or "the connection broke")

@@ -16,9 +16,11 @@ property always_an_apple: left(apple, 1)
 
 
 def pytest_in(folder, *arguments):
-    """In a process of its own, which finds the plugin as an installed project does."""
-    command = [sys.executable, "-m", "pytest", "-v", "-p", "no:cacheprovider", *arguments]
+    """In a process of its own, which finds the plugin by its entry point."""
+    command = [sys.executable, "-m", "pytest", "-v", "-p", "no:cacheprovider", "-p", "logicad", *arguments]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    # Other packages' plugins take seconds to import.
+    environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 

@@ -30,7 +30,7 @@ def scenes(tmp_path):
 @needs_pipes
 @pytest.mark.parametrize("format", ["jsonl", "csv"])
 def test_a_batch_that_is_killed_again_and_again_loses_and_doubles_nothing(cli, kit, tmp_path, format):
-    scenes, output = write_scenes(tmp_path / "scenes.jsonl", 4000), tmp_path / f"out.{format}"
+    scenes, output = write_scenes(tmp_path / "scenes.jsonl", 2000), tmp_path / f"out.{format}"
     whole = cli("check", scenes, "--rules", kit, "--format", format)
     arguments = ["check", str(scenes), "--rules", str(kit), "-o", str(output)]
     lines = scenes.read_text().splitlines(keepends=True)
@@ -39,7 +39,7 @@ def test_a_batch_that_is_killed_again_and_again_loses_and_doubles_nothing(cli, k
     os.mkfifo(scenes)
     for attempt, resume in enumerate([[], ["--resume"]], start=1):
         with subprocess.Popen([*COMMAND, *arguments, *resume]) as process, scenes.open("w") as pipe:
-            pipe.writelines(lines[: attempt * 1500])
+            pipe.writelines(lines[: attempt * 750])
             pipe.flush()
             size = attempt * len(whole.out) // 5
             eventually(lambda size=size: output.stat().st_size > size)

@@ -61,7 +61,8 @@ class Mosquitto:
 
 
 @pytest.fixture
-def broker(tmp_path):
+def broker(tmp_path, monkeypatch):
+    monkeypatch.setattr("logicad_rules.line.mqtt.RECONNECT_SECONDS", (0.05, 0.05))
     if not MOSQUITTO:
         pytest.skip("mosquitto is not installed")
     return Mosquitto(tmp_path)

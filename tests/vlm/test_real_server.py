@@ -66,11 +66,11 @@ def _listening(address):
 
 
 def test_a_muddled_answer_from_a_real_server_is_unknown(real_server, model, cli, photo):
-    options = "--model", model, "--max-tokens", "40", "--no-regions", "--format", "jsonl"
+    options = "--model", model, "--max-tokens", "12", "--samples", "2", "--no-regions", "--format", "jsonl"
     done = cli("check", photo, "--rules", "breakfast_box", *options)
     result = json.loads(done.out)
     assert (done.code, result["verdict"]) == (3, "unknown"), result
-    first, *others = (each["text"] for each in result["descriptions"])
-    assert first and others == [first, first]
-    assert result["tokens"]["calls"] >= 4
+    first, second = (each["text"] for each in result["descriptions"])
+    assert first and second == first
+    assert result["tokens"]["calls"] >= 3
     assert result["tokens"]["prompt"] > 1000

@@ -17,11 +17,11 @@ def page(browser):
 
 
 @pytest.fixture
-def shoot(page, tmp_path):
-    """Leaves screenshots in the test's temporary folder."""
+def shoot(page, tmp_path, pytestconfig):
+    """With `--basetemp`, leaves screenshots in the test's folder there."""
 
     def shoot(name):
-        for width in (1024, 1366):
+        for width in (1024, 1366) if pytestconfig.getoption("basetemp") else ():
             page.set_viewport_size({"width": width, "height": 768})
             page.screenshot(path=tmp_path / f"{name}-{width}.png")
 

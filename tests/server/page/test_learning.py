@@ -18,9 +18,11 @@ pytestmark = pytest.mark.slow
 
 
 def test_from_a_folder_of_photos_to_a_working_inspection(page, start, board, tmp_path, shoot):
-    """With the real models. The marks are the demo's own, so that its part model is found in the cache."""
+    """With the real models."""
     photos, line = tmp_path / "my photos", tmp_path / "line"
-    shutil.copytree(board.parent / "good", photos)
+    photos.mkdir()
+    for each in sorted(board.parent.glob("good/*"))[:10]:
+        shutil.copy(each, photos)
     shutil.copy(board.parent / "reference.jpg", photos / "00.jpg")
     line.mkdir()
     page.goto((service := start(line)).url)

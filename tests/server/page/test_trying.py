@@ -85,7 +85,10 @@ def test_a_pass_by_old_rules_is_not_shown_as_current(page, start, kit, editing, 
 def test_a_service_that_falls_silent_is_not_shown_as_in_service(page, start, kit):
     open_at(page, start(kit.parent, editing=False))
     Delay(page, re.compile(r"/products\??$"))
+    # The page's patience is cut short, so that the test need not wait it out.
+    page.evaluate("() => { window.Real = AbortSignal; AbortSignal = { timeout: () => Real.timeout(50) }; }")
     expect(page.locator("#condition")).to_have_text("no connection")
+    page.evaluate("() => { AbortSignal = Real; }")
     page.unroute_all(behavior="ignoreErrors")
     expect(page.locator("#condition")).to_have_text("in service")
 

@@ -3,7 +3,7 @@
 Perception imports nothing else from this package.
 """
 
-from logicad_rules.cache import cache_folder
+from logicad_rules.cache import cache_folder, digest
 from logicad_rules.errors import needing
 from logicad_rules.facts.scene import split_facts
 from logicad_rules.facts.statements import Both, Either, Literal, Statement, Unreadable, read_statement
@@ -85,6 +85,7 @@ __all__ = [
     "cache_folder",
     "class_list_places",
     "decode",
+    "digest",
     "file_sha256",
     "in_order",
     "listing",

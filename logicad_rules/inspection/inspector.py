@@ -1,7 +1,5 @@
 """Perception and the engine, joined: one product in, one inspection out."""
 
-import hashlib
-import json
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -13,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from logicad_perception.observation import FactSource
 from logicad_perception.vlm.settings import Settings
 from logicad_rules import LogicadError, Result, Rules, Verdict, limits, load
+from logicad_rules.cache import digest
 from logicad_rules.errors import reason_of
 from logicad_rules.inspection.inputs import Input
 from logicad_rules.inspection.perception import Perception
@@ -60,7 +59,7 @@ class Inspector:
         self.model = Settings(model=model) if isinstance(model, str) else model or Settings()
         self.reasoning = Reasoning(prover, explanations, float(timeout))
         self.perception = Perception(self.rules, self.references, self.model, tuple(sources), detector)
-        self._engine_sha256 = _sha256([VERSION, self.rules.sha256, asdict(self.reasoning)])
+        self._engine_sha256 = digest([VERSION, self.rules.sha256, asdict(self.reasoning)])
 
     def __repr__(self) -> str:
         return f"<Inspector {self.rules.file.product}>"
@@ -153,8 +152,4 @@ class Inspector:
         if not sources:
             return self._engine_sha256
         fingerprints = [getattr(each, "fingerprint", type(each).__qualname__) for each in sources]
-        return _sha256([self._engine_sha256, self.perception.bits, *map(str, fingerprints)])
-
-
-def _sha256(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
+        return digest([self._engine_sha256, self.perception.bits, *map(str, fingerprints)])

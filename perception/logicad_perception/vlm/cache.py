@@ -1,6 +1,5 @@
 """A disk cache of answers, keyed by a hash of the request."""
 
-import hashlib
 import json
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,7 +8,7 @@ from typing import TypeVar, cast
 from weakref import WeakValueDictionary
 
 from logicad_perception.vlm.tokens import Tokens
-from logicad_rules.sources import cache_folder, save
+from logicad_rules.sources import cache_folder, digest, save
 
 T = TypeVar("T")
 
@@ -49,7 +48,3 @@ class Cache:
                     self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                     save(path, json.dumps([answer, digest([key, answer])]).encode())
             return answer
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()

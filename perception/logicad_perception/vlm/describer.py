@@ -10,7 +10,6 @@ from PIL import Image
 
 from logicad_perception.observation import Context
 from logicad_perception.vlm.background import start
-from logicad_perception.vlm.cache import digest
 from logicad_perception.vlm.embeddings import Embeddings, NoEmbeddings
 from logicad_perception.vlm.endpoint import Endpoint
 from logicad_perception.vlm.facts import read_facts, restricted
@@ -24,7 +23,7 @@ from logicad_perception.vlm.synonyms import Synonyms, declarations
 from logicad_perception.vlm.text_extraction import Extracted, TextExtractor
 from logicad_perception.vlm.tokens import Tokens
 from logicad_rules import LogicadError, Rules, incomplete
-from logicad_rules.sources import awaited
+from logicad_rules.sources import awaited, digest
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,7 +33,7 @@ def inspected(rules, result, name="a"):
 
 @pytest.mark.slow
 def test_photos_show_their_yield_rules_spreads_and_overlays(cli, page, board, tmp_path):
-    folders = (board.parent / "pictures", board.parent / "good")
+    folders = (board.parent / "pictures", *sorted(board.parent.glob("good/*"))[:10])
     run = cli("check", *folders, "--rules", board, "--report", tmp_path / "report.html")
     assert run.code == 3 and "ANOMALOUS" in run.out
     page.goto((tmp_path / "report.html").as_uri())

@@ -4,7 +4,7 @@ How a clause fares depends only on the facts that are linked to it. Scenes diffe
 counts and kinds come again and again, so each is judged and repaired once.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -48,12 +48,25 @@ class Mend(NamedTuple):
 class Component:
     clauses: list[Clause]
     facts: list[Fact]
-    is_remembered: bool = False
+    # Of one that is remembered: the first that said the same, if in other words.
+    original: "Component | None" = None
     # The rest is filled in as it is worked out, and only with what no time limit has cut short.
     outcomes: Mapping[Clause, Outcome] | None = None
     # Whether the facts may refute clauses together, of which they refute none alone.
     may_conflict: bool = True
     mend: Mend | None = None
+
+    def follow(self, original: "Component") -> None:
+        self.original = original
+        if original.outcomes is not None:
+            same = dict(zip(original.facts, self.facts, strict=True))
+            self.may_conflict = original.may_conflict
+            self.outcomes = {
+                clause: each._replace(explanation=each.explanation.restated(same))
+                if each.explanation
+                else each
+                for clause, each in original.outcomes.items()
+            }
 
 
 class Components:
@@ -61,7 +74,7 @@ class Components:
 
     def __init__(self, most: int = 0) -> None:
         self._most = most
-        self._known: dict[frozenset[Claim], Component] = {}
+        self._known: dict[Collection[Claim], Component] = {}
 
     def of(self, clauses: Sequence[Clause], facts: Sequence[Fact]) -> list[Component]:
         groups = components([*clauses, *facts])
@@ -73,7 +86,10 @@ class Components:
         if self._most and len(claims) <= _MOST_CLAIMS and _may_recur(facts):
             if len(self._known) >= self._most:
                 self._known.clear()
-            component.is_remembered = True
+            # Explanations prefer facts by the order of their lines.
+            facts.sort(key=lambda fact: fact.lines)
+            meaning = (*component.clauses, *[(fact.readings and fact.rest) or fact for fact in facts])
+            component.follow(self._known.setdefault(meaning, component))
             self._known[frozenset(claims)] = component
         return component
 

@@ -1,7 +1,7 @@
 """Minimal explanations: which facts refute which rules. Written once, for every prover."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -24,6 +24,19 @@ _FEW_FACTS = 16
 class Explanation(NamedTuple):
     facts: tuple[Fact, ...]
     violation: Violation
+
+    def restated(self, same: Mapping[Fact, Fact]) -> "Explanation":
+        """With facts that say the `same` in other words."""
+        facts, old = tuple([same[each] for each in self.facts]), self.violation
+        return Explanation(facts, Violation(old.rules, *_shown(facts), old.instances))
+
+
+def _shown(facts: tuple[Fact, ...]) -> tuple[tuple[str, ...], tuple[str, ...], tuple[Entry, ...]]:
+    return (
+        tuple([line for fact in facts for line in fact.lines]),
+        tuple([fact.lines[0] for fact in facts if fact.is_default]),
+        tuple({observed(e): None for fact in facts for e in fact.entries if is_observable(e)}),
+    )
 
 
 def minimal(prover: Prover, items: Sequence[T], claims: Callable[[T], Iterable[Claim]]) -> list[T]:
@@ -148,11 +161,7 @@ class Explainer:
     ) -> Explanation:
         """One group of `or` facts may be thousands of lines and refute as many rules, which share those."""
         if facts not in self._shown:
-            self._shown[facts] = (
-                tuple([line for fact in facts for line in fact.lines]),
-                tuple([fact.lines[0] for fact in facts if fact.is_default]),
-                tuple({observed(e): None for fact in facts for e in fact.entries if is_observable(e)}),
-            )
+            self._shown[facts] = _shown(facts)
         return Explanation(facts, Violation(rules, *self._shown[facts], instances))
 
     def _rule(self, name: str) -> list[Clause]:

@@ -46,12 +46,14 @@ _REMEMBERED_VALUES = 16
 
 def score(verdict: Verdict, standings: Sequence[Standing]) -> float:
     """It goes by the least margin alone."""
-    least = min([each.margin for each in standings], default=INFINITY)
+    least, worst = INFINITY, State.KEPT
+    for state, margin, _ in standings:
+        least = margin if margin < least else least
+        worst = state if state < worst else worst
     if verdict is not Verdict.ANOMALOUS:
         return round(0.99 / (1 + max(0, least)) + (verdict is Verdict.UNKNOWN), 6)
     # Where only the prover sees the fault, as in every reading of a doubt, it counts as a mismatch.
-    is_plain = min([each.state for each in standings]) < State.OPEN
-    return round(3 - 1 / (1 - (least if is_plain else _MISMATCHED.margin)), 6)
+    return round(3 - 1 / (1 - (least if worst < State.OPEN else _MISMATCHED.margin)), 6)
 
 
 def measurements(file: RuleFile, standings: Sequence[Standing]) -> tuple[Measurement, ...]:

@@ -77,14 +77,16 @@ def _mends(
         if failing.isdisjoint(each.clauses):
             stated = [fact for fact in each.facts if fact.entries and not fact.is_default]
             mends[each] = each.mend = Mend((), sorted(line for fact in stated for line in fact.lines), {})
+        elif each.original and each.original.mend:
+            mends[each] = each.mend = each.original.mend
         elif not solved.setdefault(each, _Mending(file, each, failing, deadline)).solve():
             return None
     if solved:
         recounted = {part for each in (*solved.values(), *mends.values()) if each for part in each.recounted}
         for each, mending in solved.items():
             mends[each] = mending.mend(recounted)
-            if each.outcomes is not None and time.monotonic() <= deadline:
-                each.mend = mends[each]
+            if each.original and each.outcomes is not None and time.monotonic() <= deadline:
+                each.original.mend = mends[each]
     return [*filter(None, mends.values())]
 
 

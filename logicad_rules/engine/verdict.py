@@ -118,7 +118,7 @@ class _Judge:
                 else:
                     entries = entries_of(simplify(clause.formula, known))
                     outcomes[clause] = Outcome(*found, None, [*map(str, entries)])
-        self._remember([each for each in components if each.is_remembered], observed)
+        self._remember([each for each in components if each.original], observed)
         return None
 
     def _remember(self, components: Sequence[Component], observed: Prover) -> None:

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from operator import itemgetter
 
 from logicad_rules.facts.literals import Fact, PlainFacts
-from logicad_rules.facts.readings import joint_fact, show_statement
+from logicad_rules.facts.readings import JointFacts, show_statement
 from logicad_rules.facts.statements import Both, Either, Literal, Statement, join
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.theory.claims import components
@@ -18,7 +18,8 @@ class Combiner:
 
     def __init__(self, file: RuleFile, remembered: int = 0) -> None:
         self._plain = PlainFacts(file, remembered)
-        self._joint = lru_cache(remembered)(partial(joint_fact, self._plain))
+        self.default = self._plain.default
+        self._joint = lru_cache(remembered)(JointFacts(self._plain, remembered).of)
 
     def facts(self, statements: Sequence[Statement], *, defaults: bool) -> list[Fact]:
         """The statements must be all of the scene's that mention any of their entries."""

@@ -5,11 +5,10 @@ from functools import lru_cache, partial
 
 from logicad_rules.facts.statements import Literal
 from logicad_rules.language.declarations import TEXT
-from logicad_rules.language.numbers import Number
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.strings import decode
 from logicad_rules.theory.claims import Claim
-from logicad_rules.theory.entries import defined
+from logicad_rules.theory.entries import default_of, defined
 from logicad_rules.theory.formulas import (
     Entry,
     Formula,
@@ -36,16 +35,19 @@ class PlainFacts:
     def __init__(self, file: RuleFile, remembered: int) -> None:
         self.file = file
         self.of = lru_cache(remembered)(partial(plain_fact, file))
+        self.default = lru_cache(remembered)(self._default)
         self.about_one_entry = lru_cache(remembered)(self._about_one_entry)
+
+    def _default(self, entry: Entry) -> Fact | None:
+        if (value := default_of(self.file, entry)) is None:
+            return None
+        fact = plain_fact(self.file, Literal(entry, value, value, True, None))
+        return Fact(fact.formula, fact.lines, is_default=True)
 
     def _about_one_entry(self, *literals: Literal) -> list[Fact]:
         counts = [each for each in literals if each.words is not None]
         others = [each for each in literals if each.words is None]
         return [*map(self.of, others + (counts and _added_up(counts)))]
-
-
-def value_fact(file: RuleFile, entry: Entry, value: Number) -> Fact:
-    return plain_fact(file, Literal(entry, value, value, True, None))
 
 
 def plain_fact(file: RuleFile, literal: Literal) -> Fact:

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache
 from itertools import chain, product
 from math import prod
+from operator import attrgetter, itemgetter
 
 from logicad_rules.facts.literals import Fact, PlainFacts, formula_of, show_literal
-from logicad_rules.facts.statements import Both, Either, Literal, Nothing, Statement
+from logicad_rules.facts.statements import Both, Compound, Either, Literal, Nothing, Statement
 from logicad_rules.language.declarations import NUMBER, Sort
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.theory.claims import COUNTED, FEW_READINGS, READING, Claim, narrow
@@ -27,33 +28,84 @@ from logicad_rules.theory.formulas import (
 
 # Under look-alike words, many readings say the same, so more are listed than may be left.
 _MOST_LISTED = 8 * FEW_READINGS
+_LINES, _REST, _RANGE = attrgetter("lines"), attrgetter("rest"), itemgetter(1)
 
 
-def joint_fact(
-    plain: PlainFacts, lines: tuple[str, ...], statements: tuple[Statement, ...], defaulted: frozenset[Entry]
-) -> Fact:
-    """One fact for statements that `or` and their entries link."""
-    whole = Both(statements)
-    write = partial(_encoded, plain.file, statements, defaulted)
-    readings = _distinct_readings(plain, whole, defaulted) if _count_readings(whole) <= _MOST_LISTED else []
-    if not 0 < len(readings) <= FEW_READINGS:
-        return Fact(write(), lines)
-    return _FewReadings(lines, readings, whole.entries, write)
+# The ranges that a reading sets, and those of its facts that say more than ranges.
+_Reading = tuple[frozenset[tuple[Entry, Range]], frozenset[Fact]]
 
 
-class _Reading(Claim):
-    """The conjunction of some plain claims, whose ranges come to the `known` ones."""
+class JointFacts:
+    """Of the last so many, facts that differ in words but have the same readings share their `rest`."""
 
-    def __init__(self, claims: Sequence[Claim], known: dict[Entry, Range], rests: Sequence[Claim]) -> None:
-        rest = Claim(all_of([each.formula for each in rests])) if rests else None
-        vars(self).update(claims=claims, known=known, ranges=known.items(), rest=rest)
+    def __init__(self, plain: PlainFacts, remembered: int) -> None:
+        self._plain = plain
+        self._choice = lru_cache(remembered)(_Choice)
 
-    claims: Sequence[Claim]
-    known: dict[Entry, Range]
+    def of(
+        self, lines: tuple[str, ...], statements: tuple[Statement, ...], defaulted: frozenset[Entry]
+    ) -> Fact:
+        """One fact for statements that `or` and their entries link."""
+        file, whole = self._plain.file, Both(statements)
+
+        def formula() -> Formula:
+            return _Encoding(file).formula(statements, defaulted)
+
+        readings = frozenset(
+            self._readings(whole, defaulted) if _count_readings(whole) <= _MOST_LISTED else ()
+        )
+        if not 0 < len(readings) <= FEW_READINGS:
+            return Fact(formula(), lines)
+        entries = [entry for each in statements for entry in each.entries]
+        return _FewReadings(lines, self._choice(readings, frozenset(entries)), entries, formula)
+
+    def _readings(self, whole: Statement, defaulted: frozenset[Entry]) -> Iterator[_Reading]:
+        """The possible ones, each with its counts added up and its defaults."""
+        about = self._plain.about_one_entry
+        defaults = {entry: [fact] for entry in defaulted if (fact := self._plain.default(entry))}
+        for literals in _literals(whole):
+            said: dict[Entry, tuple[Literal, ...]] = {}
+            for each in literals:
+                said[each.entry] = (*said.get(each.entry, ()), each)
+            by_entry = defaults | {entry: about(*same) for entry, same in said.items()}
+            facts, known = [*chain(*by_entry.values())], dict[Entry, Range]()
+            if narrow(known, facts):
+                yield frozenset(known.items()), frozenset(filter(_REST, facts))
+
+
+class _Conjunction(Claim):
+    def __init__(self, ranges: list[tuple[Entry, Range]], facts: Sequence[Fact]) -> None:
+        rest = Claim(all_of([each.rest.formula for each in facts if each.rest])) if facts else None
+        vars(self).update(ranges=ranges, rest=rest)
 
     @cached_property
     def formula(self) -> Formula:
-        return all_of([each.formula for each in self.claims])
+        return all_of(
+            [*(within(entry, *ends) for entry, ends in self.ranges), not self.rest or self.rest.formula]
+        )
+
+
+class _Choice(Claim):
+    """That one of the readings holds. They are put in an order that depends on nothing but what they say."""
+
+    def __init__(self, readings: frozenset[_Reading], mentioned: frozenset[Entry]) -> None:
+        listed = [(dict(ranges), sorted(facts, key=_LINES)) for ranges, facts in readings]
+        conditions = [each.entries for _, facts in listed for each in facts]
+        every = mentioned.union(*[known for known, _ in listed], *conditions)
+        entries = sorted(every, key=lambda each: (each.predicate, each.arguments, each.sort.name))
+        rows = [([known.get(entry, ()) for entry in entries], facts) for known, facts in listed]
+        rows.sort(key=lambda row: (row[0], [*map(_LINES, row[1])]), reverse=True)
+        hull = []
+        for entry, column in zip(entries, zip(*[row for row, _ in rows], strict=True), strict=True):
+            if all(column):
+                low, high = min(column)[0], max([ends[1] for ends in column])
+                hull += [(entry, (low, high))] if low == high or is_amount(entry) else []
+        each = [_Conjunction([*filter(_RANGE, zip(entries, row, strict=True))], facts) for row, facts in rows]
+        vars(self).update(readings=each, entries=tuple(entries), ranges=hull, rest=self)
+
+    @cached_property
+    def formula(self) -> Formula:
+        return any_of([each.formula for each in self.readings])
 
 
 class _FewReadings(Fact):
@@ -62,58 +114,27 @@ class _FewReadings(Fact):
     _write: Callable[[], Formula]
 
     def __init__(
-        self,
-        lines: tuple[str, ...],
-        readings: list[_Reading],
-        entries: Sequence[Entry],
-        write: Callable[[], Formula],
+        self, lines: tuple[str, ...], choice: _Choice, entries: Sequence[Entry], write: Callable[[], Formula]
     ) -> None:
-        hull = []
-        for entry in readings[0].known:
-            ranges = [each.known[entry] for each in readings if entry in each.known]
-            lows, highs = zip(*ranges, strict=True)
-            ends = min(lows), max(highs)
-            if len(ranges) == len(readings) and (ends[0] == ends[1] or is_amount(entry)):
-                hull.append((entry, ends))
-        claims = dict.fromkeys(chain(*[each.claims for each in readings]))
-        mentioned = dict.fromkeys(chain(*[each.entries for each in claims], entries))
-        vars(self).update(lines=lines, readings=readings, entries=tuple(mentioned), ranges=hull, _write=write)
+        every = tuple(dict.fromkeys([*entries, *choice.entries]))
+        vars(self).update(
+            lines=lines,
+            readings=choice.readings,
+            entries=every,
+            ranges=choice.ranges,
+            rest=choice,
+            _write=write,
+        )
 
     @cached_property
     def formula(self) -> Formula:
         return self._write()
 
-    @property
-    def rest(self) -> Claim:
-        return self
-
 
 def _count_readings(statement: Statement) -> int:
-    if isinstance(statement, Both | Either):
+    if isinstance(statement, Compound):
         return (prod if isinstance(statement, Both) else sum)(map(_count_readings, statement.parts))
     return 1
-
-
-def _distinct_readings(plain: PlainFacts, whole: Statement, defaulted: frozenset[Entry]) -> list[_Reading]:
-    """What each possible reading says, with its counts added up and its defaults."""
-    defaults = {
-        entry: Claim(equals(entry, default))
-        for entry in whole.entries
-        if entry in defaulted and (default := default_of(plain.file, entry)) is not None
-    }
-    readings: dict[object, _Reading] = {}
-    for literals in _literals(whole):
-        by_entry: dict[Entry, list[Literal]] = {}
-        for each in literals:
-            by_entry.setdefault(each.entry, []).append(each)
-        claims: list[Claim] = [fact for same in by_entry.values() for fact in plain.about_one_entry(*same)]
-        claims += [claim for entry, claim in defaults.items() if entry not in by_entry]
-        known: dict[Entry, Range] = {}
-        if narrow(known, claims):
-            rests = [each.rest for each in claims if each.rest]
-            if (meaning := frozenset([*known.items(), *rests])) not in readings:
-                readings[meaning] = _Reading(claims, known, rests)
-    return list(readings.values())
 
 
 def _literals(statement: Statement) -> list[tuple[Literal, ...]]:
@@ -123,10 +144,6 @@ def _literals(statement: Statement) -> list[tuple[Literal, ...]]:
     if isinstance(statement, Either):
         return [each for part in statement.parts for each in _literals(part)]
     return [(statement,) if isinstance(statement, Literal) else ()]
-
-
-def _encoded(file: RuleFile, statements: Sequence[Statement], defaulted: frozenset[Entry]) -> Formula:
-    return _Encoding(file).formula(statements, defaulted)
 
 
 class _Encoding:
@@ -222,7 +239,7 @@ def show_statement(statement: Statement) -> str:
             return "nothing"
         case Both(parts) | Either(parts):
             shown = [
-                f"({show_statement(part)})" if isinstance(part, Both | Either) else show_statement(part)
+                f"({show_statement(part)})" if isinstance(part, Compound) else show_statement(part)
                 for part in parts
             ]
             return " and ".join(shown) if isinstance(statement, Both) else " or ".join(dict.fromkeys(shown))

@@ -1,21 +1,24 @@
 """A scene's text, to F: its facts, completed with defaults."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 from logicad_rules import limits
 from logicad_rules.errors import LogicadError
 from logicad_rules.facts.combining import Combiner
-from logicad_rules.facts.literals import Fact, value_fact
+from logicad_rules.facts.literals import Fact
 from logicad_rules.facts.measured import MeasuredFacts
 from logicad_rules.facts.statements import (
     Both,
+    Literal,
     Nothing,
     Statement,
     Unreadable,
+    either,
+    plain_alternatives,
     read_statement,
     too_many_atoms,
 )
@@ -75,14 +78,15 @@ class Scene(NamedTuple):
 
     @property
     def lines(self) -> tuple[str, ...]:
-        lines = [line for fact in self.stated for line in fact.lines]
-        return (*lines, *(gap.text for gap in self.gaps if gap.text))
+        lines = tuple([line for fact in self.stated for line in fact.lines])
+        return (*lines, *[gap.text for gap in self.gaps if gap.text]) if self.gaps else lines
 
 
 @dataclass(eq=False, slots=True)
 class _Line:
     statement: Statement
     entries: tuple[Entry, ...]
+    atoms: int
     says_nothing: bool
     length: int
     # What it says if no other line mentions its entries, where that is known already.
@@ -99,11 +103,7 @@ class SceneReader:
         self._short, self._long = Combiner(self._file, _REMEMBERED_FACTS), Combiner(self._file)
         self._remembered = lru_cache(_REMEMBERED_FACTS)(self._read_line)
         self._remembered_facts = lru_cache(_REMEMBERED_FACTS)(self._to_facts)
-        self._defaults = {
-            entry: replace(value_fact(self._file, entry, default), is_default=True)
-            for entry in theory.entries
-            if (default := default_of(self._file, entry)) is not None
-        }
+        self._defaults = {entry: fact for entry in theory.entries if (fact := self._short.default(entry))}
 
     def read(self, text: str) -> Scene:
         if len(text) > limits.SCENE_CHARACTERS:
@@ -115,52 +115,59 @@ class SceneReader:
             raise LogicadError(f"the scene is over the limit of {limits.TOKENS:,} words and signs")
         lines: list[_Line] = []
         gaps = [] if pieces else [Gap("", "there are no facts; write `nothing` for an empty scene")]
-        atoms = 0
+        mentions: list[Entry] = []
+        atoms, says_nothing = 0, False
         for piece in pieces:
             line = self._remembered(piece) if len(piece) < _REMEMBERED_LENGTH else self._read_line(piece)
             if isinstance(line, Gap):
                 gaps.append(line)
                 continue
             lines.append(line)
-            atoms += line.statement.atoms
+            mentions += line.entries
+            says_nothing |= line.says_nothing
+            atoms += line.atoms
             if atoms > limits.SCENE_ATOMS:
                 raise too_many_atoms("the scene", limits.SCENE_ATOMS)
 
-        mentions = [entry for line in lines for entry in line.entries]
-        mentioned = dict.fromkeys(mentions)
-        groups = [[line] for line in lines] if len(mentioned) == len(mentions) else components(lines)
-        stated = [fact for group in groups for fact in self._facts(group, defaults=not gaps)]
-        if any(line.says_nothing for line in lines):
-            stated.append(Fact(all_of(self._at_default(mentioned)), ("nothing",)))
+        mentioned = set(mentions)
+        stated: list[Fact] = []
+        for group in zip(lines) if len(mentioned) == len(mentions) else components(lines):
+            stated += (len(group) == 1 and group[0].alone) or self._facts(group, defaults=not gaps)
+        if says_nothing:
+            stated.append(Fact(all_of(self._at_default(dict.fromkeys(mentions))), ("nothing",)))
         defaults = [] if gaps else [fact for entry, fact in self._defaults.items() if entry not in mentioned]
         theory = self._theory
         if theory.quantified:
             theory = theory.up_to({part: _most(count_of(part), stated) for part in theory.quantified})
-        unheard_of = sorted((entry for entry in mentioned if entry not in theory.entries), key=str)
-        return Scene(stated, defaults, gaps, theory.clauses + tuple(theory.closure(unheard_of)), theory)
+        clauses = theory.clauses
+        if unheard_of := mentioned.difference(theory.entries):
+            clauses += tuple(theory.closure(sorted(unheard_of, key=str)))
+        return Scene(stated, defaults, gaps, clauses, theory)
 
     def _read_line(self, text: str) -> _Line | Gap:
         if text.startswith((GAP, "…")):
             return Gap(text, text.lstrip(".… ") or "some facts are left out")
-        if len(text) < _REMEMBERED_LENGTH and (measured := self._measured.read(text)):
+        is_short = len(text) < _REMEMBERED_LENGTH
+        if is_short and (measured := self._measured.read(text)):
             literal, fact = measured
-            return _Line(literal, (literal.entry,), False, len(text), [fact])
+            return _Line(literal, (literal.entry,), 1, False, len(text), [fact])
+        atoms = [*map(self._remembered, plain_alternatives(text))] if is_short else []
+        known = [each.statement for each in atoms if isinstance(each, _Line)]
         try:
-            statement = read_statement(self._file, text)
+            statement = either(known) if 0 < len(known) == len(atoms) else read_statement(self._file, text)
         except Unreadable as error:
             shown = text if len(text) <= 100 else text[:100] + "…"
             return Gap(text, f"cannot read `{shown}`: {str(error)[:200]}")
         parts = statement.parts if isinstance(statement, Both) else (statement,)
-        return _Line(
-            statement, statement.entries, any(isinstance(part, Nothing) for part in parts), len(text)
-        )
+        return _Line(statement, statement.entries, statement.atoms, Nothing in map(type, parts), len(text))
 
-    def _facts(self, lines: list[_Line], *, defaults: bool) -> list[Fact]:
-        if len(lines) == 1 and lines[0].alone:
+    def _facts(self, lines: Sequence[_Line], *, defaults: bool) -> list[Fact]:
+        if sum([line.length for line in lines]) >= _REMEMBERED_LENGTH:
+            return self._long.facts([line.statement for line in lines], defaults=defaults)
+        if len(lines) == 1 and isinstance(lines[0].statement, Literal):
+            lines[0].alone = self._to_facts(defaults, *lines)
             return lines[0].alone
-        if sum([line.length for line in lines]) < _REMEMBERED_LENGTH:
-            return self._remembered_facts(defaults, *lines)
-        return self._long.facts([line.statement for line in lines], defaults=defaults)
+        return self._remembered_facts(defaults, *lines)
 
     def _to_facts(self, defaults: bool, *lines: _Line) -> list[Fact]:
         return self._short.facts([line.statement for line in lines], defaults=defaults)

@@ -26,6 +26,7 @@ _NUMBER = re.compile(
 )
 # Most facts are one plain atom. This gives the parser's tree for those, in a tenth of its time.
 _PLAIN_ATOM = re.compile(r"(?!not\b)([a-z]\w*)(\([^()\"“„]*\))", re.A | re.I)
+_PLAIN_CHOICE = re.compile(f"{_PLAIN_ATOM.pattern}(?: or {_PLAIN_ATOM.pattern})+", re.A | re.I)
 _ARGUMENT = re.compile(rf",(\s*(?:{strings.QUOTED})\s*(?=,|$)|[^,]*)")
 _QUOTES = "\"'`“”„‘’«»"
 
@@ -60,7 +61,7 @@ class Nothing:
 
 
 @dataclass(frozen=True)
-class _Compound:
+class Compound:
     parts: tuple["Statement", ...]
 
     @cached_property
@@ -72,11 +73,11 @@ class _Compound:
         return sum(part.atoms for part in self.parts)
 
 
-class Both(_Compound):
+class Both(Compound):
     pass
 
 
-class Either(_Compound):
+class Either(Compound):
     pass
 
 
@@ -101,6 +102,15 @@ def parse_fact(text: str) -> Tree[Any]:
         return parser("facts").parse(text)
     except UnexpectedInput:
         raise Unreadable(_syntax_hint(text)) from None
+
+
+def plain_alternatives(text: str) -> list[str]:
+    """The atoms of a fact that only joins plain ones by `or`."""
+    return [atom[0] for atom in _PLAIN_ATOM.finditer(text)] if _PLAIN_CHOICE.fullmatch(text) else []
+
+
+def either(statements: Iterable[Statement]) -> Statement:
+    return join(Either, _within_limit(statements))
 
 
 def _syntax_hint(text: str) -> str:
@@ -170,7 +180,7 @@ def _atom(
             f"`{predicate.name}` takes {arity} argument{'s' * (arity != 1)}, not {len(words)}{cause}"
         )
     meanings = list(islice(_meanings(file, predicate, words, ends, positive=positive), limits.FACT_ATOMS + 1))
-    return meanings[0] if len(meanings) == 1 else join(Either, _within_limit(meanings))
+    return meanings[0] if len(meanings) == 1 else either(meanings)
 
 
 def _matching(

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby, zip_longest
+from itertools import chain, repeat
 from typing import Any, Literal, NamedTuple
 
-from logicad_rules.engine.result import Measurement, Result, Verdict, Violation
+from logicad_rules.engine.result import Measurement, Result, Step, Verdict, Violation
 from logicad_rules.engine.rules import Rules
 from logicad_rules.language.diagnostics import Span
 from logicad_rules.report import wording
@@ -76,42 +76,48 @@ def summary_of(findings: Sequence[Finding]) -> str | None:
 
 
 def _faults(rules: Rules, result: Result, layout: Layout | None) -> Iterator[Finding]:
-    groups = [(names, list(group)) for names, group in groupby(result.violations, lambda each: each.rules)]
-    # A step that mends several rules stands under the last of them.
-    last = {name: index for index, (names, _) in enumerate(groups) for name in names}
-    fixes: list[list[str]] = [[] for _ in groups]
-    for step in result.repair.steps if result.repair else ():
-        fixes[max((last[name] for name in step.rules if name in last), default=-1)].append(step.text)
+    groups: dict[tuple[str, ...], list[Violation]] = {}
+    for violation in result.violations:
+        groups.setdefault(violation.rules, []).append(violation)
+    fixes = _fixes(list(groups), result.repair.steps) if result.repair else {}
     missed_by_rule = _missed(result.measurements)
     likely_by_rule = _missed(_likeliest(rules, layout)) if layout and layout.observation.doubtful else {}
 
-    for (names, violations), fix in zip(groups, fixes, strict=True):
-        cited = [
-            _cite(rule.name, rule.text, rule.span) for rule in map(rules.theory.rules.__getitem__, names)
-        ]
-        because = [_because(each) for each in violations]
-        missed = [each for name in names for each in missed_by_rule.get(name, ())]
-        telling = missed or [each for name in names for each in likely_by_rule.get(name, ())]
-        claims = [wording.missed_limit(rules.file, each, layout) for each in _distinct(telling)]
-        marks = layout.marks_of(telling) if layout else []
-        # A measure that misses its limit points at the fault more closely than all the facts together do.
-        measured = {entry for each in telling for entry in each.entries}
+    for names, violations in groups.items():
+        cited = [_cite(name, rule.text, rule.span) for name in names for rule in [rules.theory.rules[name]]]
+        claims, marks, missed, measured = [], [], [], set()
+        if missed_by_rule or likely_by_rule:
+            missed = [each for name in names for each in missed_by_rule.get(name, ())]
+            telling = missed or [each for name in names for each in likely_by_rule.get(name, ())]
+            claims = [wording.missed_limit(rules.file, each, layout) for each in _distinct(telling)]
+            marks = layout.marks_of(telling) if layout else []
+            measured = {entry for each in telling for entry in each.entries}
+        because = list(map(_because, violations))
         for violation, facts in zip(violations, because, strict=True):
+            # A measure that misses its limit points at the fault more closely than all the facts together do.
             if measured.isdisjoint(violation.entries):
-                broken = " and ".join([f'"{rule.text}"' if rule.text else rule.name for rule in cited])
                 claims.append(
-                    wording.wrong_kinds(rules.file, violation)
-                    or wording.wrong_truths(rules.file, violation)
-                    or f"{facts} breaks {broken}"
+                    wording.wrong_measures(rules.file, violation)
+                    or f"{facts} breaks {' and '.join(map(_named, cited))}"
                 )
                 marks += layout.marks_around(violation.entries, violation.instances) if layout else ()
         details = _labelled("because", because)
         if missed:
             details += _labelled("measured", [wording.beside_limit(each) for each in missed])
-        if fix:
-            news = [each for each in fix if not set(each.split(" and ")).issubset(claims)]
-            details += _labelled("fix", news)
+        if names in fixes:
+            details += _labelled(
+                "fix", [each for each in fixes[names] if set(each.split(" and ")).difference(claims)]
+            )
         yield Finding("fault", claims, cited, details, marks)
+
+
+def _fixes(groups: list[tuple[str, ...]], steps: Sequence[Step]) -> dict[tuple[str, ...], list[str]]:
+    """A step that mends several rules stands under the last of them."""
+    last = {name: index for index, names in enumerate(groups) for name in names}
+    fixes: dict[tuple[str, ...], list[str]] = {}
+    for step in steps:
+        fixes.setdefault(groups[max(map(last.get, step.rules, repeat(-1)))], []).append(step.text)
+    return fixes
 
 
 def _distinct(missed: Sequence[Measurement]) -> list[Measurement]:
@@ -171,6 +177,10 @@ def _cite(name: str, text: str, span: Span) -> Cited:
     return Cited(name, text, f"{span.source.path.name}:{span.line}")
 
 
+def _named(rule: Cited) -> str:
+    return f'"{rule.text}"' if rule.text else rule.name
+
+
 def _because(violation: Violation) -> str:
     several = len(violation.facts) > 1
     facts = [
@@ -185,7 +195,7 @@ def _because(violation: Violation) -> str:
 
 
 def _labelled(label: str, lines: Sequence[str]) -> list[tuple[str, str]]:
-    return list(zip_longest([label], _some(lines), fillvalue="")) if lines else []
+    return list(zip(chain([label], repeat("")), _some(lines), strict=False))
 
 
 def _some(items: Sequence[str]) -> Sequence[str]:

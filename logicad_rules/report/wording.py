@@ -33,7 +33,14 @@ def missed_limit(file: RuleFile, measurement: Measurement, layout: Layout | None
     return claim
 
 
-def wrong_kinds(file: RuleFile, violation: Violation) -> str:
+def wrong_measures(file: RuleFile, violation: Violation) -> str:
+    """Empty unless the facts are about the kinds of parts, or about measures that are true or false."""
+    return (
+        (_wrong_kinds(file, violation) or _wrong_truths(file, violation)) if file.vocabulary.measures else ""
+    )
+
+
+def _wrong_kinds(file: RuleFile, violation: Violation) -> str:
     """Such as `the icon is cherry, but the juice is orange`. Empty if the facts are about more than kinds."""
     for entry in violation.entries:
         if entry.predicate not in ("kind", "mixed", *COUNTS) or not is_measure(file, entry):
@@ -45,7 +52,7 @@ def wrong_kinds(file: RuleFile, violation: Violation) -> str:
     return joint.join(f"{called(file, each[1])} is {bare(each[2])}" for each in kinds)
 
 
-def wrong_truths(file: RuleFile, violation: Violation) -> str:
+def _wrong_truths(file: RuleFile, violation: Violation) -> str:
     """Such as `nut_2 is not inside the tray`. Empty if the facts are about more than such measures."""
     sentences = []
     for entry in (each for each in violation.entries if each.predicate not in COUNTS):

@@ -124,9 +124,6 @@ class Links(Generic[C]):
                         pending += self._claims[place].entries
         return [self._claims[place] for place in sorted(reached)]
 
-    def groups(self) -> list[list[C]]:
-        return components(self._claims)
-
 
 def components(claims: Sequence[C]) -> list[list[C]]:
     """The connected components, by union-find: groups of claims that share no entry, in the given order."""
@@ -136,7 +133,8 @@ def components(claims: Sequence[C]) -> list[list[C]]:
     for place, claim in enumerate(claims):
         parents.append(root := place)
         for entry in claim.entries:
-            other = first.setdefault(entry, place)
+            if (other := first.setdefault(entry, place)) == place:
+                continue
             while (parent := parents[other]) != other:
                 parents[other], other = parents[parent], parent
             if other < root:

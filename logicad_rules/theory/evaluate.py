@@ -40,39 +40,40 @@ def simplify(formula: Formula, known: Ranges) -> Formula:
 
     If nothing changes it is the same object, so what a claim has worked out about it stays in use.
     """
-    match formula:
-        case Within():
-            term = formula.term
-            # Hashing any other term would take longer than the call that this spares.
-            least, most = (type(term) is Entry and known.get(term)) or range_of(term, known)
-            if least is most:
-                return formula.low <= least <= formula.high
-            if formula.low <= least and most <= formula.high:
-                return True
-            if most < formula.low or formula.high < least:
-                return False
-            if isinstance(term, Entry):
-                return formula
-            # Substitution may cancel terms, and leave an atom that the ranges do settle.
-            term = _substitute(term, known)
-            return (
-                formula if term == formula.term else simplify(within(term, formula.low, formula.high), known)
-            )
-        case And() | Or():
-            decisive = isinstance(formula, Or)
-            left, changed = [], False
-            for operand in formula.operands:
-                simpler = simplify(operand, known)
-                if simpler is decisive:
-                    return decisive
-                changed |= simpler is not operand
+    # Every check spends most of its time here, and `match` takes twice as long.
+    if type(formula) is Within:
+        term = formula.term
+        least, most = (type(term) is Entry and known.get(term)) or range_of(term, known)
+        if least is most:
+            return formula.low <= least <= formula.high
+        if formula.low <= least and most <= formula.high:
+            return True
+        if most < formula.low or formula.high < least:
+            return False
+        if type(term) is Entry:
+            return formula
+        # Substitution may cancel terms, and leave an atom that the ranges do settle.
+        term = _substitute(term, known)
+        return formula if term == formula.term else simplify(within(term, formula.low, formula.high), known)
+    if type(formula) is And or type(formula) is Or:
+        decisive, neutral = type(formula) is Or, type(formula) is And
+        left, changed = [], False
+        for operand in formula.operands:
+            simpler = simplify(operand, known)
+            if simpler is decisive:
+                return decisive
+            if simpler is not operand:
+                changed = True
+            if simpler is not neutral:
                 left.append(simpler)
-            return (any_of if decisive else all_of)(left) if changed else formula
-        case Not():
-            simpler = simplify(formula.operand, known)
-            return formula if simpler is formula.operand else negate(simpler)
-        case AtLeast():
-            return at_least(formula.count, (simplify(operand, known) for operand in formula.operands))
+        if len(left) < 2:
+            return left[0] if left else neutral
+        return (any_of if decisive else all_of)(left) if changed else formula
+    if type(formula) is Not:
+        simpler = simplify(formula.operand, known)
+        return formula if simpler is formula.operand else negate(simpler)
+    if type(formula) is AtLeast:
+        return at_least(formula.count, (simplify(operand, known) for operand in formula.operands))
     return formula
 
 

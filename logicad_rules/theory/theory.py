@@ -1,6 +1,5 @@
 """N: the rules with Σ_dca, as ground clauses."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
@@ -174,7 +173,7 @@ class Theory:
 
 
 def by_rule(clauses: Iterable[Clause]) -> dict[str, list[Clause]]:
-    groups = defaultdict(list)
+    groups: dict[str, list[Clause]] = {}
     for clause in clauses:
-        groups[clause.rule.name].append(clause)
-    return dict(groups)
+        groups.setdefault(clause.rule.name, []).append(clause)
+    return groups

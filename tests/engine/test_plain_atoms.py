@@ -5,12 +5,12 @@ from itertools import product
 
 from hypothesis import given
 from hypothesis import strategies as st
-from lark import UnexpectedInput
+from lark import Tree, UnexpectedInput
 
 from logicad_rules import loads
 from logicad_rules.facts.combining import Combiner
 from logicad_rules.facts.measured import MeasuredFacts
-from logicad_rules.facts.statements import Unreadable, parse_fact, read_statement
+from logicad_rules.facts.statements import Unreadable, parse_fact, plain_alternatives, read_statement
 from logicad_rules.language.grammar import parser
 
 NAMES = (
@@ -52,6 +52,14 @@ def test_a_plain_atom_gives_the_grammars_tree():
         with suppress(UnexpectedInput):
             grammars = parser("facts").parse(text)
         assert ours == grammars, text
+
+
+def test_plain_alternatives_are_the_grammars():
+    texts = map("".join, product(("a(b) OR ", "a(b) or c() or "), NAMES, ENDINGS))
+    split = {text: atoms for text in texts if (atoms := plain_alternatives(text))}
+    assert "a(b) OR left(a or b)" in split
+    for text, atoms in split.items():
+        assert parse_fact(text) == Tree("start", list(map(parse_fact, atoms))), text
 
 
 MEASURED = loads(

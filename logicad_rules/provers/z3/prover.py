@@ -165,19 +165,19 @@ class _OutOfTime:
         return None
 
 
-def _plainly_possible(formula: Formula) -> bool:
-    """Whether a simplified formula can hold, by its shape alone. False means that it takes a search."""
+def _plainly_possible(formula: Formula, truth: bool = True) -> bool:
+    """Whether a simplified formula can have this truth, by its shape alone. False means it takes a search."""
     match formula:
         case Within():
             return _reaches_every_value(formula)
         case Not():
-            return isinstance(formula.operand, Within) and _reaches_every_value(formula.operand)
-        case Or():
-            return any(map(_plainly_possible, formula.operands))
-        case And() | AtLeast():
+            return _plainly_possible(formula.operand, not truth)
+        case And() | Or() if isinstance(formula, Or) == truth:
+            return any(_plainly_possible(operand, truth) for operand in formula.operands)
+        case And() | Or() | AtLeast():
             taken: set[Entry] = set()
-            for operand in formula.operands:
-                if not (_plainly_possible(operand) and taken.isdisjoint(entries := entries_of(operand))):
+            for each in formula.operands:
+                if not (_plainly_possible(each, truth) and taken.isdisjoint(entries := entries_of(each))):
                     return False
                 taken.update(entries)
             return True

@@ -63,5 +63,5 @@ def model(
 def _check(solver: Any, seconds: float) -> bool | None:
     # `(set-option :timeout …)` holds for the whole process, and `solver.set` costs more than most queries.
     # A time-out of 0 would mean none.
-    z3.Z3_update_param_value(solver.ctx.ref(), "timeout", str(max(1, min(int(seconds * 1000) + 1, 2**31))))
+    z3.Z3_update_param_value(solver.ctx.ref(), "timeout", str(max(1, int(min(seconds * 1000 + 1, 2**31)))))
     return {z3.Z3_L_TRUE: True, z3.Z3_L_FALSE: False}.get(solver.check().r)

@@ -119,10 +119,10 @@ def kit(tmp_path):
 
 @pytest.fixture(scope="session")
 def board(tmp_path_factory, isolated):
-    """The demo's rule file, taught once and then found in the cache."""
+    """The demo's rule file, with all its good photos, so that both share one taught model."""
     from logicad_perception.parts import teach
 
-    rules = draw_product(tmp_path_factory.mktemp("board"), good=10)
+    rules = draw_product(tmp_path_factory.mktemp("board"), good=20)
     teach(load(rules))
     return rules
 

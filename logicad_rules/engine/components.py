@@ -51,6 +51,7 @@ class Component:
     # Of one that is remembered: the first that said the same, if in other words.
     original: "Component | None" = None
     # The rest is filled in as it is worked out, and only with what no time limit has cut short.
+    # A clause that holds with nothing to show has no outcome.
     outcomes: Mapping[Clause, Outcome] | None = None
     # Whether the facts may refute clauses together, of which they refute none alone.
     may_conflict: bool = True

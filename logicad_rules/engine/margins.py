@@ -38,7 +38,8 @@ class Standing(NamedTuple):
     measurements: Sequence[Measurement] = ()
 
 
-_KEPT = Standing(State.KEPT, INFINITY)
+# With nothing to show.
+KEPT = Standing(State.KEPT, INFINITY)
 _OPEN = Standing(State.OPEN, INFINITY)
 _MISMATCHED = Standing(State.MISMATCHED, -1)
 _REMEMBERED_VALUES = 16
@@ -91,7 +92,7 @@ class _Group(NamedTuple):
         for each in self.exemptions:
             exempt = max(exempt, each.state(known))
         if exempt is State.KEPT or self.needed == 0:
-            return _KEPT
+            return KEPT
         if self.needed > len(self.operands):
             return _MISMATCHED
         if len(self.operands) == 1 and exempt is State.MISSED:
@@ -111,7 +112,8 @@ class _Group(NamedTuple):
         if has_choice and state is State.MISMATCHED:
             # No alternative is for such a product, so the limits that they set on its sizes do not apply.
             measurements = [each for each in measurements if each.entries[0].sort.whole]
-        return Standing(state, min([each.margin for each in applying]), measurements)
+        found = Standing(state, min([each.margin for each in applying]), measurements)
+        return found if measurements or found[:2] != KEPT[:2] else KEPT
 
 
 class _Limit:
@@ -173,7 +175,7 @@ class _Limit:
             return Standing(State.OPEN, 0) if self._drifts and most < INFINITY else _OPEN
         ok = is_within == self._inside
         if not self._is_amount or (ok and not self._drifts and not self._shown_if_kept):
-            return _KEPT if ok else _MISMATCHED
+            return KEPT if ok else _MISMATCHED
         value = _float(least)
         margin = self._margin(value, value if least is most else _float(most), ok, known)
         state = State.KEPT if ok else State.MISMATCHED if self._is_discrete else State.MISSED

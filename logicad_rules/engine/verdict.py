@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from logicad_rules.engine.components import Component, Outcome
 from logicad_rules.engine.explain import Explainer, Explanation, minimal, minimal_facts
-from logicad_rules.engine.margins import Standing, standing
+from logicad_rules.engine.margins import KEPT, Standing, standing
 from logicad_rules.engine.result import Verdict
 from logicad_rules.facts.scene import Scene
 from logicad_rules.language.diagnostics import listing
@@ -45,19 +45,24 @@ class _Judge:
         self._observed: Prover | None = None
 
     def judgement(self, components: Sequence[Component]) -> Judgement:
-        scene, outcomes, new = self._scene, self._outcomes, []
+        scene, outcomes, new, may_conflict = self._scene, self._outcomes, [], False
         for each in components:
             if each.outcomes is None:
                 new.append(each)
             else:
                 outcomes |= each.outcomes
+                may_conflict |= each.may_conflict
         if new and (unsound := self._examine(new, is_all=len(new) == len(components))):
             return unsound
-        ordered = [(clause, outcomes[clause]) for clause in scene.clauses if clause in outcomes]
-        standings = [outcome.standing for _, outcome in ordered]
-        unproved = [clause for clause, outcome in ordered if outcome.can_fail is not False]
+        standings, unproved, open_entries = [], [], list[str]()
+        for clause in filter(outcomes.__contains__, scene.clauses):
+            outcome = outcomes[clause]
+            standings.append(outcome.standing)
+            if outcome.can_fail is not False:
+                unproved.append(clause)
+                open_entries += outcome.open_entries
         rules = by_rule(unproved)
-        may_conflict = len(unproved) > 1 and any(each.may_conflict for each in components)
+        may_conflict |= bool(new) and any(each.may_conflict for each in new)
         if explanations := self._explanations(rules, unproved if may_conflict else ()):
             return Judgement(Verdict.ANOMALOUS, standings, None, unproved, explanations)
         if scene.gaps:
@@ -79,7 +84,7 @@ class _Judge:
             if undecided
             else f"the facts leave {listing([*uncounted, *rules])} open"
         )
-        observe = dict.fromkeys(uncounted + [name for _, each in ordered for name in each.open_entries])
+        observe = dict.fromkeys(uncounted + open_entries)
         return Judgement(Verdict.UNKNOWN, standings, reason, unproved, (), tuple(observe), bool(undecided))
 
     def _examine(self, components: Sequence[Component], *, is_all: bool) -> Judgement | None:
@@ -101,9 +106,9 @@ class _Judge:
                 can_fail = observed.allows(clause.negation)
                 if can_fail is not False:
                     failing.setdefault(component, []).append(clause)
-                elif clause.is_remote:
-                    continue
-                outcomes[clause] = Outcome(standing(file, clause, known), can_fail)
+                    outcomes[clause] = Outcome(standing(file, clause, known), can_fail)
+                elif not clause.is_remote and (found := standing(file, clause, known)) is not KEPT:
+                    outcomes[clause] = Outcome(found)
 
         any_explained = False
         for component, clauses in failing.items():
@@ -111,13 +116,13 @@ class _Judge:
             for clause in clauses:
                 if any_explained and time.monotonic() > self._deadline:
                     return None
-                found = outcomes[clause][:2]
+                so_far = outcomes[clause][:2]
                 if observed.allows(clause.formula) is False:
                     any_explained = True
-                    outcomes[clause] = Outcome(*found, explainer.of_clause(clause))
+                    outcomes[clause] = Outcome(*so_far, explainer.of_clause(clause))
                 else:
                     entries = entries_of(simplify(clause.formula, known))
-                    outcomes[clause] = Outcome(*found, None, [*map(str, entries)])
+                    outcomes[clause] = Outcome(*so_far, None, [*map(str, entries)])
         self._remember([each for each in components if each.original], observed)
         return None
 

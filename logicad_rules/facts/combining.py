@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from logicad_rules.facts.literals import Fact, PlainFacts
 from logicad_rules.facts.readings import JointFacts, show_statement
-from logicad_rules.facts.statements import Both, Either, Literal, Statement, join
+from logicad_rules.facts.statements import Both, Compound, Either, Literal, Statement, join
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.theory.claims import components
 from logicad_rules.theory.formulas import Entry
@@ -16,7 +16,7 @@ from logicad_rules.theory.formulas import Entry
 class Combiner:
     """Of the last so many facts, those that differ only in synonyms or order are the very same fact."""
 
-    def __init__(self, file: RuleFile, remembered: int = 0) -> None:
+    def __init__(self, file: RuleFile, remembered: int | None = None) -> None:
         self._plain = PlainFacts(file, remembered)
         self.default = self._plain.default
         self._joint = lru_cache(remembered)(JointFacts(self._plain, remembered).of)
@@ -25,7 +25,7 @@ class Combiner:
         """The statements must be all of the scene's that mention any of their entries."""
         whole = join(Both, statements)
         if isinstance(whole, Literal):
-            return [self._plain.of(whole._replace(words=None))]
+            return [self._plain.of(whole.without_words())]
         recounted: set[Entry] = set()
         words = _words(whole, recounted)
         # A word that may mean several entries is printed for all of them or for none.
@@ -56,23 +56,21 @@ class Combiner:
 
 def _words(statement: Statement, recounted: set[Entry]) -> dict[Entry, set[tuple[str, ...]]]:
     """The words for each counted entry. Those that one reading may count under two go into `recounted`."""
+    if isinstance(statement, Literal):
+        return {} if statement.words is None else {statement.entry: {statement.words}}
     found: dict[Entry, set[tuple[str, ...]]] = {}
-    match statement:
-        case Literal() if statement.words is not None:
-            found[statement.entry] = {statement.words}
-        case Both() | Either():
-            for part in statement.parts:
-                for entry, spellings in _words(part, recounted).items():
-                    if isinstance(statement, Both) and entry in found and len(found[entry] | spellings) > 1:
-                        recounted.add(entry)
-                    found.setdefault(entry, set()).update(spellings)
+    for part in statement.parts if isinstance(statement, Compound) else ():
+        for entry, spellings in _words(part, recounted).items():
+            if (earlier := found.setdefault(entry, spellings)) is not spellings:
+                earlier |= spellings
+                if len(earlier) > 1 and isinstance(statement, Both):
+                    recounted.add(entry)
     return found
 
 
 def _forget_words(statement: Statement, keep: set[tuple[str, tuple[str, ...]]]) -> Statement:
-    match statement:
-        case Literal() if (statement.entry.predicate, statement.words) not in keep:
-            return Literal(statement.entry, statement.low, statement.high, statement.positive, None)
-        case Both() | Either():
-            return join(type(statement), [_forget_words(part, keep) for part in statement.parts])
+    if isinstance(statement, Literal) and (statement.entry.predicate, statement.words) not in keep:
+        return statement.without_words()
+    if isinstance(statement, Compound):
+        return join(type(statement), [_forget_words(part, keep) for part in statement.parts])
     return statement

@@ -32,17 +32,15 @@ class Fact(Claim):
 class PlainFacts:
     """What literals say. Of the last so many that are `remembered`, equal ones give the very same fact."""
 
-    def __init__(self, file: RuleFile, remembered: int) -> None:
+    def __init__(self, file: RuleFile, remembered: int | None) -> None:
         self.file = file
         self.of = lru_cache(remembered)(partial(plain_fact, file))
         self.default = lru_cache(remembered)(self._default)
         self.about_one_entry = lru_cache(remembered)(self._about_one_entry)
 
     def _default(self, entry: Entry) -> Fact | None:
-        if (value := default_of(self.file, entry)) is None:
-            return None
-        fact = plain_fact(self.file, Literal(entry, value, value, True, None))
-        return Fact(fact.formula, fact.lines, is_default=True)
+        value = default_of(self.file, entry)
+        return None if value is None else self.of(Literal(entry, value, value, True, None))
 
     def _about_one_entry(self, *literals: Literal) -> list[Fact]:
         counts = [each for each in literals if each.words is not None]

@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import chain, product
+from itertools import chain, compress, product
 from math import prod
-from operator import attrgetter, itemgetter
 
 from logicad_rules.facts.literals import Fact, PlainFacts, formula_of, show_literal
 from logicad_rules.facts.statements import Both, Compound, Either, Literal, Nothing, Statement
@@ -27,18 +26,13 @@ from logicad_rules.theory.formulas import (
 )
 
 # Under look-alike words, many readings say the same, so more are listed than may be left.
-_MOST_LISTED = 8 * FEW_READINGS
-_LINES, _REST, _RANGE = attrgetter("lines"), attrgetter("rest"), itemgetter(1)
-
-
-# The ranges that a reading sets, and those of its facts that say more than ranges.
-_Reading = tuple[frozenset[tuple[Entry, Range]], frozenset[Fact]]
+_MOST_LISTED_ATOMS = 10_000
 
 
 class JointFacts:
     """Of the last so many, facts that differ in words but have the same readings share their `rest`."""
 
-    def __init__(self, plain: PlainFacts, remembered: int) -> None:
+    def __init__(self, plain: PlainFacts, remembered: int | None) -> None:
         self._plain = plain
         self._choice = lru_cache(remembered)(_Choice)
 
@@ -51,57 +45,57 @@ class JointFacts:
         def formula() -> Formula:
             return _Encoding(file).formula(statements, defaulted)
 
-        readings = frozenset(
-            self._readings(whole, defaulted) if _count_readings(whole) <= _MOST_LISTED else ()
-        )
-        if not 0 < len(readings) <= FEW_READINGS:
-            return Fact(formula(), lines)
-        entries = [entry for each in statements for entry in each.entries]
-        return _FewReadings(lines, self._choice(readings, frozenset(entries)), entries, formula)
+        count = _count_readings(whole)
+        if count <= FEW_READINGS or count * whole.atoms <= _MOST_LISTED_ATOMS:
+            entries = [entry for each in statements for entry in each.entries]
+            choice = self._choice(frozenset(self._readings(whole, defaulted)), frozenset(entries))
+            if 0 < len(choice.readings) <= FEW_READINGS:
+                return _FewReadings(lines, choice, entries, formula)
+        return Fact(formula(), lines)
 
-    def _readings(self, whole: Statement, defaulted: frozenset[Entry]) -> Iterator[_Reading]:
-        """The possible ones, each with its counts added up and its defaults."""
-        about = self._plain.about_one_entry
+    def _readings(self, whole: Statement, defaulted: frozenset[Entry]) -> Iterator[frozenset[Fact]]:
+        """What each says, with its counts added up and its defaults."""
         defaults = {entry: [fact] for entry in defaulted if (fact := self._plain.default(entry))}
         for literals in _literals(whole):
-            said: dict[Entry, tuple[Literal, ...]] = {}
+            said: dict[Entry, list[Literal]] = {}
             for each in literals:
-                said[each.entry] = (*said.get(each.entry, ()), each)
-            by_entry = defaults | {entry: about(*same) for entry, same in said.items()}
-            facts, known = [*chain(*by_entry.values())], dict[Entry, Range]()
-            if narrow(known, facts):
-                yield frozenset(known.items()), frozenset(filter(_REST, facts))
+                said.setdefault(each.entry, []).append(each)
+            facts = defaults.copy()
+            for entry, same in said.items():
+                facts[entry] = self._plain.about_one_entry(*same)
+            yield frozenset(chain(*facts.values()))
 
 
-class _Conjunction(Claim):
-    def __init__(self, ranges: list[tuple[Entry, Range]], facts: Sequence[Fact]) -> None:
-        rest = Claim(all_of([each.rest.formula for each in facts if each.rest])) if facts else None
-        vars(self).update(ranges=ranges, rest=rest)
+class _Reading(Claim):
+    def __init__(self, known: dict[Entry, Range], rests: Sequence[Formula]) -> None:
+        vars(self).update(ranges=known.items(), rest=Claim(all_of(rests)) if rests else None)
 
     @cached_property
     def formula(self) -> Formula:
-        return all_of(
-            [*(within(entry, *ends) for entry, ends in self.ranges), not self.rest or self.rest.formula]
-        )
+        atoms = [within(entry, *ends) for entry, ends in self.ranges]
+        return all_of([*atoms, self.rest.formula] if self.rest else atoms)
 
 
 class _Choice(Claim):
-    """That one of the readings holds. They are put in an order that depends on nothing but what they say."""
+    """That one of the readings holds. It keeps the possible ones, in an order that their facts decide."""
 
-    def __init__(self, readings: frozenset[_Reading], mentioned: frozenset[Entry]) -> None:
-        listed = [(dict(ranges), sorted(facts, key=_LINES)) for ranges, facts in readings]
-        conditions = [each.entries for _, facts in listed for each in facts]
-        every = mentioned.union(*[known for known, _ in listed], *conditions)
-        entries = sorted(every, key=lambda each: (each.predicate, each.arguments, each.sort.name))
-        rows = [([known.get(entry, ()) for entry in entries], facts) for known, facts in listed]
-        rows.sort(key=lambda row: (row[0], [*map(_LINES, row[1])]), reverse=True)
+    def __init__(self, readings: frozenset[frozenset[Fact]], mentioned: frozenset[Entry]) -> None:
+        facts = sorted(set().union(*readings), key=lambda fact: fact.lines)
+        possible: list[_Reading] = []
+        ranges: dict[Entry, list[Range]] = {entry: [] for fact in facts for entry in fact.entries}
+        for flags in sorted([[*map(reading.__contains__, facts)] for reading in readings]):
+            said, known = [*compress(facts, flags)], dict[Entry, Range]()
+            if narrow(known, said):
+                possible.append(_Reading(known, [each.rest.formula for each in said if each.rest]))
+                for entry, ends in known.items():
+                    ranges[entry].append(ends)
         hull = []
-        for entry, column in zip(entries, zip(*[row for row, _ in rows], strict=True), strict=True):
-            if all(column):
+        for entry, column in ranges.items():
+            if 0 < len(column) == len(possible):
                 low, high = min(column)[0], max([ends[1] for ends in column])
                 hull += [(entry, (low, high))] if low == high or is_amount(entry) else []
-        each = [_Conjunction([*filter(_RANGE, zip(entries, row, strict=True))], facts) for row, facts in rows]
-        vars(self).update(readings=each, entries=tuple(entries), ranges=hull, rest=self)
+        entries = (*ranges, *sorted(mentioned.difference(ranges), key=str))
+        vars(self).update(readings=possible, entries=entries, ranges=hull, rest=self)
 
     @cached_property
     def formula(self) -> Formula:

@@ -17,8 +17,8 @@ from logicad_rules.facts.statements import (
     Nothing,
     Statement,
     Unreadable,
-    either,
-    plain_alternatives,
+    limited_join,
+    plain_chain,
     read_statement,
     too_many_atoms,
 )
@@ -33,7 +33,7 @@ from logicad_rules.theory.theory import Clause, Theory
 
 GAP = "..."
 
-_END_OF_FACT = re.compile(f"#[^{LINE_ENDS}]*|[;{LINE_ENDS}\ufeff]")
+_END_OF_FACT = re.compile(f"[#;{LINE_ENDS}\ufeff](?:(?<=#)[^{LINE_ENDS}]*)?")
 # In an argument in quotes, or a pattern, `;` and `#` are themselves.
 _FACT_WITH_QUOTES = re.compile(
     rf"#.*|((?:[(,]\s*(?:{QUOTED})(?=\s*[,)])|\bmatches\s*(?:{QUOTED})|[^;#\ufeff])+)", re.I
@@ -100,10 +100,14 @@ class SceneReader:
         self._theory = theory
         self._file = theory.file
         self._measured = MeasuredFacts(self._file)
-        self._short, self._long = Combiner(self._file, _REMEMBERED_FACTS), Combiner(self._file)
+        self._combiner = Combiner(self._file, _REMEMBERED_FACTS)
         self._remembered = lru_cache(_REMEMBERED_FACTS)(self._read_line)
         self._remembered_facts = lru_cache(_REMEMBERED_FACTS)(self._to_facts)
-        self._defaults = {entry: fact for entry in theory.entries if (fact := self._short.default(entry))}
+        self._defaults = {
+            entry: Fact(fact.formula, fact.lines, is_default=True)
+            for entry in theory.entries
+            if (fact := self._combiner.default(entry))
+        }
 
     def read(self, text: str) -> Scene:
         if len(text) > limits.SCENE_CHARACTERS:
@@ -151,10 +155,11 @@ class SceneReader:
         if is_short and (measured := self._measured.read(text)):
             literal, fact = measured
             return _Line(literal, (literal.entry,), 1, False, len(text), [fact])
-        atoms = [*map(self._remembered, plain_alternatives(text))] if is_short else []
-        known = [each.statement for each in atoms if isinstance(each, _Line)]
+        connective, atoms = plain_chain(text if is_short else "")
+        known = [each.statement for each in map(self._remembered, atoms) if isinstance(each, _Line)]
         try:
-            statement = either(known) if 0 < len(known) == len(atoms) else read_statement(self._file, text)
+            is_known = 0 < len(known) == len(atoms)
+            statement = limited_join(connective, known) if is_known else read_statement(self._file, text)
         except Unreadable as error:
             shown = text if len(text) <= 100 else text[:100] + "…"
             return Gap(text, f"cannot read `{shown}`: {str(error)[:200]}")
@@ -163,14 +168,14 @@ class SceneReader:
 
     def _facts(self, lines: Sequence[_Line], *, defaults: bool) -> list[Fact]:
         if sum([line.length for line in lines]) >= _REMEMBERED_LENGTH:
-            return self._long.facts([line.statement for line in lines], defaults=defaults)
+            return Combiner(self._file).facts([line.statement for line in lines], defaults=defaults)
         if len(lines) == 1 and isinstance(lines[0].statement, Literal):
             lines[0].alone = self._to_facts(defaults, *lines)
             return lines[0].alone
         return self._remembered_facts(defaults, *lines)
 
     def _to_facts(self, defaults: bool, *lines: _Line) -> list[Fact]:
-        return self._short.facts([line.statement for line in lines], defaults=defaults)
+        return self._combiner.facts([line.statement for line in lines], defaults=defaults)
 
     def _at_default(self, entries: Iterable[Entry]) -> Iterator[Formula]:
         """What `nothing` says against any other fact of the scene."""

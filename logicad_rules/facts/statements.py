@@ -26,7 +26,9 @@ _NUMBER = re.compile(
 )
 # Most facts are one plain atom. This gives the parser's tree for those, in a tenth of its time.
 _PLAIN_ATOM = re.compile(r"(?!not\b)([a-z]\w*)(\([^()\"“„]*\))", re.A | re.I)
-_PLAIN_CHOICE = re.compile(f"{_PLAIN_ATOM.pattern}(?: or {_PLAIN_ATOM.pattern})+", re.A | re.I)
+_PLAIN_CHAIN = re.compile(
+    rf"{_PLAIN_ATOM.pattern}( or | and ){_PLAIN_ATOM.pattern}(?:\3{_PLAIN_ATOM.pattern})*", re.A | re.I
+)
 _ARGUMENT = re.compile(rf",(\s*(?:{strings.QUOTED})\s*(?=,|$)|[^,]*)")
 _QUOTES = "\"'`“”„‘’«»"
 
@@ -52,6 +54,9 @@ class Literal(NamedTuple):
     def atoms(self) -> int:
         return 1
 
+    def without_words(self) -> "Literal":
+        return Literal(self.entry, self.low, self.high, self.positive, None)
+
 
 @dataclass(frozen=True)
 class Nothing:
@@ -66,11 +71,11 @@ class Compound:
 
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
-        return tuple(dict.fromkeys(entry for part in self.parts for entry in part.entries))
+        return tuple({entry: None for part in self.parts for entry in part.entries})
 
     @cached_property
     def atoms(self) -> int:
-        return sum(part.atoms for part in self.parts)
+        return sum([part.atoms for part in self.parts])
 
 
 class Both(Compound):
@@ -81,15 +86,17 @@ class Either(Compound):
     pass
 
 
-Statement = Literal | Nothing | Both | Either
+Statement = Literal | Nothing | Compound
 
 
-def join(connective: type[Both] | type[Either], statements: Iterable[Statement]) -> Statement:
+def join(connective: type[Compound], statements: Iterable[Statement]) -> Statement:
     """Without repeats, except of an `or`: two that read alike may be about two things, and differ."""
-    flat = [part for each in statements for part in (each.parts if isinstance(each, connective) else (each,))]
+    flat: list[Statement] = []
+    for each in statements:
+        flat += each.parts if type(each) is connective else (each,)
     if len(flat) == 1:
         return flat[0]
-    parts = tuple({object() if isinstance(part, Either) else part: part for part in flat}.values())
+    parts = tuple({object() if type(part) is Either else part: part for part in flat}.values())
     return parts[0] if len(parts) == 1 else connective(parts)
 
 
@@ -104,13 +111,11 @@ def parse_fact(text: str) -> Tree[Any]:
         raise Unreadable(_syntax_hint(text)) from None
 
 
-def plain_alternatives(text: str) -> list[str]:
-    """The atoms of a fact that only joins plain ones by `or`."""
-    return [atom[0] for atom in _PLAIN_ATOM.finditer(text)] if _PLAIN_CHOICE.fullmatch(text) else []
-
-
-def either(statements: Iterable[Statement]) -> Statement:
-    return join(Either, _within_limit(statements))
+def plain_chain(text: str) -> tuple[type[Compound], list[str]]:
+    """The atoms of a fact that only joins plain ones, by `and` alone or by `or` alone."""
+    if not (chain := " " in text and _PLAIN_CHAIN.fullmatch(text)):
+        return Both, []
+    return Either if chain[3].lower() == " or " else Both, [atom[0] for atom in _PLAIN_ATOM.finditer(text)]
 
 
 def _syntax_hint(text: str) -> str:
@@ -141,7 +146,7 @@ def _statement(file: RuleFile, tree: Any, *, positive: bool, depth: int) -> Stat
     if tree.data == "negated":
         return _statement(file, tree.children[0], positive=not positive, depth=depth + 1)
     parts = (_statement(file, child, positive=positive, depth=depth + 1) for child in tree.children)
-    return join(Both if (tree.data == "conjunction") == positive else Either, _within_limit(parts))
+    return limited_join(Both if (tree.data == "conjunction") == positive else Either, parts)
 
 
 def _unquoted(word: str) -> str:
@@ -154,14 +159,15 @@ def too_many_atoms(what: str, most: int) -> LogicadError:
     return LogicadError(f"with each meaning of its words, {what} is over the limit of {most:,} atoms")
 
 
-def _within_limit(statements: Iterable[Statement]) -> Iterator[Statement]:
-    atoms = 0
+def limited_join(connective: type[Compound], statements: Iterable[Statement]) -> Statement:
+    parts, atoms = [], 0
     for statement in statements:
         atoms += statement.atoms
         if atoms > limits.FACT_ATOMS:
             # Were the fact only unreadable, each of a thousand like it would take as long to find so.
             raise too_many_atoms("a fact", limits.FACT_ATOMS)
-        yield statement
+        parts.append(statement)
+    return join(connective, parts)
 
 
 def _atom(
@@ -180,7 +186,7 @@ def _atom(
             f"`{predicate.name}` takes {arity} argument{'s' * (arity != 1)}, not {len(words)}{cause}"
         )
     meanings = list(islice(_meanings(file, predicate, words, ends, positive=positive), limits.FACT_ATOMS + 1))
-    return meanings[0] if len(meanings) == 1 else either(meanings)
+    return meanings[0] if len(meanings) == 1 else limited_join(Either, meanings)
 
 
 def _matching(

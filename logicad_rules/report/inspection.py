@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
     from logicad_perception.measures.observed import PartsObservation
 
+_encode = json.JSONEncoder(check_circular=False).encode
+
 
 @dataclass(frozen=True, kw_only=True)
 class Inspection(Result):
@@ -90,7 +92,7 @@ class Inspection(Result):
         return record(self)
 
     def to_json(self) -> str:
-        return json.dumps(record(self))
+        return _encode(record(self))
 
     def overlay(self, *, text: bool = True) -> "Image.Image":
         """The photo with its parts and faults drawn. With `text`, a panel beside it says what they are."""

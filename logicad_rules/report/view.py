@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, repeat
+from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
 from logicad_rules.engine.result import Measurement, Result, Step, Verdict, Violation
@@ -195,7 +195,9 @@ def _because(violation: Violation) -> str:
 
 
 def _labelled(label: str, lines: Sequence[str]) -> list[tuple[str, str]]:
-    return list(zip(chain([label], repeat("")), _some(lines), strict=False))
+    if len(lines) == 1:
+        return [(label, lines[0])]
+    return [("" if place else label, line) for place, line in enumerate(_some(lines))]
 
 
 def _some(items: Sequence[str]) -> Sequence[str]:

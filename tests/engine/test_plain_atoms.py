@@ -10,7 +10,7 @@ from lark import Tree, UnexpectedInput
 from logicad_rules import loads
 from logicad_rules.facts.combining import Combiner
 from logicad_rules.facts.measured import MeasuredFacts
-from logicad_rules.facts.statements import Unreadable, parse_fact, plain_alternatives, read_statement
+from logicad_rules.facts.statements import Either, Unreadable, parse_fact, plain_chain, read_statement
 from logicad_rules.language.grammar import parser
 
 NAMES = (
@@ -54,12 +54,13 @@ def test_a_plain_atom_gives_the_grammars_tree():
         assert ours == grammars, text
 
 
-def test_plain_alternatives_are_the_grammars():
-    texts = map("".join, product(("a(b) OR ", "a(b) or c() or "), NAMES, ENDINGS))
-    split = {text: atoms for text in texts if (atoms := plain_alternatives(text))}
-    assert "a(b) OR left(a or b)" in split
-    for text, atoms in split.items():
-        assert parse_fact(text) == Tree("start", list(map(parse_fact, atoms))), text
+def test_a_plain_chain_is_split_as_the_grammar_splits_it():
+    starts = ("a(b) OR ", "a(b) or c() or ", "a(b) And ", "a(b) and c() or ")
+    chains = {text: plain_chain(text) for text in map("".join, product(starts, NAMES, ENDINGS))}
+    assert chains["a(b) OR left(a or b)"] == (Either, ["a(b)", "left(a or b)"])
+    for text, (connective, atoms) in chains.items():
+        tree = Tree("start" if connective is Either else "conjunction", list(map(parse_fact, atoms)))
+        assert not atoms or parse_fact(text) == tree, text
 
 
 MEASURED = loads(

@@ -134,8 +134,8 @@ class Search:
             return []
         ends = _cases_of(self._formula, tuple(self._ranges.items()))
         moves = []
-        for start, _ in starts:
-            for end, rest in ends:
+        for end, rest in ends:
+            for start, _ in starts:
                 found = self.single_changes(start, end) if rest else [self.move(start, end)]
                 if not found:
                     return []

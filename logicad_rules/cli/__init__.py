@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import glob
 import io
 import os
@@ -35,6 +36,8 @@ _PIPE_CLOSED = 141
 
 
 def script() -> None:
+    # What is imported stays for good, and the collector need not look through it again and again.
+    gc.freeze()
     code = main()
     if code in (_INTERRUPTED, _PIPE_CLOSED):
         # An ordinary exit would wait for the threads that still have photos in hand.

@@ -12,9 +12,10 @@ from logicad_rules.engine.explain import Explanation
 from logicad_rules.engine.margins import Standing
 from logicad_rules.engine.result import Step
 from logicad_rules.facts.literals import Fact
+from logicad_rules.facts.scene import Scene
 from logicad_rules.language.declarations import TEXT
 from logicad_rules.language.numbers import Number
-from logicad_rules.theory.claims import Claim, components
+from logicad_rules.theory.claims import Claim
 from logicad_rules.theory.formulas import Entry
 from logicad_rules.theory.theory import Clause
 
@@ -77,8 +78,9 @@ class Components:
         self._most = most
         self._known: dict[Collection[Claim], Component] = {}
 
-    def of(self, clauses: Sequence[Clause], facts: Sequence[Fact]) -> list[Component]:
-        groups = components([*clauses, *facts])
+    def of(self, scene: Scene) -> list[Component]:
+        theory = scene.theory
+        groups = theory.forest.components([*scene.closure, *scene.stated, *scene.defaults])
         return [self._known.get(frozenset(claims)) or self._new(claims) for claims in groups]
 
     def _new(self, claims: Sequence[Claim]) -> Component:

@@ -13,11 +13,11 @@ from logicad_rules.language.declarations import NUMBER
 from logicad_rules.language.measures import MEASURES
 from logicad_rules.language.numbers import INFINITY, Bound, show
 from logicad_rules.language.rule_file import RuleFile
-from logicad_rules.provers.rewriting import linearised
 from logicad_rules.theory.entries import is_amount, is_measure
 from logicad_rules.theory.evaluate import Ranges, range_of, simplify
 from logicad_rules.theory.formulas import And, AtLeast, Formula, Not, Or, Sum, Within, entries_of, walk
 from logicad_rules.theory.printing import show_range, show_term
+from logicad_rules.theory.rewriting import linearised
 from logicad_rules.theory.theory import Clause
 
 

@@ -21,7 +21,6 @@ from logicad_rules.language.numbers import Number
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.strings import Pattern
 from logicad_rules.provers.cases import Case
-from logicad_rules.provers.rewriting import linearised
 from logicad_rules.provers.texts import Texts
 from logicad_rules.provers.z3.nearest import Option, Search, clamp, exactly
 from logicad_rules.provers.z3.prover import Z3Prover
@@ -30,6 +29,7 @@ from logicad_rules.theory.entries import count_of, defined, is_measure, observed
 from logicad_rules.theory.evaluate import Ranges, simplify
 from logicad_rules.theory.formulas import Entry, Within, all_of, entries_of, equals, negate, walk
 from logicad_rules.theory.printing import show_fact, show_value
+from logicad_rules.theory.rewriting import linearised
 from logicad_rules.theory.theory import Clause
 
 _MOST_OPTIONS = 3
@@ -46,11 +46,10 @@ def smallest_repair(
     scene: Scene, parts: Sequence[Component], unproved: Sequence[Clause], deadline: float
 ) -> Repair | None:
     """None if the solver gives up. The scene must have consistent facts and no gaps."""
-    theory, closure = scene.theory, scene.clauses[len(scene.theory.clauses) :]
-    while (mends := _mends(theory.file, parts, set(unproved), deadline)) is not None:
+    while (mends := _mends(scene.theory.file, parts, set(unproved), deadline)) is not None:
         short = {
             part: max(int(count), 2 * most)
-            for part, most in theory.bounds.items()
+            for part, most in scene.theory.bounds.items()
             for mend in mends
             if (count := mend.after.get(count_of(part), 0)) > most
         }
@@ -59,12 +58,11 @@ def smallest_repair(
             return Repair(tuple(steps), tuple([line for mend in mends for line in mend.facts]))
         # The instances to add must keep the rules too, so those are written out for more.
         try:
-            theory = theory.up_to({**theory.bounds, **short})
+            scene = scene._replace(theory=scene.theory.up_to({**scene.theory.bounds, **short}))
         except LogicadError:
             break
-        seen, clauses = Z3Prover(deadline).given(scene.facts), (*theory.clauses, *closure)
-        unproved = [each for each in clauses if seen.allows(each.negation) is not False]
-        parts = Components().of(clauses, scene.facts)
+        seen, parts = Z3Prover(deadline).given(scene.facts), Components().of(scene)
+        unproved = [each for each in scene.clauses if seen.allows(each.negation) is not False]
     return None
 
 

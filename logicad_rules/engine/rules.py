@@ -108,7 +108,7 @@ class Rules:
         backend = self._prover(prover, deadline)
         # Another prover is asked for as a second opinion, which must be its own.
         memory = self._components if prover == "z3" else Components()
-        components = memory.of(scene.clauses, scene.facts)
+        components = memory.of(scene)
         verdict, standings, reason, unproved, found, observe, gave_up = judge(
             scene, components, backend, deadline
         )

@@ -35,9 +35,7 @@ GAP = "..."
 
 _END_OF_FACT = re.compile(f"[#;{LINE_ENDS}\ufeff](?:(?<=#)[^{LINE_ENDS}]*)?")
 # In an argument in quotes, or a pattern, `;` and `#` are themselves.
-_FACT_WITH_QUOTES = re.compile(
-    rf"#.*|((?:[(,]\s*(?:{QUOTED})(?=\s*[,)])|\bmatches\s*(?:{QUOTED})|[^;#\ufeff])+)", re.I
-)
+_FACT_WITH_QUOTES = rf"(?i)#.*|((?:[(,]\s*(?:{QUOTED})(?=\s*[,)])|\bmatches\s*(?:{QUOTED})|[^;#\ufeff])+)"
 _REMEMBERED_FACTS = 20_000
 _REMEMBERED_LENGTH = 300
 
@@ -50,7 +48,7 @@ def incomplete(reason: str) -> str:
 def split_facts(text: str) -> list[str]:
     if '"' in text or "“" in text or "„" in text:
         lines = re.split(f"[{LINE_ENDS}]", text)
-        pieces = [piece for line in lines for piece in _FACT_WITH_QUOTES.findall(line)]
+        pieces = [piece for line in lines for piece in re.findall(_FACT_WITH_QUOTES, line)]
     else:
         pieces = _END_OF_FACT.split(text)
     return [fact for piece in pieces if (fact := piece.strip())]
@@ -67,14 +65,19 @@ class Scene(NamedTuple):
     stated: list[Fact]
     defaults: list[Fact]
     gaps: list[Gap]
-    # N, with Σ_dca for the entries that only the facts mention.
-    clauses: tuple[Clause, ...]
+    # Σ_dca for the entries that only the facts mention.
+    closure: tuple[Clause, ...]
     # Written out for as many instances as the facts speak of.
     theory: Theory
 
     @property
     def facts(self) -> list[Fact]:
         return self.stated + self.defaults
+
+    @property
+    def clauses(self) -> tuple[Clause, ...]:
+        """N."""
+        return self.theory.clauses + self.closure
 
     @property
     def lines(self) -> tuple[str, ...]:
@@ -143,10 +146,9 @@ class SceneReader:
         theory = self._theory
         if theory.quantified:
             theory = theory.up_to({part: _most(count_of(part), stated) for part in theory.quantified})
-        clauses = theory.clauses
-        if unheard_of := mentioned.difference(theory.entries):
-            clauses += tuple(theory.closure(sorted(unheard_of, key=str)))
-        return Scene(stated, defaults, gaps, clauses, theory)
+        unheard_of = mentioned.difference(theory.entries)
+        closure = tuple(theory.closure(sorted(unheard_of, key=str))) if unheard_of else ()
+        return Scene(stated, defaults, gaps, closure, theory)
 
     def _read_line(self, text: str) -> _Line | Gap:
         if text.startswith((GAP, "…")):

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Generic, Protocol, TypeVar
+from typing import ClassVar, Generic, Never, Protocol, TypeVar
 
 from logicad_rules.theory.evaluate import Range, Ranges, simplify
 from logicad_rules.theory.formulas import Entry, Formula, Within, conjuncts, entries_of
@@ -95,6 +95,7 @@ class HasEntries(Protocol):
 
 
 C = TypeVar("C", bound=HasEntries, covariant=True)
+D = TypeVar("D", bound=HasEntries)
 
 
 class Links(Generic[C]):
@@ -125,12 +126,32 @@ class Links(Generic[C]):
         return [self._claims[place] for place in sorted(reached)]
 
 
-def components(claims: Sequence[C]) -> list[list[C]]:
-    """The connected components, by union-find: groups of claims that share no entry, in the given order."""
-    first: dict[Entry, int] = {}
-    # For each claim, its own place or that of an earlier one in its component.
-    parents: list[int] = []
-    for place, claim in enumerate(claims):
+class Forest(Generic[C]):
+    """Union-find over claims, for the connected components of these and of any more."""
+
+    def __init__(self, claims: Sequence[C] = ()) -> None:
+        self._claims = claims
+        # The place of the first claim that mentions each entry.
+        self._first: dict[Entry, int] = {}
+        # For each claim, its own place or that of an earlier one in its component.
+        self._parents: list[int] = []
+        _unite(claims, self._first, self._parents)
+
+    def components(self, more: Sequence[D]) -> list[list[C | D]]:
+        """Groups of claims that share no entry, in the given order."""
+        _unite(more, self._first.copy(), parents := self._parents.copy())
+        groups: dict[int, list[C | D]] = {}
+        for place, claim in enumerate([*self._claims, *more]):
+            parents[place] = root = parents[parents[place]]
+            if root == place:
+                groups[root] = [claim]
+            else:
+                groups[root].append(claim)
+        return list(groups.values())
+
+
+def _unite(claims: Sequence[HasEntries], first: dict[Entry, int], parents: list[int]) -> None:
+    for place, claim in enumerate(claims, len(parents)):
         parents.append(root := place)
         for entry in claim.entries:
             if (other := first.setdefault(entry, place)) == place:
@@ -141,8 +162,10 @@ def components(claims: Sequence[C]) -> list[list[C]]:
                 parents[root], root = other, other
             else:
                 parents[other] = root
-    groups: dict[int, list[C]] = {}
-    for place, claim in enumerate(claims):
-        parents[place] = root = parents[parents[place]]
-        groups.setdefault(root, []).append(claim)
-    return list(groups.values())
+
+
+_EMPTY = Forest[Never]()
+
+
+def components(claims: Sequence[C]) -> list[list[C]]:
+    return _EMPTY.components(claims)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import combinations, pairwise, product
+from typing import NamedTuple
 
 from logicad_rules.language.declarations import Instance
 from logicad_rules.language.numbers import INFINITY
@@ -10,7 +11,8 @@ from logicad_rules.language.scope import Mistake, Scope
 from logicad_rules.language.syntax import Call, Name, Quantified
 from logicad_rules.language.words import normalise
 from logicad_rules.theory.entries import count_of
-from logicad_rules.theory.formulas import Formula, all_of, within
+from logicad_rules.theory.formulas import Entry, Formula, all_of, within
+from logicad_rules.theory.rewriting import renamed
 
 # A constant or, where a quantifier ranges over a part, one of its instances.
 Member = str | Instance
@@ -25,6 +27,23 @@ _PAIRINGS: dict[str, Callable[[Sequence[Member]], Iterable[tuple[Member, ...]]]]
     "neighbors": pairwise,
     "pairs": lambda members: combinations(members, 2),
 }
+
+
+class Template(NamedTuple):
+    """A formula about the instances of these `names`, and the `steps` that it took to write."""
+
+    formula: Formula
+    entries: Sequence[Entry]
+    names: Sequence[str]
+    steps: int
+
+    def filled(self, instances: Iterable[Instance]) -> Formula:
+        new = dict(zip(self.names, map(str, instances), strict=True))
+        entries = {
+            each: Entry(each.predicate, tuple(map(new.get, each.arguments, each.arguments)), each.sort)
+            for each in self.entries
+        }
+        return renamed(self.formula, entries)
 
 
 def tuples(node: Quantified, members: Sequence[Member]) -> Iterable[tuple[Member, ...]]:

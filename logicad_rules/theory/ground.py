@@ -25,6 +25,7 @@ from logicad_rules.theory.domains import (
     DEFAULT_BOUND,
     Bindings,
     Member,
+    Template,
     instances_in,
     paired,
     part_named,
@@ -64,6 +65,9 @@ class Grounder:
         self.ranged: Counter[str] = Counter()
         # The entries of declared predicates that it has met, also those that no clause keeps.
         self.declared: dict[Entry, None] = {}
+        self._templates: dict[tuple[object, ...], Template] = {}
+        # How often it has met what tells instances apart: a name, `index` or a quantifier over them.
+        self._particulars = 0
 
     def spend(self, steps: int, span: Span) -> None:
         self.budget -= steps
@@ -83,18 +87,33 @@ class Grounder:
     def clause(self, body: Expression, bindings: Bindings, span: Span) -> Formula:
         """One of the `cases`. It applies where its instances are there and the counts are within bounds."""
         before = dict(self.ranged)
-        truth = self.formula(body, bindings)
-        # Nested `<->` shares subformulas, so a formula can be far larger than the work to build it.
-        self.spend(sum(1 for _ in islice(f.walk(truth.holds), limits.GROUND_SIZE + 1)), span)
+        holds = self._case(body, bindings, span)
         if not self.ranged:
-            return truth.holds
+            return holds
         inner = [part for part, times in self.ranged.items() if times != before.get(part)]
-        counted = f.all_of(f.within(count_of(part), 0, self._bound(part)) for part in inner)
-        if truth.holds is False:
+        counted = f.all_of([f.within(count_of(part), 0, self._bound(part)) for part in inner])
+        if holds is False:
             # Only more of the inner parts could help, so their count is the limit that is missed.
-            truth, counted = kleene.atom(f.negate(counted), True), True
-        applies = f.all_of([present(instances_in(bindings)), counted])
-        return truth.holds if applies is True else kleene.implication(kleene.atom(applies, True), truth).holds
+            holds, counted = f.negate(counted), True
+        return kleene.unless(f.negate(f.all_of([present(instances_in(bindings)), counted])), holds)
+
+    def _case(self, body: Expression, bindings: Bindings, span: Span) -> Formula:
+        """Cases whose instances stand in the same order differ only in their names, so one is a template."""
+        instances = sorted(set(instances_in(bindings)))
+        order = [(m.part, instances.index(m)) if isinstance(m, Instance) else m for m in bindings.values()]
+        if instances and (template := self._templates.get((span, *order))):
+            self.spend(template.steps, span)
+            return template.filled(instances)
+        budget, particulars = self.budget, self._particulars
+        holds = self.formula(body, bindings).holds
+        # Nested `<->` shares subformulas, so a formula can be far larger than the work to build it.
+        self.spend(sum(1 for _ in islice(f.walk(holds), limits.GROUND_SIZE + 1)), span)
+        if instances and self._particulars == particulars:
+            names = [*map(str, instances)]
+            self._templates[(span, *order)] = Template(
+                holds, f.entries_of(holds), names, budget - self.budget
+            )
+        return holds
 
     def bind(self, node: Quantified, bindings: Bindings) -> list[Bindings]:
         """The bindings inside a quantifier, one for each member of its domain."""
@@ -106,6 +125,7 @@ class Grounder:
             )
         elif part := part_named(self._file, self._scope, domain):
             self.ranged[part] += 1
+            self._particulars += 1
             self.spend(self._bound(part), node.span)
             members = [Instance(part, number + 1) for number in range(self._bound(part))]
         else:
@@ -277,6 +297,7 @@ class Grounder:
                     case [Name() as of] if instance := self._file.instance(
                         self._constant(of, bindings, None)
                     ):
+                        self._particulars += 1
                         return Quantity(instance.number, True)
                 raise Mistake("`index` takes one instance", node.span, "write `forall p in PART: index(p) …`")
             case Call(name, arguments) if self._built_in(name) == "abs":
@@ -335,9 +356,10 @@ class Grounder:
         return value
 
     def _constant(self, name: Name, bindings: Bindings, sort: Sort | None) -> str:
-        member = bindings.get(normalise(name.text)) or self._file.vocabulary.instance(name.text, sort)
-        if member is None:
-            return self._scope.constant(name, sort)
+        if (member := bindings.get(normalise(name.text))) is None:
+            if (member := self._file.vocabulary.instance(name.text, sort)) is None:
+                return self._scope.constant(name, sort)
+            self._particulars += 1
         constant = str(member)
         if sort and not self._is_in(sort, constant):
             raise wrong_sort(f"{name.text} = {constant}", name.span, sort)

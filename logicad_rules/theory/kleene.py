@@ -28,11 +28,16 @@ def disjunction(*operands: Truth) -> Truth:
 
 
 def implication(condition: Truth, consequence: Truth) -> Truth:
-    holds, fails = disjunction(negation(condition), consequence)
-    if isinstance(holds, Or) and (then := consequence.holds) is not False:
-        demands = len(then.operands) - then.conditions if isinstance(then, Or) else 1
-        holds = Or(holds.operands, len(holds.operands) - demands)
-    return Truth(holds, fails)
+    return Truth(unless(condition.fails, consequence.holds), all_of([condition.holds, consequence.fails]))
+
+
+def unless(exemption: Formula, demand: Formula) -> Formula:
+    """Their disjunction, which knows which of its operands are exemptions."""
+    either = any_of([exemption, demand])
+    if not isinstance(either, Or) or demand is False:
+        return either
+    demands = len(demand.operands) - demand.conditions if isinstance(demand, Or) else 1
+    return Or(either.operands, len(either.operands) - demands)
 
 
 def equivalence(left: Truth, right: Truth) -> Truth:

@@ -15,7 +15,7 @@ from logicad_rules.language.resolve import CLOSED_PARTS
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.language.scope import Scope
 from logicad_rules.language.syntax import Expression
-from logicad_rules.theory.claims import Claim
+from logicad_rules.theory.claims import Claim, Forest
 from logicad_rules.theory.domains import DEFAULT_BOUND, Bindings, instances_in
 from logicad_rules.theory.entries import count_of, default_of, is_closed, is_measure, observed
 from logicad_rules.theory.formulas import Entry, Formula, all_of, equals, negate, within
@@ -89,6 +89,10 @@ class Theory:
         entries = (*map(count_of, self.quantified), *map(observed, self.entries))
         return tuple({entry: None for entry in entries if is_measure(self.file, entry)})
 
+    @cached_property
+    def forest(self) -> Forest[Clause]:
+        return Forest(self.clauses)
+
     def closure(self, entries: Iterable[Entry]) -> list[Clause]:
         """Σ_dca for these entries."""
         return list(filter(None, map(self._closing, entries)))
@@ -102,7 +106,7 @@ class Theory:
 
     def _with_bounds(self, bounds: tuple[tuple[str, int], ...]) -> "Theory":
         theory = copy(self)
-        for name in ("properties", "within_bounds", "measures"):
+        for name in ("properties", "within_bounds", "measures", "forest"):
             vars(theory).pop(name, None)
         theory.bounds = dict(bounds)
         # Writing out a rule for one instance takes as long as reading thousands of characters.

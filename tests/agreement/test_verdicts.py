@@ -36,7 +36,7 @@ class Z3Alone:
 
 def judged_by_z3_alone(case):
     scene = case.rules.scene(case.facts)
-    return judge(scene, Components().of(scene.clauses, scene.facts), Z3Alone(), inf)
+    return judge(scene, Components().of(scene), Z3Alone(), inf)
 
 
 def test_a_file_loads_unless_its_rules_contradict_each_other(drawn):

@@ -67,8 +67,7 @@ def test_only_so_many_are_remembered_and_no_measured_value():
     memory = Components(3)
 
     def split(n):
-        scene = rules.scene(f"n({n}); x(0.5)")
-        return memory.of(scene.clauses, scene.facts)
+        return memory.of(rules.scene(f"n({n}); x(0.5)"))
 
     counted, measured = split(0)
     assert split(0)[0] is counted and split(0)[1] is not measured

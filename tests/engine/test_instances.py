@@ -1,6 +1,8 @@
 import pytest
 
 from logicad_rules import LoadError, LogicadError, loads
+from logicad_rules.language.scope import Scope
+from logicad_rules.theory.ground import Grounder
 
 PARTS = """\
 sort colour: red, blue
@@ -164,3 +166,27 @@ def test_where_an_inner_quantifier_has_no_instances_their_count_is_the_limit_mis
     )
     result = rules.check("count(screw, 1); count(washer, 0)")
     assert [(each.term, each.limit) for each in result.measurements] == [("count(washer)", ">= 1")]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "a != b -> gap(b, a) >= 5 or abs(length(a) - length(b)) <= length(w)",
+        "gap(a, w) <= gap(w, pin) and (a = b <-> length(a) > 2)",
+        "length(a) <= length(pin_2) + length(b)",
+        "index(a) < length(b)",
+        "exists c in pin: gap(c, a) <= gap(b, w)",
+    ],
+)
+def test_a_case_from_a_template_is_what_writing_it_out_gives(body):
+    rules = loads(f"part pin part nut rule r: forall a in pin: forall w in nut: forall b in pin: {body}")
+    rule = rules.theory.rules["r"]
+
+    def grounder():
+        return Grounder(rules.file, Scope(rules.file.vocabulary, []), {"pin": 4, "nut": 2})
+
+    shared = grounder()
+    for case in shared.cases(rule.formula, {}):
+        alone = grounder()
+        alone.ranged.update(shared.ranged)
+        assert repr(shared.clause(*case, rule.span)) == repr(alone.clause(*case, rule.span))

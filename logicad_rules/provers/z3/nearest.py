@@ -14,12 +14,12 @@ from typing import NamedTuple
 
 from logicad_rules.language.numbers import Bound, Number, exact
 from logicad_rules.provers.cases import Case, by_value, cases
-from logicad_rules.provers.rewriting import linearised, renamed
 from logicad_rules.provers.z3.optimiser import Optimiser
 from logicad_rules.theory.claims import FEW_READINGS, Claim, is_observable
 from logicad_rules.theory.entries import is_amount
 from logicad_rules.theory.evaluate import Range, Ranges, range_of, simplify
 from logicad_rules.theory.formulas import Entry, Formula, Within, all_of, conjuncts, entries_of, walk
+from logicad_rules.theory.rewriting import linearised, renamed
 
 Values = dict[Entry, Number]
 

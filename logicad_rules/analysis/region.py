@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from logicad_rules.analysis.proving import Undecided, decided
 from logicad_rules.language.numbers import Number
 from logicad_rules.provers import Prover
-from logicad_rules.provers.rewriting import linearised
 from logicad_rules.provers.z3.nearest import Values, clamp, exactly, nearest
 from logicad_rules.provers.z3.prover import Z3Prover
 from logicad_rules.theory.claims import Claim, components, narrow
 from logicad_rules.theory.evaluate import Range, range_of, simplify
 from logicad_rules.theory.formulas import Entry, Formula, all_of, any_of, conjuncts, entries_of, equals
+from logicad_rules.theory.rewriting import linearised
 
 _ROUNDS_OF_NARROWING = 3
 

@@ -9,10 +9,10 @@ from logicad_rules.analysis.proving import Undecided
 from logicad_rules.analysis.space import Space, declared_entries, undeclared_entry
 from logicad_rules.language.declarations import TRUTH, Predicate
 from logicad_rules.language.numbers import Number
-from logicad_rules.provers.rewriting import renamed
 from logicad_rules.theory.entries import default_of, is_closed
 from logicad_rules.theory.formulas import Entry, Formula, add, all_of, any_of, equals, implies
 from logicad_rules.theory.printing import show_fact
+from logicad_rules.theory.rewriting import renamed
 from logicad_rules.theory.theory import Theory
 
 

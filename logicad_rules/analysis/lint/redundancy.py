@@ -16,12 +16,12 @@ from logicad_rules.language.measures import FOREIGN
 from logicad_rules.language.numbers import INFINITY
 from logicad_rules.language.scope import Scope
 from logicad_rules.provers import Prover
-from logicad_rules.provers.rewriting import linearised, renamed
 from logicad_rules.provers.z3.prover import Z3Prover
 from logicad_rules.theory.claims import Claim, Links, components
 from logicad_rules.theory.entries import count_of, default_of, is_measure
 from logicad_rules.theory.formulas import Entry, Formula, all_of, any_of, entries_of, equals, negate, within
 from logicad_rules.theory.ground import Grounder
+from logicad_rules.theory.rewriting import linearised, renamed
 from logicad_rules.theory.theory import Clause, Theory, by_rule
 
 

@@ -8,12 +8,12 @@ from logicad_rules.analysis.bounds import exceeded, up_to, written_out
 from logicad_rules.analysis.proving import decided
 from logicad_rules.analysis.region import Region
 from logicad_rules.provers.cases import Case, by_value, cases
-from logicad_rules.provers.rewriting import linearised
 from logicad_rules.provers.z3.prover import Z3Prover
 from logicad_rules.theory.claims import Claim
 from logicad_rules.theory.evaluate import Ranges
 from logicad_rules.theory.formulas import Formula, all_of, conjuncts, within
 from logicad_rules.theory.printing import show_formula
+from logicad_rules.theory.rewriting import linearised
 from logicad_rules.theory.theory import Theory
 
 MOST_WAYS = 20

@@ -1,5 +1,0 @@
-"""Moved."""
-
-from logicad_rules.theory.rewriting import linearised, renamed
-
-__all__ = ["linearised", "renamed"]

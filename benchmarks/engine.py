@@ -1,8 +1,12 @@
 """The engine beside the paper's way of reasoning, its growth, its memory and its start.
 
 python -m benchmarks.engine [recorded | growth | instances | memory | start]...
+
+No scene's result is cached. Loaded rules do remember what short lines of facts say, and the outcome and the
+repair of each small connected component of counts and kinds. "Just loaded" and each command start with none.
 """
 
+import compileall
 import json
 import os
 import random
@@ -16,6 +20,7 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 from pathlib import Path
 
+import logicad_perception
 import logicad_rules
 from logicad_rules import Rules
 from logicad_rules.provers.prover9.input import query_input
@@ -245,6 +250,9 @@ def run(*arguments: object) -> None:
 def main() -> None:
     # Memory comes first, as it reads the peak of the whole process.
     benchmarks = {each.__name__: each for each in (memory, recorded, growth, instances, start)}
+    # As an installer does. Where Python may not write bytecode, each command would compile the source.
+    for package in (logicad_rules, logicad_perception):
+        compileall.compile_dir(package.__path__[0], quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or benchmarks:
             print(f"\n{name}")

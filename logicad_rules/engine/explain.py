@@ -9,9 +9,9 @@ from logicad_rules.engine.result import Violation
 from logicad_rules.facts.literals import Fact
 from logicad_rules.provers import Prover
 from logicad_rules.theory.claims import Claim, Links, assume, components, is_observable
-from logicad_rules.theory.entries import count_of, observed
+from logicad_rules.theory.entries import observed
 from logicad_rules.theory.formulas import Entry
-from logicad_rules.theory.theory import Clause, Theory, by_rule
+from logicad_rules.theory.theory import Clause, by_rule
 
 T = TypeVar("T")
 
@@ -76,10 +76,8 @@ def minimal_facts(prover: Prover, against: Sequence[Claim], facts: Iterable[Fact
 class Explainer:
     """Explains why consistent facts refute consistent rules."""
 
-    def __init__(
-        self, prover: Prover, theory: Theory, clauses: Sequence[Clause], facts: Sequence[Fact]
-    ) -> None:
-        self._prover, self._theory, self._clauses, self._all_facts = prover, theory, clauses, facts
+    def __init__(self, prover: Prover, clauses: Sequence[Clause], facts: Sequence[Fact]) -> None:
+        self._prover, self._clauses, self._all_facts = prover, clauses, facts
         self._rules: dict[str, list[Clause]] = {}
         self._around: dict[Claim, Prover] = {}
         self._shown: dict[tuple[Fact, ...], tuple[tuple[str, ...], tuple[str, ...], tuple[Entry, ...]]] = {}
@@ -89,17 +87,24 @@ class Explainer:
         return Links(self._all_facts)
 
     @cached_property
-    def _plain_facts(self) -> Links[Fact]:
-        """Every fact about an instance says that the count is high enough, which would link them all."""
-        plain = [fact for fact in self._all_facts if not (fact.is_default or fact.rest)]
-        return Links(plain, hubs=set(map(count_of, self._theory.quantified)))
+    def _plain_facts(self) -> dict[Entry, list[Fact]]:
+        """By what each is about. The entries before that only say that a part is there."""
+        about: dict[Entry, list[Fact]] = {}
+        for fact in self._all_facts:
+            if fact.entries and not (fact.is_default or fact.rest):
+                about.setdefault(observed(fact.entries[-1]), []).append(fact)
+        return about
 
     def _suspects(self, clause: Clause) -> list[Fact]:
         """Facts that refute the clause. Mostly its own values do, however many facts are linked to those."""
         if len(self._all_facts) == 1:
             return list(self._all_facts)
         if len(self._all_facts) > _FEW_FACTS:
-            own = self._plain_facts.reach(clause.entries)
+            own = [
+                fact
+                for entry in dict.fromkeys(map(observed, clause.entries))
+                for fact in self._plain_facts.get(entry, ())
+            ]
             if assume({}, (), [clause, *own]) is None:
                 return own
         return self._facts.reach(clause.entries)

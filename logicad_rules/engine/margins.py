@@ -4,6 +4,8 @@ import sys
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cached_property
+from itertools import chain
+from math import isfinite
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -11,7 +13,7 @@ from logicad_rules.engine.blame import blamed
 from logicad_rules.engine.result import Measurement, Verdict
 from logicad_rules.language.declarations import NUMBER
 from logicad_rules.language.measures import MEASURES
-from logicad_rules.language.numbers import INFINITY, Bound, show
+from logicad_rules.language.numbers import INFINITY, Bound, lies_in, show
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.theory.entries import is_amount, is_measure
 from logicad_rules.theory.evaluate import Ranges, range_of, simplify
@@ -100,20 +102,20 @@ class _Group(NamedTuple):
         standings = applying = [each.read(known) for each in self.operands]
         if has_choice := self.needed < len(standings):
             applying = sorted(standings, key=lambda each: each[:2], reverse=True)[: self.needed]
-        state = min([each.state for each in applying])
+        states, margins, shown = zip(*applying, strict=True)
+        state, margin = min(states), min(margins)
         if exempt is State.OPEN and state is not State.KEPT:
             return _OPEN
-        if self.needed > 1:
+        if has_choice and self.needed > 1:
             # Of many like things, each that is kept is shown, and each that is not where too few are.
-            shown = [each for each in standings if each.state is State.KEPT or state < State.OPEN]
-        else:
-            shown = applying
-        measurements = [one for each in (shown if has_choice else standings) for one in each.measurements]
+            shown = tuple(
+                each.measurements for each in standings if state < State.OPEN or each.state is State.KEPT
+            )
+        found = [*chain(*shown)]
         if has_choice and state is State.MISMATCHED:
             # No alternative is for such a product, so the limits that they set on its sizes do not apply.
-            measurements = [each for each in measurements if each.entries[0].sort.whole]
-        found = Standing(state, min([each.margin for each in applying]), measurements)
-        return found if measurements or found[:2] != KEPT[:2] else KEPT
+            found = [each for each in found if each.entries[0].sort.whole]
+        return Standing(state, margin, found) if found or (state, margin) != KEPT[:2] else KEPT
 
 
 class _Limit:
@@ -140,7 +142,6 @@ class _Limit:
                 high = INFINITY
         self._ends = low, high
         self._low, self._high = _float(low), _float(high)
-        self._finite_ends = [end for end in (self._low, self._high) if abs(end) < INFINITY]
         if self._is_count:
             self._size = 1.0
         elif low == -INFINITY or high == INFINITY:
@@ -170,7 +171,7 @@ class _Limit:
     def read(self, known: Ranges) -> Standing:
         atom = self._atom
         least, most = range_of(atom.term, known)
-        is_within = atom.low <= least and most <= atom.high
+        is_within = lies_in(least, atom.low, atom.high) and (least is most or most <= atom.high)
         if not (is_within or least is most or most < atom.low or atom.high < least):
             return Standing(State.OPEN, 0) if self._drifts and most < INFINITY else _OPEN
         ok = is_within == self._inside
@@ -190,7 +191,12 @@ class _Limit:
         """The distance to the nearer end as a share of the limit's size, below zero if it is missed."""
         if ok and not self._drifts:
             return INFINITY
-        distance = min([abs(value - end) for end in self._finite_ends for value in (least, most)])
+        low, high = self._low, self._high
+        distance = min(abs(least - low), abs(least - high))
+        if least != most:
+            distance = min(
+                [abs(value - end) for end in (low, high) if isfinite(end) for value in (least, most)]
+            )
         # A whole number on an end of the range is still a step from the other side.
         distance += self._whole and ok == self._inside
         return (distance if ok else -distance) / (self._size or self._other_side(known) or 1)

@@ -114,7 +114,7 @@ class Rules:
         )
         truncated = False
         if explanations > 1 and found:
-            explainer = Explainer(backend, scene.theory, scene.clauses, scene.facts)
+            explainer = Explainer(backend, scene.clauses, scene.facts)
             found, truncated = _with_further(found, explainer, explanations)
         truncated |= bool(found) and time.monotonic() > deadline
         mendable = repair and verdict is Verdict.ANOMALOUS and not scene.gaps

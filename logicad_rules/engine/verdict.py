@@ -112,7 +112,7 @@ class _Judge:
 
         any_explained = False
         for component, clauses in failing.items():
-            explainer = Explainer(self._prover, self._scene.theory, component.clauses, component.facts)
+            explainer = Explainer(self._prover, component.clauses, component.facts)
             for clause in clauses:
                 if any_explained and time.monotonic() > self._deadline:
                     return None
@@ -164,8 +164,7 @@ class _Judge:
         return len(clauses) > 1 and _allows_all(self._whole(), clauses) is False
 
     def _of_rules(self, names: Sequence[str]) -> Explanation:
-        scene = self._scene
-        return Explainer(self._prover, scene.theory, scene.clauses, scene.facts).of_rules(names)
+        return Explainer(self._prover, self._scene.clauses, self._scene.facts).of_rules(names)
 
     def _whole(self) -> Prover:
         """A prover that assumes all the facts."""

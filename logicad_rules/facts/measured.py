@@ -2,17 +2,31 @@
 
 import re
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from logicad_rules.facts.literals import Fact
 from logicad_rules.facts.statements import Literal, Unreadable, read_statement
+from logicad_rules.language.numbers import Number
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.theory.claims import Claim
 from logicad_rules.theory.entries import defined
-from logicad_rules.theory.formulas import And, Entry, Within, conjuncts
+from logicad_rules.theory.formulas import Entry, Formula, Within, all_of
+from logicad_rules.theory.printing import show_fact
 
-_MEASURED = re.compile(r"(\w+\([\w, ]+), ?(-?(?:0|[1-9][0-9]{0,29}))(?:\.([0-9]{1,30}))?\)", re.A)
+_MEASURED = re.compile(r"(\w+\((?:[\w, ]+, ?)?)(-?(?:0|[1-9][0-9]{0,29}))(?:\.([0-9]{1,30}))?\)", re.A)
 _REMEMBERED_ENTRIES = 50_000
+
+
+class _Measured(Fact):
+    """Its ranges settle most scenes, so its formula is written only if a solver needs it."""
+
+    def __init__(self, condition: Claim, entry: Entry, value: Number, line: str) -> None:
+        ranges = [*condition.ranges, (entry, (value, value))]
+        vars(self).update(lines=(line,), entries=(*condition.entries, entry), ranges=ranges, rest=None)
+
+    @cached_property
+    def formula(self) -> Formula:
+        return all_of([Within(entry, *ends) for entry, ends in self.ranges])
 
 
 class MeasuredFacts:
@@ -35,20 +49,17 @@ class MeasuredFacts:
         if whole[0] == "-" and entry.sort.low == 0:
             return None
         value = Fraction(int(whole + decimals), 10 ** len(decimals)) if decimals else int(whole)
-        atom, others = Within(entry, value, value), conjuncts(condition.formula)
         line = f"{written}{whole}.{decimals})" if decimals else f"{written}{value})"
-        fact = Fact(And((*others, atom)) if others else atom, (line,))
-        ranges = [*condition.ranges, (entry, (value, value))]
-        vars(fact).update(entries=(*condition.entries, entry), ranges=ranges, rest=None)
+        fact = _Measured(condition, entry, value, line)
         return Literal(entry, value, value, True, None), fact
 
     def _read_start(self, start: str) -> tuple[Entry, Claim, str] | None:
         try:
-            literal = read_statement(self._file, f"{start}, 0.5)")
+            literal = read_statement(self._file, f"{start}0.5)")
         except Unreadable:
             return None
         if not isinstance(literal, Literal):
             return None
         entry = literal.entry
         condition = Claim(defined(self._file, entry))
-        return None if condition.rest else (entry, condition, f"{str(entry)[:-1]}, ")
+        return None if condition.rest else (entry, condition, show_fact(entry, 0, 0).removesuffix("0)"))

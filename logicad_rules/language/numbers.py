@@ -22,6 +22,19 @@ def exact(value: str | Number) -> Number:
     return fraction.numerator if fraction.denominator == 1 else fraction
 
 
+def lies_in(value: Bound, low: Bound, high: Bound) -> bool:
+    """`low <= value <= high`. With whole numbers alone it takes a third of the time that fractions do."""
+    if type(value) is not Fraction:
+        return low <= value <= high
+    above, below = value.as_integer_ratio()
+    for end, sign in (low, 1), (high, -1):
+        if type(end) is not float:
+            top, bottom = end.as_integer_ratio()
+            if sign * (above * bottom - top * below) < 0:
+                return False
+    return True
+
+
 def show(value: Bound) -> str:
     """A decimal where one is exact, and otherwise a fraction such as `1/3`."""
     if isinstance(value, int | float):

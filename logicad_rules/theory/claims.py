@@ -56,7 +56,7 @@ def narrow(known: dict[Entry, Range], claims: Iterable[Claim]) -> bool:
     for claim in claims:
         for entry, allowed in claim.ranges:
             earlier = known.get(entry)
-            if earlier is not None:
+            if earlier is not None and earlier != allowed:
                 allowed = max(allowed[0], earlier[0]), min(allowed[1], earlier[1])
                 if allowed[0] > allowed[1]:
                     return False
@@ -99,16 +99,13 @@ D = TypeVar("D", bound=HasEntries)
 
 
 class Links(Generic[C]):
-    """The constraint graph, in which claims are linked by the entries that they share.
+    """The constraint graph, in which claims are linked by the entries that they share."""
 
-    An entry among the `hubs` leads only to claims that mention nothing else.
-    """
-
-    def __init__(self, claims: Sequence[C], hubs: Collection[Entry] = ()) -> None:
+    def __init__(self, claims: Sequence[C]) -> None:
         self._claims = claims
         self._places: dict[Entry, list[int]] = {}
         for place, claim in enumerate(claims):
-            for entry in (hubs and [each for each in claim.entries if each not in hubs]) or claim.entries:
+            for entry in claim.entries:
                 self._places.setdefault(entry, []).append(place)
 
     def reach(self, entries: Iterable[Entry]) -> list[C]:

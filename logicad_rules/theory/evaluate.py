@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import assert_never
 
-from logicad_rules.language.numbers import INFINITY, Bound
+from logicad_rules.language.numbers import INFINITY, Bound, lies_in
 from logicad_rules.theory.formulas import (
     Abs,
     And,
@@ -45,7 +45,8 @@ def simplify(formula: Formula, known: Ranges) -> Formula:
         term = formula.term
         least, most = (type(term) is Entry and known.get(term)) or range_of(term, known)
         if least is most:
-            return formula.low <= least <= formula.high
+            low, high = formula.low, formula.high
+            return low <= least <= high if type(least) is int else lies_in(least, low, high)
         if formula.low <= least and most <= formula.high:
             return True
         if most < formula.low or formula.high < least:

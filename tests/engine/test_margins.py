@@ -1,10 +1,13 @@
 """The score, and the limits that a result shows."""
 
-from itertools import pairwise
+from fractions import Fraction
+from itertools import pairwise, product
+from math import inf
 
 import pytest
 
 from logicad_rules import loads
+from logicad_rules.language.numbers import lies_in
 
 PARTS = "sort fruit: orange, cherry part icon: fruit part label part cap allow foreign\n"
 CENTRED = f"""{PARTS}
@@ -108,3 +111,9 @@ def test_only_the_worst_excess_counts():
 def test_an_unknown_product_is_ranked_by_what_is_known_of_it():
     rules = loads(f"{PARTS} rule a: width(cap) <= 10 rule b: count(label) = 1")
     assert 1 < rules.check("width(cap, 5)").score < rules.check("width(cap, 9)").score < 2
+
+
+def test_whole_arithmetic_places_a_fraction_as_comparing_does():
+    numbers = [-2, Fraction(-1, 3), 0, Fraction(1, 3), Fraction(1, 2), 1, Fraction(10**400, 3)]
+    for value, low, high in product(numbers, [-inf, *numbers], [*numbers, inf]):
+        assert lies_in(value, low, high) == (low <= value <= high)

@@ -72,10 +72,13 @@ MEASURED = loads(
     st.sampled_from(
         ["length(pin", "Length(Pins_2", "gap(pin_2,pin_1", "gap(pin_1, pin_1", "hue(glue", "count(pin"]
     )
-    | st.sampled_from(["angle(pin_3", "area_in(pin, z", "area(glue", "w(a", "not(pin", "length(pin, 3"]),
+    | st.sampled_from(
+        ["angle(pin_3", "area_in(pin, z", "area(glue", "w(a", "w(", "not(pin", "length(pin, 3"]
+    ),
     st.from_regex(r", ?-?[0-9]{1,3}(\.[0-9]{0,3})?\)", fullmatch=True),
 )
 def test_a_measured_fact_is_read_as_the_long_way_reads_it(start, end):
+    end = end.lstrip(", ") if start == "w(" else end
     if measured := MeasuredFacts(MEASURED.file).read(start + end):
         literal, fact = measured
         assert literal == read_statement(MEASURED.file, start + end)

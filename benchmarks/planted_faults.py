@@ -18,12 +18,17 @@ FAULTS = {
     "an unreadable line does not block a pass": ("engine/verdict.py", "if scene.gaps:", "if False:"),
     "rules are never refuted together": ("engine/verdict.py", "and len(rules) > 1 and", "and False and"),
     "defaults apply beside an unreadable line": ("facts/scene.py", "[] if gaps else [fact", "[fact"),
-    "a recount is its largest count": ("facts/readings.py", "max(lows), sum(highs)", "max(lows), max(highs)"),
-    "readings get no defaults": ("facts/readings.py", "if entry in defaulted and", "if False and"),
+    "a recount is its largest count": ("facts/literals.py", "max(lows), sum(highs)", "max(lows), max(highs)"),
+    "readings get no defaults": ("facts/combining.py", "if defaults and entry", "if False and entry"),
     "an explanation keeps a spare fact": (
         "engine/explain.py",
         "minimal(with_needed, first, claims)",
         "list(first)",
+    ),
+    "a component is known by its rules alone": (
+        "engine/components.py",
+        "for fact in facts])",
+        "for fact in facts if fact.is_default])",
     ),
     "Z3's `at_least` is one short": ("provers/z3/smt.py", "at-least {count}", "at-least {count - 1}"),
     "Prover9's count is one over": (

@@ -1,6 +1,7 @@
 """External facts beside photos, and videos, on the command line."""
 
 import json
+import os
 from pathlib import Path
 
 import av
@@ -11,6 +12,8 @@ from PIL import Image
 from logicad_perception.observation import Observation
 from logicad_perception.video import frames
 from logicad_rules import Inspector, LogicadError, loads
+from logicad_rules.inspection.batch import inspect_all
+from logicad_rules.inspection.inputs import find_inputs
 from logicad_rules.inspection.perception import Perception
 
 RULES = """\
@@ -175,3 +178,14 @@ def test_a_facts_file_named_as_a_folder_is_a_product_of_its_own(check):
     Path("line/a.facts").write_text('lot("L2027")')
     Path("line.facts").write_text('not lit; lot("L2027")')
     assert check("line", "line.facts") == (1, {"line/a.png": "normal", "line.facts": "anomalous"})
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
+def test_a_line_from_a_pipe_is_answered_before_the_next_is_read(tmp_path):
+    os.mkfifo(pipe := tmp_path / "scenes.jsonl")
+    # Opened for both, it needs no reader yet.
+    with os.fdopen(os.open(pipe, os.O_RDWR), "w") as writer:
+        results = inspect_all(Inspector("breakfast_box"), find_inputs([pipe]))
+        for name in ("first", "second"):
+            print(json.dumps({"id": name, "facts": "nothing"}), file=writer, flush=True)
+            assert next(results).input == name

@@ -47,21 +47,20 @@ _MISMATCHED = Standing(State.MISMATCHED, -1)
 _REMEMBERED_VALUES = 16
 
 
-def score(verdict: Verdict, standings: Sequence[Standing]) -> float:
-    """It goes by the least margin alone."""
-    least, worst = INFINITY, State.KEPT
-    for state, margin, _ in standings:
-        least = margin if margin < least else least
-        worst = state if state < worst else worst
-    if verdict is not Verdict.ANOMALOUS:
-        return round(0.99 / (1 + max(0, least)) + (verdict is Verdict.UNKNOWN), 6)
-    # Where only the prover sees the fault, as in every reading of a doubt, it counts as a mismatch.
-    return round(3 - 1 / (1 - (least if worst < State.OPEN else _MISMATCHED.margin)), 6)
-
-
-def measurements(file: RuleFile, standings: Sequence[Standing]) -> tuple[Measurement, ...]:
-    found = {(one.rule, one.term, one.limit): one for each in standings for one in each.measurements}
-    return blamed(file, list(found.values())) if found else ()
+def assess(
+    file: RuleFile, verdict: Verdict, standings: Sequence[Standing]
+) -> tuple[float, tuple[Measurement, ...]]:
+    """The score, which goes by the least margin alone, and the measurements."""
+    states, margins, shown = zip(KEPT, *standings, strict=True)
+    if verdict is Verdict.ANOMALOUS:
+        # Where only the prover sees the fault, as in every reading of a doubt, it counts as a mismatch.
+        score = 3 - 1 / (1 - (min(margins) if min(states) < State.OPEN else _MISMATCHED.margin))
+    else:
+        score = 0.99 / (1 + max(0, min(margins))) + (verdict is Verdict.UNKNOWN)
+    if not any(shown):
+        return round(score, 6), ()
+    found = {(one.rule, one.term, one.limit): one for one in chain(*shown)}
+    return round(score, 6), blamed(file, list(found.values()))
 
 
 def standing(file: RuleFile, clause: Clause, known: Ranges) -> Standing:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from logicad_rules import limits
 from logicad_rules.engine.components import Component, Components, Mend
 from logicad_rules.engine.explain import minimal
-from logicad_rules.engine.margins import State, measurements, standing
-from logicad_rules.engine.result import Repair, Step
+from logicad_rules.engine.margins import State, assess, standing
+from logicad_rules.engine.result import Repair, Step, Verdict
 from logicad_rules.engine.wording import bare, deviation, noun
 from logicad_rules.errors import LogicadError
 from logicad_rules.facts.scene import Scene
@@ -170,7 +170,8 @@ class _Mending:
     def _at_fault(self) -> set[Entry]:
         shown = [each for each in self._clauses if not each.is_remote or each in self._failing]
         standings = [standing(self._file, each, self._known) for each in shown]
-        return {each.at_fault for each in measurements(self._file, standings) if each.at_fault}
+        _, measurements = assess(self._file, Verdict.ANOMALOUS, standings)
+        return {each.at_fault for each in measurements if each.at_fault}
 
     @cached_property
     def _limited(self) -> list[tuple[Entry, ...]]:

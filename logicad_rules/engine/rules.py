@@ -10,7 +10,7 @@ from logicad_rules import limits
 from logicad_rules.engine.components import Components
 from logicad_rules.engine.explain import Explainer, Explanation
 from logicad_rules.engine.loading import contradictions, load_theory, locate
-from logicad_rules.engine.margins import measurements, score
+from logicad_rules.engine.margins import assess
 from logicad_rules.engine.repair import smallest_repair
 from logicad_rules.engine.result import Result, Verdict
 from logicad_rules.engine.verdict import judge
@@ -76,7 +76,7 @@ class Rules:
         return self.theory.up_to(counts).measures
 
     def scene(self, facts: Facts) -> Scene:
-        if isinstance(facts, Mapping):
+        if type(facts) is not str and isinstance(facts, Mapping):
             # Its keys alone would be read, so that `{"sealed": False}` would say that the box is sealed.
             raise LogicadError('facts are text or a list of lines, not a mapping: write "not sealed"')
         text = facts if isinstance(facts, str) else "\n".join(facts)
@@ -117,16 +117,17 @@ class Rules:
             explainer = Explainer(backend, scene.clauses, scene.facts)
             found, truncated = _with_further(found, explainer, explanations)
         truncated |= bool(found) and time.monotonic() > deadline
+        score, measurements = assess(self.file, verdict, standings)
         mendable = repair and verdict is Verdict.ANOMALOUS and not scene.gaps
         return Result(
             verdict=verdict,
             facts=scene.lines,
             violations=tuple([each.violation for each in found]),
             reason=reason,
-            score=score(verdict, standings),
-            measurements=measurements(self.file, standings),
+            score=score,
+            measurements=measurements,
             observe=observe,
-            unreadable=tuple([gap.reason for gap in scene.gaps]),
+            unreadable=tuple([gap.reason for gap in scene.gaps]) if scene.gaps else (),
             repair=smallest_repair(scene, components, unproved, deadline) if mendable else None,
             truncated=truncated,
             gave_up=gave_up,

@@ -1,7 +1,8 @@
 """The verdict on a scene. A product passes only when it is proved good."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from logicad_rules.engine.components import Component, Outcome
@@ -55,16 +56,19 @@ class _Judge:
         if new and (unsound := self._examine(new, is_all=len(new) == len(components))):
             return unsound
         standings, unproved, open_entries = [], [], list[str]()
+        # For each rule that was not proved, what explains its refuted clauses.
+        rules: dict[str, list[Explanation]] = {}
         for clause in filter(outcomes.__contains__, scene.clauses):
-            outcome = outcomes[clause]
-            standings.append(outcome.standing)
-            if outcome.can_fail is not False:
+            found, can_fail, explanation, entries = outcomes[clause]
+            standings.append(found)
+            if can_fail is not False:
                 unproved.append(clause)
-                open_entries += outcome.open_entries
-        rules = by_rule(unproved)
-        may_conflict |= bool(new) and any(each.may_conflict for each in new)
-        if explanations := self._explanations(rules, unproved if may_conflict else ()):
-            return Judgement(Verdict.ANOMALOUS, standings, None, unproved, explanations)
+                open_entries += entries
+                rules.setdefault(clause.rule.name, []).extend([explanation] if explanation else ())
+        if len(unproved) > 1 and (may_conflict or any(each.may_conflict for each in new)):
+            self._add_conflicts(rules, unproved)
+        if explanations := [*chain(*rules.values())]:
+            return Judgement(Verdict.ANOMALOUS, standings, None, unproved, _distinct(explanations))
         if scene.gaps:
             others = len(scene.gaps) - 1
             more = f" (and {others} more line{'s' * (others > 1)})" if others else ""
@@ -78,7 +82,7 @@ class _Judge:
         ]
         if not unproved and not uncounted:
             return Judgement(Verdict.NORMAL, standings)
-        undecided = by_rule([clause for clause in unproved if outcomes[clause].can_fail is None])
+        undecided = {clause.rule.name: None for clause in unproved if outcomes[clause].can_fail is None}
         reason = (
             f"{_GAVE_UP} {listing(undecided)}"
             if undecided
@@ -145,20 +149,18 @@ class _Judge:
         standings = [standing(scene.theory.file, each, known) for each in scene.clauses if not each.is_remote]
         return Judgement(Verdict.UNKNOWN, standings, reason, gave_up=gave_up)
 
-    def _explanations(
-        self, rules: Mapping[str, list[Clause]], suspects: Sequence[Clause]
-    ) -> list[Explanation]:
-        """Those of single clauses, or else of a whole rule, or else of several rules among the `suspects`."""
-        outcomes, found = self._outcomes, []
+    def _add_conflicts(self, found: dict[str, list[Explanation]], unproved: Sequence[Clause]) -> None:
+        """Explain each rule that is refuted only as a whole or, failing all else, several together."""
+        rules, any_found = by_rule(unproved), any(found.values())
         for name, clauses in rules.items():
-            own = [each for clause in clauses if (each := outcomes[clause].explanation)]
-            if own:
-                found += _distinct(own) if len(own) > 1 else own
-            elif suspects and not (found and time.monotonic() > self._deadline) and self._refutes(clauses):
-                found.append(self._of_rules([name]))
-        if not found and len(rules) > 1 and self._refutes(suspects):
-            found.append(self._of_rules(minimal(self._whole(), list(rules), rules.__getitem__)))
-        return found
+            if not (found[name] or (any_found and time.monotonic() > self._deadline)) and self._refutes(
+                clauses
+            ):
+                any_found = True
+                found[name].append(self._of_rules([name]))
+        if not any_found and len(rules) > 1 and self._refutes(unproved):
+            names = minimal(self._whole(), list(rules), rules.__getitem__)
+            found[names[0]].append(self._of_rules(names))
 
     def _refutes(self, clauses: Sequence[Clause]) -> bool:
         return len(clauses) > 1 and _allows_all(self._whole(), clauses) is False
@@ -172,11 +174,13 @@ class _Judge:
         return self._observed
 
 
-def _distinct(explanations: Sequence[Explanation]) -> list[Explanation]:
+def _distinct(explanations: list[Explanation]) -> list[Explanation]:
     """Several clauses may fail for the same facts, as both orders of a pair do."""
+    if len(explanations) == 1:
+        return explanations
     first: dict[object, Explanation] = {}
     for each in explanations:
-        first.setdefault((each.facts, frozenset(each.violation.instances)), each)
+        first.setdefault((each.violation.rules, each.facts, frozenset(each.violation.instances)), each)
     return list(first.values())
 
 

@@ -23,7 +23,7 @@ class Combiner:
 
     def facts(self, statements: Sequence[Statement], *, defaults: bool) -> list[Fact]:
         """The statements must be all of the scene's that mention any of their entries."""
-        whole = join(Both, statements)
+        whole = join(Both, statements) if len(statements) > 1 else statements[0]
         if isinstance(whole, Literal):
             return [self._plain.of(whole.without_words())]
         recounted: set[Entry] = set()

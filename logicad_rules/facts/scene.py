@@ -51,7 +51,7 @@ def split_facts(text: str) -> list[str]:
         pieces = [piece for line in lines for piece in re.findall(_FACT_WITH_QUOTES, line)]
     else:
         pieces = _END_OF_FACT.split(text)
-    return [fact for piece in pieces if (fact := piece.strip())]
+    return [*filter(None, map(str.strip, pieces))]
 
 
 class Gap(NamedTuple):
@@ -81,8 +81,10 @@ class Scene(NamedTuple):
 
     @property
     def lines(self) -> tuple[str, ...]:
-        lines = tuple([line for fact in self.stated for line in fact.lines])
-        return (*lines, *[gap.text for gap in self.gaps if gap.text]) if self.gaps else lines
+        lines: list[str] = []
+        for fact in self.stated:
+            lines += fact.lines
+        return tuple(lines + [gap.text for gap in self.gaps if gap.text] if self.gaps else lines)
 
 
 @dataclass(eq=False, slots=True)

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from itertools import islice, product
 from typing import Any, NamedTuple
 
@@ -26,9 +25,10 @@ _NUMBER = re.compile(
 )
 # Most facts are one plain atom. This gives the parser's tree for those, in a tenth of its time.
 _PLAIN_ATOM = re.compile(r"(?!not\b)([a-z]\w*)(\([^()\"“„]*\))", re.A | re.I)
-_PLAIN_CHAIN = re.compile(
-    rf"{_PLAIN_ATOM.pattern}( or | and ){_PLAIN_ATOM.pattern}(?:\3{_PLAIN_ATOM.pattern})*", re.A | re.I
-)
+# Such an atom, or anything in brackets that holds brackets only one deep.
+_OPERAND = r"(?!not\b)[a-z]\w*\([^()\"“„]*\)|\((?:[^()\"“„]|\([^()\"“„]*\))*\)"
+_OPERANDS = re.compile(_OPERAND, re.A | re.I)
+_PLAIN_CHAIN = re.compile(rf"(?:{_OPERAND})( or | and )(?:{_OPERAND})(?:\1(?:{_OPERAND}))*", re.A | re.I)
 _ARGUMENT = re.compile(rf",(\s*(?:{strings.QUOTED})\s*(?=,|$)|[^,]*)")
 _QUOTES = "\"'`“”„‘’«»"
 
@@ -65,17 +65,19 @@ class Nothing:
     atoms = 1
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Compound:
     parts: tuple["Statement", ...]
+    entries: tuple[Entry, ...] = field(init=False, compare=False)
+    atoms: int = field(init=False, compare=False)
 
-    @cached_property
-    def entries(self) -> tuple[Entry, ...]:
-        return tuple({entry: None for part in self.parts for entry in part.entries})
-
-    @cached_property
-    def atoms(self) -> int:
-        return sum([part.atoms for part in self.parts])
+    def __post_init__(self) -> None:
+        entries: list[Entry] = []
+        self.atoms = 0
+        for part in self.parts:
+            entries += part.entries
+            self.atoms += part.atoms
+        self.entries = tuple(dict.fromkeys(entries))
 
 
 class Both(Compound):
@@ -91,13 +93,11 @@ Statement = Literal | Nothing | Compound
 
 def join(connective: type[Compound], statements: Iterable[Statement]) -> Statement:
     """Without repeats, except of an `or`: two that read alike may be about two things, and differ."""
-    flat: list[Statement] = []
+    parts: dict[object, Statement] = {}
     for each in statements:
-        flat += each.parts if type(each) is connective else (each,)
-    if len(flat) == 1:
-        return flat[0]
-    parts = tuple({object() if type(part) is Either else part: part for part in flat}.values())
-    return parts[0] if len(parts) == 1 else connective(parts)
+        for part in each.parts if type(each) is connective else (each,):
+            parts[len(parts) if type(part) is Either else part] = part
+    return connective(tuple(parts.values())) if len(parts) != 1 else parts.popitem()[1]
 
 
 def parse_fact(text: str) -> Tree[Any]:
@@ -112,10 +112,11 @@ def parse_fact(text: str) -> Tree[Any]:
 
 
 def plain_chain(text: str) -> tuple[type[Compound], list[str]]:
-    """The atoms of a fact that only joins plain ones, by `and` alone or by `or` alone."""
+    """The operands of a fact that only joins plain ones, by `and` alone or by `or` alone."""
     if not (chain := " " in text and _PLAIN_CHAIN.fullmatch(text)):
         return Both, []
-    return Either if chain[3].lower() == " or " else Both, [atom[0] for atom in _PLAIN_ATOM.finditer(text)]
+    operands = [each[1:-1].strip() if each[0] == "(" else each for each in _OPERANDS.findall(text)]
+    return Either if chain[1].lower() == " or " else Both, operands
 
 
 def _syntax_hint(text: str) -> str:

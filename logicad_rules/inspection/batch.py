@@ -1,10 +1,11 @@
 """Many inputs, inspected side by side and handed back in their order, in flat memory."""
 
+import os
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain
+from functools import cache, partial
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from logicad_rules import Verdict
@@ -14,6 +15,10 @@ from logicad_rules.inspection.inspector import Inspector
 from logicad_rules.report.inspection import Inspection
 
 T = TypeVar("T")
+
+# Reading, checking and writing a run of short scenes, each stage in one go, keeps its code in the CPU's cache.
+_READ_AHEAD = 32
+_SHORT = 1_000
 
 
 @dataclass(frozen=True)
@@ -31,14 +36,24 @@ def inspect_all(
 ) -> Iterator[Inspection]:
     inspect = partial(_inspect, inspector, extras or Extras())
     inputs = iter(inputs)
-    for product in inputs:
-        if not product.needs_perception:
-            # Facts take less time than handing them to a thread does.
-            yield inspect(product)
-        else:
+    while products := _read_ahead(inputs):
+        if products[-1].needs_perception:
             from logicad_rules.threads import in_order
 
-            yield from in_order(inspect, chain([product], inputs), inspector.photos_at_once)
+            yield from in_order(inspect, chain(products, inputs), inspector.photos_at_once)
+        else:
+            # Facts take less time than handing them to a thread does.
+            yield from list(map(inspect, products))
+
+
+def _read_ahead(inputs: Iterator[Input]) -> list[Input]:
+    """A run of short scenes. It ends at a line from a pipe, whose writer may be waiting for the result."""
+    products, is_file = [], cache(os.path.isfile)
+    for product in islice(inputs, _READ_AHEAD):
+        products.append(product)
+        if product.needs_perception or len(product.facts or "") > _SHORT or not is_file(product.file or ""):
+            break
+    return products
 
 
 def _inspect(inspector: Inspector, extras: Extras, product: Input) -> Inspection:

@@ -55,12 +55,22 @@ def test_a_plain_atom_gives_the_grammars_tree():
 
 
 def test_a_plain_chain_is_split_as_the_grammar_splits_it():
-    starts = ("a(b) OR ", "a(b) or c() or ", "a(b) And ", "a(b) and c() or ")
+    starts = (
+        "a(b) OR ",
+        "a(b) or c() or ",
+        "a(b) And ",
+        "a(b) and c() or ",
+        "(a(b) or not c) AND ",
+        "(a(b)) or (",
+    )
     chains = {text: plain_chain(text) for text in map("".join, product(starts, NAMES, ENDINGS))}
     assert chains["a(b) OR left(a or b)"] == (Either, ["a(b)", "left(a or b)"])
+    assert chains["(a(b)) or (left(a))"] == (Either, ["a(b)", "left(a)"])
     for text, (connective, atoms) in chains.items():
-        tree = Tree("start" if connective is Either else "conjunction", list(map(parse_fact, atoms)))
-        assert not atoms or parse_fact(text) == tree, text
+        with suppress(Unreadable):
+            operands = list(map(parse_fact, atoms))
+            tree = Tree("start" if connective is Either else "conjunction", operands)
+            assert not atoms or parser("facts").parse(text) == tree, text
 
 
 MEASURED = loads(

@@ -34,6 +34,9 @@ class Outcome(NamedTuple):
     # Where they neither refute nor entail it.
     open_entries: Sequence[str] = ()
 
+    def restated(self, same: Mapping[Fact, Fact]) -> "Outcome":
+        return self._replace(explanation=self.explanation.restated(same)) if self.explanation else self
+
 
 class Mend(NamedTuple):
     """A component's share of a repair."""
@@ -63,12 +66,7 @@ class Component:
         if original.outcomes is not None:
             same = dict(zip(original.facts, self.facts, strict=True))
             self.may_conflict = original.may_conflict
-            self.outcomes = {
-                clause: each._replace(explanation=each.explanation.restated(same))
-                if each.explanation
-                else each
-                for clause, each in original.outcomes.items()
-            }
+            self.outcomes = {clause: each.restated(same) for clause, each in original.outcomes.items()}
 
 
 class Components:

@@ -44,7 +44,6 @@ class Standing(NamedTuple):
 KEPT = Standing(State.KEPT, INFINITY)
 _OPEN = Standing(State.OPEN, INFINITY)
 _MISMATCHED = Standing(State.MISMATCHED, -1)
-_REMEMBERED_VALUES = 16
 
 
 def assess(
@@ -64,18 +63,9 @@ def assess(
 
 
 def standing(file: RuleFile, clause: Clause, known: Ranges) -> Standing:
-    prepared = _GAUGES.get(clause)
-    if prepared is None:
-        prepared = _GAUGES[clause] = _gauge(file, clause, clause.formula, True), {}
-    gauge, seen = prepared
-    if not clause.is_discrete:
-        return gauge.read(known)
-    # Counts and kinds take few values, so the same ones come again.
-    values = tuple(map(known.get, clause.entries))
-    found = seen.get(values) or gauge.read(known)
-    if len(seen) < _REMEMBERED_VALUES:
-        seen[values] = found
-    return found
+    if (gauge := _GAUGES.get(clause)) is None:
+        gauge = _GAUGES[clause] = _gauge(file, clause, clause.formula, True)
+    return gauge.read(known)
 
 
 class _Group(NamedTuple):
@@ -236,7 +226,7 @@ class _Limit:
 
 
 _Gauge = _Group | _Limit
-_GAUGES: WeakKeyDictionary[Clause, tuple[_Gauge, dict[object, Standing]]] = WeakKeyDictionary()
+_GAUGES: WeakKeyDictionary[Clause, _Gauge] = WeakKeyDictionary()
 
 
 def _gauge(file: RuleFile, clause: Clause, formula: Formula, positive: bool) -> _Gauge:

@@ -153,9 +153,9 @@ class _Judge:
         """Explain each rule that is refuted only as a whole or, failing all else, several together."""
         rules, any_found = by_rule(unproved), any(found.values())
         for name, clauses in rules.items():
-            if not (found[name] or (any_found and time.monotonic() > self._deadline)) and self._refutes(
-                clauses
-            ):
+            if any_found and time.monotonic() > self._deadline:
+                return
+            if not found[name] and self._refutes(clauses):
                 any_found = True
                 found[name].append(self._of_rules([name]))
         if not any_found and len(rules) > 1 and self._refutes(unproved):

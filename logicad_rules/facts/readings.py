@@ -30,11 +30,11 @@ _MOST_LISTED_ATOMS = 10_000
 
 
 class JointFacts:
-    """Of the last so many, facts that differ in words but have the same readings share their `rest`."""
+    """Recent facts that differ in words but have the same readings share their `rest`."""
 
     def __init__(self, plain: PlainFacts, remembered: int | None) -> None:
         self._plain = plain
-        self._choice = lru_cache(remembered)(_Choice)
+        self._choice = lru_cache(remembered and remembered // 10)(_Choice)
 
     def of(
         self, lines: tuple[str, ...], statements: tuple[Statement, ...], defaulted: frozenset[Entry]
@@ -47,10 +47,9 @@ class JointFacts:
 
         count = _count_readings(whole)
         if count <= FEW_READINGS or count * whole.atoms <= _MOST_LISTED_ATOMS:
-            entries = [entry for each in statements for entry in each.entries]
-            choice = self._choice(frozenset(self._readings(whole, defaulted)), frozenset(entries))
+            choice = self._choice(frozenset(self._readings(whole, defaulted)), frozenset(whole.entries))
             if 0 < len(choice.readings) <= FEW_READINGS:
-                return _FewReadings(lines, choice, entries, formula)
+                return _FewReadings(lines, choice, whole.entries, formula)
         return Fact(formula(), lines)
 
     def _readings(self, whole: Statement, defaulted: frozenset[Entry]) -> Iterator[frozenset[Fact]]:
@@ -225,15 +224,13 @@ def _hull(statement: Statement) -> dict[Entry, Range]:
 
 def show_statement(statement: Statement) -> str:
     """With declared names, but for a count whose word tells it from another count of the same entry."""
-    match statement:
-        case Literal():
-            entry, words = statement.entry, statement.words
-            return show_literal(statement, Entry(entry.predicate, words, entry.sort) if words else entry)
-        case Nothing():
-            return "nothing"
-        case Both(parts) | Either(parts):
-            shown = [
-                f"({show_statement(part)})" if isinstance(part, Compound) else show_statement(part)
-                for part in parts
-            ]
-            return " and ".join(shown) if isinstance(statement, Both) else " or ".join(dict.fromkeys(shown))
+    if isinstance(statement, Literal):
+        entry, words = statement.entry, statement.words
+        return show_literal(statement, Entry(entry.predicate, words, entry.sort) if words else entry)
+    if isinstance(statement, Nothing):
+        return "nothing"
+    shown = [
+        f"({show_statement(part)})" if isinstance(part, Compound) else show_statement(part)
+        for part in statement.parts
+    ]
+    return " and ".join(shown) if isinstance(statement, Both) else " or ".join(dict.fromkeys(shown))

@@ -16,7 +16,7 @@ from logicad_rules.report.inspection import Inspection
 
 T = TypeVar("T")
 
-# Reading, checking and writing a run of short scenes, each stage in one go, keeps its code in the CPU's cache.
+# Short scenes go through each stage in runs, which keeps its code in the CPU's cache.
 _READ_AHEAD = 32
 _SHORT = 1_000
 

@@ -138,7 +138,8 @@ class Forest(Generic[C]):
         """Groups of claims that share no entry, in the given order."""
         _unite(more, self._first.copy(), parents := self._parents.copy())
         groups: dict[int, list[C | D]] = {}
-        for place, claim in enumerate([*self._claims, *more]):
+        claims: list[C | D] = [*self._claims, *more]
+        for place, claim in enumerate(claims):
             parents[place] = root = parents[parents[place]]
             if root == place:
                 groups[root] = [claim]

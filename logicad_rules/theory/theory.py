@@ -40,10 +40,6 @@ class Clause(Claim):
     def negation(self) -> Formula:
         return negate(self.formula)
 
-    @cached_property
-    def is_discrete(self) -> bool:
-        return all(entry.sort.whole for entry in self.entries)
-
 
 class Theory:
     """Rules over instances are written out for as many of each part as `bounds` says.

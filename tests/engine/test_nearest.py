@@ -10,6 +10,7 @@ import pytest
 from logicad_rules import LoadError, loads
 from logicad_rules.provers.cases import Case
 from logicad_rules.provers.z3.nearest import Search, exactly, holds, nearest
+from logicad_rules.theory.claims import assume
 from logicad_rules.theory.formulas import all_of
 
 WORDS = """
@@ -55,6 +56,28 @@ def test_the_short_cuts_come_as_near_as_the_optimiser():
         assert found == best, (formula, wishes)
         changes.add(best[0])
     assert changes >= {1, 2, 3}
+
+
+@pytest.mark.slow
+def test_from_readings_too_the_short_cuts_come_as_near_as_the_optimiser():
+    random, reader, changes = Random(1), loads(f"{WORDS}rule r: sealed"), set()
+
+    def atom():
+        item, count = random.choice(("apple", "pear")), random.choice((0, 1, 4, "irrel"))
+        return random.choice(
+            (f"n({item}, {count})", f"not n({item}, 2)", f"x({random.randrange(5)})", "sealed")
+        )
+
+    for formula, _ in problems(random):
+        facts = reader.scene([f"{atom()} or {atom()} or {atom()} and {atom()}" for _ in range(2)]).facts
+        start = Case(*assume({}, (), facts))
+        wished = list({entry: None for fact in facts for entry in fact.entries})
+        search = Search(formula, {}, wished, start, monotonic() + 60)
+        if moves := search.few_cases():
+            (best,) = search.optimum()
+            assert min(move.cost for move in moves) == search.move(*map(exactly, best)).cost, (formula, facts)
+            changes.add(len(best.changed))
+    assert changes >= {0, 1}
 
 
 @pytest.mark.parametrize(

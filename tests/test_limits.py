@@ -186,11 +186,11 @@ def test_ambiguous_words_multiply():
 def test_an_explanation_that_time_cuts_short_says_so(monkeypatch):
     rules = loads(f"sort s: {names('c', 50)}\npredicate p(s)\nrule r: at_most 20 v in s: p(v)")
     facts = [f"p(c{n})" for n in range(50)]
-    whole = rules.check(facts)
-    assert len(whole.violations[0].facts) == 21 and not whole.truncated
     # Each look at the clock takes a second, so there is time for the verdict and little more.
     with monkeypatch.context() as patch:
         patch.setattr(time, "monotonic", count().__next__)
         short = rules.check(facts, timeout=3, repair=True)
     assert short.verdict == "anomalous" and short.truncated and short.repair is None
+    whole = rules.check(facts)
+    assert len(whole.violations[0].facts) == 21 and not whole.truncated
     assert rules.check(short.violations[0].facts).verdict == "anomalous"

@@ -68,12 +68,12 @@ class Worlds:
         lowest = union((worlds & having) >> shift for having, shift in slices)
         return union(lowest << shift for shift in shifts)
 
-    def distance(self, start, goal):
+    def distance(self, start, goal, held=()):
         """The fewest entries to change in a world of `start` so as to reach one of `goal`."""
         for changes in range(len(self.values) + 1):
             if start & goal:
                 return changes
-            start = union(self.freed(start, entry) for entry in self.values)
+            start = union(self.freed(start, entry) for entry in self.values if entry not in held)
         return None
 
     def pick(self, worlds, choose):

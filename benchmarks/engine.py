@@ -219,7 +219,7 @@ def _time_scenes(rules: Rules, scenes: list[list[str]], bad: bool) -> float:
 
 
 def memory(_: Path) -> Iterator[str]:
-    """Every scene has a line of its own, and one in twenty needs Z3."""
+    """Every scene has a line of its own, and one in twenty has readings of its own."""
     rules = logicad_rules.load("breakfast_box")
     for n in range(1, 1_000_001):
         unsure = f" or left(apple, {n}); left(apple, 1) or left(apple, 2)" * (n % 20 == 0)

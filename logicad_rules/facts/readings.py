@@ -34,7 +34,7 @@ class JointFacts:
 
     def __init__(self, plain: PlainFacts, remembered: int | None) -> None:
         self._plain = plain
-        self._choice = lru_cache(remembered and remembered // 10)(_Choice)
+        self._choice = lru_cache(remembered)(_Choice)
 
     def of(
         self, lines: tuple[str, ...], statements: tuple[Statement, ...], defaulted: frozenset[Entry]

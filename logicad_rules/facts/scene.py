@@ -36,7 +36,8 @@ GAP = "..."
 _END_OF_FACT = re.compile(f"[#;{LINE_ENDS}\ufeff](?:(?<=#)[^{LINE_ENDS}]*)?")
 # In an argument in quotes, or a pattern, `;` and `#` are themselves.
 _FACT_WITH_QUOTES = rf"(?i)#.*|((?:[(,]\s*(?:{QUOTED})(?=\s*[,)])|\bmatches\s*(?:{QUOTED})|[^;#\ufeff])+)"
-_REMEMBERED_FACTS = 20_000
+_REMEMBERED_LINES = 20_000
+_REMEMBERED_FACTS = 4_000
 _REMEMBERED_LENGTH = 300
 
 
@@ -106,7 +107,7 @@ class SceneReader:
         self._file = theory.file
         self._measured = MeasuredFacts(self._file)
         self._combiner = Combiner(self._file, _REMEMBERED_FACTS)
-        self._remembered = lru_cache(_REMEMBERED_FACTS)(self._read_line)
+        self._remembered = lru_cache(_REMEMBERED_LINES)(self._read_line)
         self._remembered_facts = lru_cache(_REMEMBERED_FACTS)(self._to_facts)
         self._defaults = {
             entry: Fact(fact.formula, fact.lines, is_default=True)

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from logicad_rules.files import photos_at
 from logicad_rules.inspection.inspector import Inspector
-from logicad_rules.language.declarations import GoodPhoto, class_list_places
+from logicad_rules.language.declarations import ListedPhoto, class_list_places
 from logicad_rules.language.rule_file import RuleFile
 from logicad_rules.version import VERSION
 
 
-def reference_files(file: RuleFile, references: Path | None) -> Iterator[tuple[GoodPhoto, Path]]:
+def reference_files(file: RuleFile, references: Path | None) -> Iterator[tuple[ListedPhoto, Path]]:
     """Each reference with every place in which its marks and their classes are looked for.
 
-    Then each `good` photo, or folder followed by its photos.
+    Then each `good` and `bad` photo, or folder followed by its photos.
     """
     for reference in file.references:
         yield reference, reference.path(references)
@@ -24,10 +24,10 @@ def reference_files(file: RuleFile, references: Path | None) -> Iterator[tuple[G
             yield reference, place
             if place.suffix.lower() == ".txt":
                 yield from ((reference, each) for each in _until_found(class_list_places(place)))
-    for good in file.good:
-        yield good, (path := good.path(references))
+    for listed in (*file.good, *file.bad):
+        yield listed, (path := listed.path(references))
         if path.is_dir():
-            yield from ((good, photo) for photo in photos_at(path))
+            yield from ((listed, photo) for photo in photos_at(path))
 
 
 def _until_found(places: list[Path]) -> list[Path]:

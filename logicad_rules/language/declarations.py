@@ -132,8 +132,8 @@ class Mark:
 
 
 @dataclass(frozen=True, kw_only=True)
-class GoodPhoto:
-    """A photo of a good product, or a folder of them. `sha256` is the start of its hash, in lower case."""
+class ListedPhoto:
+    """A good or a bad photo, or a folder of them. `sha256` is the start of its hash, in lower case."""
 
     photo: str
     sha256: str | None = None
@@ -145,7 +145,7 @@ class GoodPhoto:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reference(GoodPhoto):
+class Reference(ListedPhoto):
     """A good photo with its parts marked. `marks_file` is a file that holds the boxes."""
 
     marks: tuple[Mark, ...]

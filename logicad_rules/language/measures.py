@@ -80,6 +80,8 @@ class Measure:
     may_lack: bool
     # Whether it has a value only in a file that names `good` photos.
     needs_good: bool
+    # And `bad` ones.
+    needs_bad: bool
 
     @property
     def needs_instances(self) -> bool:
@@ -101,6 +103,7 @@ def measure(
     scale: tuple[Bound, Bound] | None = None,
     may_lack: bool = False,
     needs_good: bool = False,
+    needs_bad: bool = False,
 ) -> Callable[[Compute], Compute]:
     """Declares the measure that has the function's name.
 
@@ -111,7 +114,7 @@ def measure(
 
     def declare(compute: Compute) -> Compute:
         MEASURES[compute.__name__] = Measure(
-            compute, arguments, value, defined, unit, words, scale, may_lack, needs_good
+            compute, arguments, value, defined, unit, words, scale, may_lack, needs_good, needs_bad
         )
         if arguments in (("part",), ("part or zone",)) and value in (REAL, SIZE):
             INSTANCE_MEASURES.append(compute.__name__)

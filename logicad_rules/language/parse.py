@@ -24,8 +24,8 @@ from logicad_rules.language.syntax import (
 from logicad_rules.language.syntax_errors import DECLARATIONS, explain_syntax_error
 
 _DECLARATION_START = re.compile(
-    rf"^(?=[^\S\n]*(?:(?:{'|'.join(word for word in DECLARATIONS if word not in ('good', 'bits'))})"
-    r"(?:[^\S\n]+(?!(?:and|or|in)\b)\w|[^\S\n]*[\"“„])|good[^\S\n]*[:\"“„]|bits[^\S\n]+[0-9]))",
+    rf"^(?=[^\S\n]*(?:(?:{'|'.join(word for word in DECLARATIONS if word not in ('good', 'bad', 'bits'))})"
+    r"(?:[^\S\n]+(?!(?:and|or|in)\b)\w|[^\S\n]*[\"“„])|(?:good|bad)[^\S\n]*[:\"“„]|bits[^\S\n]+[0-9]))",
     re.I | re.M,
 )
 _PLAIN = {"==": "=", "≠": "!=", "≤": "<=", "≥": ">=", "∀": "forall", "∃": "exists"}

@@ -8,8 +8,8 @@ from itertools import product
 from logicad_rules import limits
 from logicad_rules.language.declarations import (
     Box,
-    GoodPhoto,
     Limit,
+    ListedPhoto,
     Mark,
     Part,
     Predicate,
@@ -40,7 +40,7 @@ class Layout:
         self.parts: dict[str, Part] = {}
         self.zones: dict[str, Zone] = {}
         self.references: list[Reference] = []
-        self.good: list[GoodPhoto] = []
+        self.photos: dict[str, list[ListedPhoto]] = {"good": [], "bad": []}
         self.millimetres_per_pixel: float | None = None
         self.bits: int | None = None
         self.clips: dict[str, list[Box]] = {"inspect": [], "ignore": []}
@@ -133,7 +133,7 @@ class Layout:
                     hint = "follow a part that is not selected by this zone"
                     raise Mistake(f"`{part.name}` is itself found through this zone", followed.span, hint)
                 self.zones.update({name: replace(self.zones[name], follows=part.name) for name in names})
-        if not self.parts and not self.good:
+        if not self.parts and not self.photos["good"]:
             return
         parts = (*self.parts, self._scope.vocabulary.add_constant(FOREIGN))
         members = {"part": parts, "zone": (*self.zones,), "part or zone": (*parts, *self.zones)}
@@ -185,10 +185,11 @@ class Layout:
             )
         )
 
-    def declare_good(self, declaration: Phrase) -> None:
+    def declare_photos(self, declaration: Phrase) -> None:
         for photo, pin in (phrase.items for phrase in declaration.items):
             with self._scope.reporting():
-                self.good.append(GoodPhoto(photo=portable(photo.text), sha256=_pin(pin), span=photo.span))
+                listed = ListedPhoto(photo=portable(photo.text), sha256=_pin(pin), span=photo.span)
+                self.photos[declaration.kind].append(listed)
 
     def _mark(self, phrase: Phrase) -> Mark:
         name, kind, at = phrase.items

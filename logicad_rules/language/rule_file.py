@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from logicad_rules.language.declarations import Box, Example, GoodPhoto, Instance, Part, Reference, Rule, Zone
+from logicad_rules.language.declarations import (
+    Box,
+    Example,
+    Instance,
+    ListedPhoto,
+    Part,
+    Reference,
+    Rule,
+    Zone,
+)
 from logicad_rules.language.diagnostics import Source
 from logicad_rules.language.vocabulary import NUMBERED, Vocabulary
 
@@ -28,7 +37,8 @@ class RuleFile:
     parts: Mapping[str, Part]
     zones: Mapping[str, Zone]
     references: tuple[Reference, ...]
-    good: tuple[GoodPhoto, ...]
+    good: tuple[ListedPhoto, ...]
+    bad: tuple[ListedPhoto, ...]
     millimetres_per_pixel: float | None
     # How many bits the camera fills in 16-bit files.
     bits: int | None

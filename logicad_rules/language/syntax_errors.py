@@ -10,7 +10,7 @@ from logicad_rules.language.diagnostics import Diagnostic, Span, suggest
 
 DECLARATIONS = (
     *("product", "include", "sort", "synonym", "predicate", "ask", "focus", "rule", "property", "example"),
-    *("part", "reference", "good", "zone", "scale", "bits", "inspect", "ignore", "allow"),
+    *("part", "reference", "good", "bad", "zone", "scale", "bits", "inspect", "ignore", "allow"),
 )
 DECIMAL_COMMA = "write decimals with a point, as in `1.5`, and no sign between thousands"
 

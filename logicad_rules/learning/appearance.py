@@ -13,18 +13,20 @@ from logicad_rules.language.declarations import Part
 from logicad_rules.learning.findings import Findings, Heading, spoken
 from logicad_rules.learning.samples import FEWEST, Table
 from logicad_rules.learning.spread import rounded
-from logicad_rules.learning.terms import Measured, Range, of
+from logicad_rules.learning.terms import Guard, Measured, Range, of
 
 _MAPS = ("unlike", "missing")
 _POSE = ("product_x", "product_y", "product_angle")
+KNOWN_DEFECTS = ("known_defect", "known_defect_rest")
 APPEARANCE_MEASURES = frozenset(
-    {*_MAPS, *(f"{each}_rest" for each in _MAPS), "discolour", "misprint", "turn", *_POSE}
+    {*_MAPS, *(f"{each}_rest" for each in _MAPS), *KNOWN_DEFECTS, "discolour", "misprint", "turn", *_POSE}
 )
 
 # A score's logarithm may lie this many deviations above its median. What is missing mostly looks unlike the
-# good photos too, and dust lies around the parts, so those two scores get more.
+# good photos too, and dust lies around the parts, so those two scores get more. A known defect is a second
+# chance of a false reject, and must be a smaller one.
 _DEVIATIONS = 2.5
-_LENIENCE, _LENIENCE_OF_REST = {"unlike": 0, "missing": 1.5}, 2
+_LENIENCE, _LENIENCE_OF_REST = {"unlike": 0, "missing": 1.5, "known_defect": 0.5}, 2
 # Twenty photos tell a deviation only roughly, so the one that products tend to have gets a share in it.
 _USUAL_DEVIATION, _USUAL_SHARE = 0.15, 0.35
 # A part that has been calmer than the others need not stay so. Its limit rises towards theirs, up to this.
@@ -47,7 +49,7 @@ _POSE_DEVIATIONS, _MOST_SHIFT, _MOST_TURN, _LEAST_SHIFT, _LEAST_TURN = 6, 0.35, 
 def find_appearance(table: Table, findings: Findings) -> None:
     limit = partial(_limit, table, findings)
     marked = [part for part in table.file.parts.values() if not part.selection]
-    least = {measure: _of_all_parts(table, marked, measure) for measure in _MAPS}
+    least = {measure: _of_all_parts(table, marked, measure) for measure in _LENIENCE}
     for part in marked:
         name, what = part.name, spoken(part.name)
         there = (Range(of("area", name), 0.001),) if part.bulk else (Range(of("count", name), 1),)
@@ -57,18 +59,19 @@ def find_appearance(table: Table, findings: Findings) -> None:
             of("discolour", name),
             _colour,
         )
-        looks = Heading(f"{name}_looks", f"The {what} looks like the good ones", there)
-        for measure in _MAPS:
-            limit(looks, of(measure, name), partial(_score, _LENIENCE[measure], least[measure]))
+        for measure, heading in _headings(name, what, there).items():
+            limit(heading, of(measure, name), partial(_score, _LENIENCE[measure], least[measure]))
     has_parts = bool(table.file.parts)
-    rest = Heading("product_looks", f"The {'rest of the ' * has_parts}product looks like the good ones")
-    for measure in _MAPS:
-        limit(
-            rest,
-            of(f"{measure}_rest"),
-            partial(_score, _LENIENCE[measure] + _LENIENCE_OF_REST * has_parts, 0),
-        )
+    for measure, heading in _headings("product", f"{'rest of the ' * has_parts}product", ()).items():
+        more = _LENIENCE[measure] + _LENIENCE_OF_REST * has_parts
+        limit(heading, of(f"{measure}_rest"), partial(_score, more, 0))
     _find_pose(table, findings)
+
+
+def _headings(name: str, what: str, when: tuple[Guard, ...]) -> dict[str, Heading]:
+    looks = Heading(f"{name}_looks", f"The {what} looks like the good ones", when)
+    sound = Heading(f"{name}_defects", f"The {what} has no defect that the bad photos show", when)
+    return {"unlike": looks, "missing": looks, "known_defect": sound}
 
 
 def _limit(

@@ -5,7 +5,7 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, takewhile
 
 from logicad_rules import Rules
 from logicad_rules.analysis.editing.learned import (
@@ -109,7 +109,7 @@ class Document:
             (start, end, heading * (place == 0) + kept) for place, (start, end, kept) in enumerate(headers)
         ]
         rule_ends = [each.end for each in self.paragraphs if each.keyword == "rule"]
-        after_rules = max(rule_ends or [end for _, end, _ in headers] or [self._before_good_photos()])
+        after_rules = max(rule_ends or [end for _, end, _ in headers] or [self._before_photos()])
         after_examples = max([after_rules, *(each.end for each in self.paragraphs)])
         edits.append((after_rules, after_rules, heading * (not headers)))
         for (keyword, _), paragraph in new.items():
@@ -128,11 +128,11 @@ class Document:
             kept = "".join(f"{line}\n" for line in lines if line and line not in _ADVICE)
             yield *header.span(), kept + "\n" * (bool(kept) and header[0].endswith("\n\n"))
 
-    def _before_good_photos(self) -> int:
-        """A long list of photos stays at the end."""
-        *_, last = parse(self._source, [])
-        if last.kind == "good" and self._text[: last.span.start].endswith("\n\n"):
-            return last.span.start
+    def _before_photos(self) -> int:
+        """The long lists of photos stay at the end."""
+        lists = list(takewhile(lambda each: each.kind in ("good", "bad"), parse(self._source, [])[::-1]))
+        if lists and self._text[: lists[-1].span.start].endswith("\n\n"):
+            return lists[-1].span.start
         return len(self._text)
 
 

@@ -14,7 +14,7 @@ from logicad_rules.learning.document import Document
 from logicad_rules.learning.learner import screen
 from logicad_rules.learning.marks import find_defects, parts_on, require_all_marks
 from logicad_rules.learning.measuring import PartSource, measure_samples
-from logicad_rules.learning.paths import with_good_photos
+from logicad_rules.learning.paths import with_photos
 from logicad_rules.learning.photos import Photo, Photos
 from logicad_rules.learning.samples import Sample, Table
 
@@ -23,7 +23,7 @@ _CORRECTION = 3
 
 
 class Evidence(NamedTuple):
-    """`rules` are the old ones, with the good photos that were kept as their `good:` list."""
+    """`rules` are the old ones, with lists of the bad photos, and of the good ones that were kept."""
 
     rules: Rules
     table: Table
@@ -39,9 +39,12 @@ def gather(rules: Rules, photos: Photos, source: PartSource, *, force: bool) -> 
     size = (list(marked) or pinned)[0].size if pinned else load_photo(given[0].path, photos.bits).size
     side = max(size) * (file.millimetres_per_pixel or 1)
 
+    # A bad reference teaches its defect by its marks.
+    flawed = [each for each in photos.bad if each not in (*photos.good, *marked.values())]
+
     def taught_and_measured() -> tuple[Rules, dict[Photo, Sample]]:
-        good, pins = ({each.path: each.sha256 for each in own} for own in (photos.good, pinned))
-        text = with_good_photos(file.sources[0], good, pins, source.references or file.path.parent)
+        good, pins, bad = ({each.path: each.sha256 for each in own} for own in (photos.good, pinned, flawed))
+        text = with_photos(file.sources[0], good, pins, source.references or file.path.parent, bad)
         listed = loads(text, file.path)
         return listed, measure_samples(listed, source, photos, side)
 

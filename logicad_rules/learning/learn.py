@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +10,13 @@ from logicad_rules import LoadError, LogicadError, Rules, Verdict, loads
 from logicad_rules.errors import needing
 from logicad_rules.language.diagnostics import listing
 from logicad_rules.language.words import normalise
+from logicad_rules.learning.appearance import KNOWN_DEFECTS
 from logicad_rules.learning.changes import changes
 from logicad_rules.learning.document import Document, free_name
 from logicad_rules.learning.findings import Condition, counted
 from logicad_rules.learning.paths import quoted_path
 from logicad_rules.learning.samples import FEWEST, Sample, Table
+from logicad_rules.learning.terms import Range
 
 with needing("learning rules", "vision"):
     from logicad_rules.learning.evidence import Evidence, gather
@@ -88,7 +90,8 @@ def write(evidence: Evidence, photos: Photos, folder: Path, *, force: bool) -> L
         return load(document.draft(document.rules_of(conditions)))
 
     findings = find(table)
-    sides = _sides(document, table, findings.conditions, list(bad.values()), draft(findings.conditions))
+    general = [each for each in findings.conditions if not _is_of_known_defect(each)]
+    sides = _sides(document, table, general, list(bad.values()), draft(general))
     conditions = tightened(table, findings.conditions, sides)
     rules, trial = document.rules_of(conditions), draft(conditions)
     replaced = [
@@ -109,7 +112,7 @@ def write(evidence: Evidence, photos: Photos, folder: Path, *, force: bool) -> L
     if len(table.samples) < FEWEST:
         header.append("# That is too few for anything but counts: wrong kinds, sizes and places pass.")
     good = {
-        photo: sample
+        photo: replace(sample, facts=sample.checked or sample.facts)
         for photo, sample in zip(photos.good, table.samples, strict=True)
         if photo in photos.good_examples.values()
         or (photo in photos.corrections and (sample.trusted or not _passes(old, sample)))
@@ -119,17 +122,28 @@ def write(evidence: Evidence, photos: Photos, folder: Path, *, force: bool) -> L
     escapes = [each.name for each in bad.values() if _passes(new, each)]
     notes = [f"{summary}; {rate}", *photos.notes, *findings.notes]
     notes += [*rejections(new, table.samples, document.user_rules.names), *replaced]
-    if escapes:
+    plain = draft([each for each in conditions if not _is_of_known_defect(each)])
+    faint = [each.name for each in bad.values() if each.name not in escapes and _passes(plain, each)]
+    marking = "add such a photo as a `reference`, with a box around its defect as a new `bulk` part"
+    if faint:
         notes.append(
-            f"no limit tells {listing(escapes)} from the good photos: add such a photo as a `reference`, "
-            "with a box around its defect as a new `bulk` part, and learn again"
+            f"no limit tells {listing(faint)} from the good photos, so the oddest spot of each is taken for "
+            f"its defect: if `check --overlay` shows another spot than the defect, {marking}, and learn again"
         )
+    if escapes:
+        notes.append(f"no limit tells {listing(escapes)} from the good photos: {marking}, and learn again")
     changed = changes(old, document.learned, new, rules) if document.learned else []
     return Learned(text, tuple(notes), tuple(changed), tuple(escapes), photos.complete)
 
 
 def _passes(rules: Rules, sample: Sample) -> bool:
     return judge(rules, sample)[0] is Verdict.NORMAL
+
+
+def _is_of_known_defect(condition: Condition) -> bool:
+    """A bad photo always matches itself, which says nothing of where others like it would lie."""
+    formula = condition.formula
+    return isinstance(formula, Range) and formula.term.operands[0].measure in KNOWN_DEFECTS
 
 
 def _sides(

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -134,7 +134,9 @@ def measure_samples(rules: Rules, source: PartSource, photos: Photos, side: floa
             name = list(DISTURBANCES)[number % len(DISTURBANCES)]
             augmented = _keyed(as_new.measure(DISTURBANCES[name](image), entries).values)
         readings = [_keyed(each) for each in found.readings[1:]]
-        return Sample(photo.name, _keyed(found.values), False, name, augmented, readings, found.facts)
+        sample = Sample(photo.name, _keyed(found.values), False, name, augmented, readings, found.facts)
+        is_example = photo in (*photos.corrections, *photos.good_examples.values())
+        return replace(sample, checked=parts.measure(image, entries, given).facts) if is_example else sample
 
     samples = {}
     outcomes = source.each([Input(photo.name) for photo in wanted], photos.bits, measure)
@@ -163,7 +165,7 @@ def _worth_measuring(
                 return of("product_x") not in first
             case "brightness", _ if file.zones:
                 return True
-            case "unlike" | "missing", [name] if name in file.zones:
+            case "unlike" | "missing" | "known_defect", [name] if name in file.zones:
                 return False
         return entry.predicate in _ALWAYS or (has_bad and entry.predicate in EXTRA_MEASURES)
 

@@ -1,8 +1,8 @@
-"""The paths in a rule file's text: the list of good photos, the pins, and a move to another folder."""
+"""The paths in a rule file's text: the lists of photos, the pins, and a move to another folder."""
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from logicad_rules.analysis.editing.learned import Edit, edited
@@ -21,36 +21,50 @@ def quoted_path(target: Path, folder: Path) -> str:
     return '"{}"'.format(path.as_posix().replace('"', '\\"'))
 
 
-def with_good_photos(
-    source: Source, good: Mapping[Path, str], hashes: Mapping[Path, str], folder: Path
+def with_photos(
+    source: Source,
+    good: Mapping[Path, str],
+    hashes: Mapping[Path, str],
+    folder: Path,
+    bad: Mapping[Path, str] | None = None,
 ) -> str:
-    """The text with one list of these `good` photos, each by its hash, and with a pin on each reference.
+    """The text with one list of the `good` photos and one of the `bad`, and with a pin on each reference.
 
-    `hashes` are those of the references, and paths start from `folder`. The old lists' comments are kept.
+    Each photo comes with its hash, as the references do in `hashes`. Paths start from `folder`.
     """
-    text = source.text.rstrip() + "\n"
+    text, declarations = source.text.rstrip() + "\n", parse(source, [])
     edits: list[Edit] = []
-    lists: list[tuple[int, int]] = []
-    comments: dict[str, str] = {}
-    loose: list[str] = []
-    for declaration in parse(source, []):
+    for declaration in declarations:
         match declaration.kind, declaration.items:
             case "reference", [photo, None, *_] if pin := hashes.get(folder / portable(photo.text)):
                 edits.append((photo.span.end, photo.span.end, f' sha256 "{pin[:PIN_DIGITS]}"'))
-            case "good", photos:
-                start, end = declaration.span.start, declaration.span.end
-                for photo in photos:
-                    loose += re.findall("#.*", text[start : photo.span.start])
-                    comment = re.compile(r"(?:[ \t]*#.*)?").match(text, photo.span.end)
-                    assert comment
-                    comments[quoted_path(folder / portable(photo.items[0].text), folder)] = comment[0]
-                    start = end = comment.end()
-                lists.append((declaration.span.start, end))
-    names = {quoted_path(path, folder): pin[:PIN_DIGITS] for path, pin in good.items()}
+    for label, photos in (("good", good), ("bad", bad or {})):
+        edits += _listing(text, label, [each for each in declarations if each.kind == label], photos, folder)
+    return edited(text, edits)
+
+
+def _listing(
+    text: str, label: str, old: Sequence[Phrase], photos: Mapping[Path, str], folder: Path
+) -> list[Edit]:
+    """One list takes the place of the `old` ones, and keeps their comments."""
+    places: list[tuple[int, int]] = []
+    comments: dict[str, str] = {}
+    loose: list[str] = []
+    for declaration in old:
+        start, end = declaration.span.start, declaration.span.end
+        for photo in declaration.items:
+            loose += re.findall("#.*", text[start : photo.span.start])
+            comment = re.compile(r"(?:[ \t]*#.*)?").match(text, photo.span.end)
+            assert comment
+            comments[quoted_path(folder / portable(photo.items[0].text), folder)] = comment[0]
+            start = end = comment.end()
+        places.append((declaration.span.start, end))
+    names = {quoted_path(path, folder): pin[:PIN_DIGITS] for path, pin in photos.items()}
     lines = [*loose, *(f'{name} sha256 "{pin}"{comments.get(name, "")}' for name, pin in names.items())]
-    listing = "\n    ".join(["good:", *lines])
-    edits += [(start, end, listing * (place == 0)) for place, (start, end) in enumerate(lists)]
-    return edited(text, edits) + ("" if lists else f"\n{listing}\n")
+    listing = "\n    ".join([f"{label}:", *lines]) if lines else ""
+    if not places:
+        return [(len(text), len(text), f"\n{listing}\n")] if lines else []
+    return [(start, end, listing * (place == 0)) for place, (start, end) in enumerate(places)]
 
 
 def relocated(source: Source, folder: Path, references: Path | None) -> str:
@@ -79,7 +93,7 @@ def _paths(declaration: Phrase, references: Path | None) -> Iterator[String]:
             for path in marks_file.items if marks_file else ():
                 if not (references and (references / portable(path.text)).exists()):
                     yield path
-        case "good", photos if not references:
+        case "good" | "bad", photos if not references:
             yield from (photo.items[0] for photo in photos)
         case "example", [*_, Phrase("PHOTO"), photo] if not references:
             yield photo

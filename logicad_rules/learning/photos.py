@@ -1,4 +1,4 @@
-"""Which photos are good and which are bad, by the command, the file's `good:` list and its examples."""
+"""Which photos are good and which are bad, by the command, the file's lists and its examples."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +7,7 @@ from pathlib import Path
 from logicad_perception.image import bit_depth, load_photo
 from logicad_rules import LogicadError
 from logicad_rules.inspection.inputs import Input, find_inputs
+from logicad_rules.language.declarations import ListedPhoto
 from logicad_rules.language.diagnostics import listing
 from logicad_rules.language.pins import file_sha256
 from logicad_rules.language.rule_file import RuleFile
@@ -98,8 +99,9 @@ def choose_photos(
         if path := example.path(references):
             examples = photos.good_examples if example.verdict == "normal" else photos.bad_examples
             examples[example.name] = _named_by(f"the example `{example.name}`", path, photos.bits)
-    photos.bad = list(dict.fromkeys([*photos.bad_examples.values(), *given_bad]))
-    earlier = list(_listed(file, references, photos))
+    earlier_bad = _listed("bad", file.bad, references, photos)
+    photos.bad = list(dict.fromkeys([*earlier_bad, *photos.bad_examples.values(), *given_bad]))
+    earlier = list(_listed("good", file.good, references, photos))
     listed = [*earlier, *given]
     if overruled := dict.fromkeys(
         photo.name for photo in listed if photo in photos.bad and photo not in vouched
@@ -115,18 +117,20 @@ def choose_photos(
     return photos
 
 
-def _listed(file: RuleFile, references: Path | None, photos: Photos) -> Iterator[Photo]:
-    for entry in file.good:
+def _listed(
+    label: str, entries: Sequence[ListedPhoto], references: Path | None, photos: Photos
+) -> Iterator[Photo]:
+    for entry in entries:
         path = entry.path(references)
         if path.is_dir():
             yield from photos._read([path])
-        elif (photo := _named_by("the `good:` list", path, photos.bits)).sha256.startswith(
+        elif (photo := _named_by(f"the `{label}:` list", path, photos.bits)).sha256.startswith(
             entry.sha256 or ""
         ):
             yield photo
         else:
             raise LogicadError(
-                f"`{path}` has changed since it was listed as good: put it back, or delete {entry.span}"
+                f"`{path}` has changed since it was listed as {label}: put it back, or delete {entry.span}"
             )
 
 

@@ -22,7 +22,8 @@ class Sample:
     """One photo's measures in their likeliest reading, with its other `readings` and its `facts`.
 
     A photo is odd at `tolerance` times the distance that the others allow, and never if it is `trusted`.
-    `augmented` are the measures of a copy with that `augmentation`.
+    `augmented` are the measures of a copy with that `augmentation`. A good photo is measured as if it were
+    new, and `checked` are the facts of an example as `check` finds them, with itself among the good photos.
     """
 
     name: str
@@ -33,6 +34,7 @@ class Sample:
     readings: Sequence[Values] = ()
     facts: str = ""
     tolerance: float = 1
+    checked: str = ""
 
 
 @dataclass(frozen=True)

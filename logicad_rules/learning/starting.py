@@ -11,7 +11,7 @@ from logicad_rules.errors import needing
 from logicad_rules.language.diagnostics import Source, listing
 from logicad_rules.learning.findings import counted
 from logicad_rules.learning.output import require_writable
-from logicad_rules.learning.paths import quoted_path, with_good_photos
+from logicad_rules.learning.paths import quoted_path, with_photos
 from logicad_rules.learning.samples import FEWEST
 from logicad_rules.saving import save
 from logicad_rules.threads import in_order
@@ -81,7 +81,7 @@ def start(
 
     def text_of(marking: Marking) -> str:
         lines = _lines(marking, folder, images[marking.shots[0].name].size)
-        return with_good_photos(Source(path, "\n".join(lines)), good, {}, folder)
+        return with_photos(Source(path, "\n".join(lines)), good, {}, folder)
 
     marking, notes = discover(images), list(chosen.notes)
     if namer and marking.parts:

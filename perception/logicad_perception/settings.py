@@ -146,6 +146,11 @@ class Settings:
     shared_cover: float = 1 / 3  # of a patch, which then speaks of this part even if another has more of it
     least_cover: float = 0.03  # of a patch; a part's rim is the part's
 
+    # Known defects.
+    defect_patches: int = 6  # of a bad photo, the oddest, which are taken to show its defect
+    rest_oddness: float = 0.7  # what is odd between the parts counts less there, as it is often dust
+    least_residual: float = 0.5  # of the usual, squared; a shorter one points anywhere
+
     # Colour and print.
     most_signatures: int = 20  # instances of a part on each good photo
     most_gain: float = 1.6  # a change of exposure beyond this is no longer the light's

@@ -125,6 +125,7 @@ def test_patterns_are_told_apart_by_a_text_or_not_at_all():
         ('good: "a.png" sha256 "12345678"', 'good: "b.png" sha256 "123456789a"', None),
         ('good: "a.png" sha256 "12345678"', 'good: "a.png" sha256 "87654321"', "the good photos differ"),
         ('good: "a.png"', 'good: "a.png" "b.png"', "the good photos differ"),
+        ('bad: "a.png"', 'bad: "a.png" "b.png"', "the bad photos differ"),
         ("", 'good "folder"', "the good photos differ"),
         ("", "bits 12", "`bits` differs"),
         ("predicate ok rule r: ok", "predicate ok external rule r: ok", "`ok` is now supplied by the caller"),
@@ -153,7 +154,13 @@ def test_a_photo_that_is_not_the_pinned_one_is_reported(cli, write):
     assert "warning[stale-pin]" in cli("lint", path).out
 
 
-def test_a_measure_that_compares_with_good_photos_needs_some():
+def test_a_measure_that_compares_with_photos_needs_some():
     compared = f"{SOME} rule looks: unlike_rest <= 2"
     assert [check for check, _ in findings(compared)] == ["no-good-photos"]
     assert findings(f'{compared} good "folder"') == []
+
+
+def test_a_known_defect_needs_bad_photos():
+    compared = f'{SOME} rule bad: known_defect_rest <= 2\ngood "folder"'
+    assert [check for check, _ in findings(compared)] == ["no-bad-photos"]
+    assert findings(f'{compared} bad "rejects"') == []

@@ -9,7 +9,7 @@ import pytest
 from logicad_rules import LogicadError, load, loads
 from logicad_rules.analysis.editing.learned import forgotten, learned_paragraphs
 from logicad_rules.language.diagnostics import Source
-from logicad_rules.learning.paths import relocated, with_good_photos
+from logicad_rules.learning.paths import relocated, with_photos
 from tests.learning.jars import PARTS, Lesson, block, facts, jar, pins
 
 
@@ -221,13 +221,22 @@ def test_good_photos_are_listed_once_with_pins_and_keep_their_comments(tmp_path)
     text = 'part lid\nreference "a.png":\n    lid at 1, 1, 9, 9\n'
     text += 'good:\n    # night\n    "b.png"  # dim\ngood "day"\n'
     good = {tmp_path / name: digit * 64 for name, digit in (("b.png", "b"), ("day/c.png", "c"))}
-    listed = with_good_photos(Source(Path("f"), text), good, {tmp_path / "a.png": "a" * 64}, tmp_path)
+    listed = with_photos(Source(Path("f"), text), good, {tmp_path / "a.png": "a" * 64}, tmp_path)
     assert 'reference "a.png" sha256 "aaaaaaaaaaaa":' in listed
     assert (
         '# night\n    "b.png" sha256 "bbbbbbbbbbbb"  # dim\n    "day/c.png" sha256 "cccccccccccc"\n' in listed
     )
-    again = with_good_photos(Source(Path("f"), listed), good, {tmp_path / "a.png": "f" * 64}, tmp_path)
+    again = with_photos(Source(Path("f"), listed), good, {tmp_path / "a.png": "f" * 64}, tmp_path)
     assert again == listed.rstrip() + "\n"
+
+
+def test_bad_photos_are_listed_after_the_good_ones_and_an_empty_list_goes(tmp_path):
+    good, bad = {tmp_path / "a.png": "a" * 64}, {tmp_path / "b.png": "b" * 64}
+    listed = with_photos(Source(Path("f"), "part lid"), good, {}, tmp_path, bad)
+    assert listed.endswith(f'"{"a" * 12}"\n\nbad:\n    "b.png" sha256 "{"b" * 12}"\n')
+    assert [each.photo for each in loads(listed).file.bad] == ["b.png"]
+    assert with_photos(Source(Path("f"), listed), good, {}, tmp_path, bad) == listed
+    assert "bad" not in with_photos(Source(Path("f"), listed), good, {}, tmp_path)
 
 
 def test_a_name_that_is_taken_gets_a_number(jars):

@@ -7,7 +7,7 @@ from logicad_rules.analysis.diff.wording import lacks
 from logicad_rules.analysis.lint.unused import found_through, sha256_of
 from logicad_rules.engine.rules import Rules
 from logicad_rules.files import photos_at
-from logicad_rules.language.declarations import GoodPhoto, Part, Predicate, Reference
+from logicad_rules.language.declarations import ListedPhoto, Part, Predicate, Reference
 from logicad_rules.language.diagnostics import listing
 from logicad_rules.language.measures import FOREIGN, MEASURES
 from logicad_rules.language.rule_file import RuleFile
@@ -87,6 +87,8 @@ def _measured(old: Rules, new: Rules) -> Iterator[str]:
         yield "the references or their marks differ, so parts may be found otherwise"
     if not _same_photos(before.good, after.good):
         yield "the good photos differ, and appearance is measured against them"
+    if not _same_photos(before.bad, after.bad):
+        yield "the bad photos differ, and with them what a known defect is"
 
 
 def _definition(part: Part) -> object:
@@ -104,15 +106,15 @@ def _same_reference(old: Reference, new: Reference) -> bool:
     def marks(reference: Reference) -> object:
         return [(mark.part, mark.kind, mark.box) for mark in reference.marks]
 
-    def marks_file(reference: Reference) -> list[GoodPhoto]:
-        return [GoodPhoto(photo=reference.marks_file, span=reference.span)] if reference.marks_file else []
+    def marks_file(reference: Reference) -> list[ListedPhoto]:
+        return [ListedPhoto(photo=reference.marks_file, span=reference.span)] if reference.marks_file else []
 
     return (
         marks(old) == marks(new) and _same_photos([old], [new]) and _same_photos(*map(marks_file, (old, new)))
     )
 
 
-def _same_photos(old: Sequence[GoodPhoto], new: Sequence[GoodPhoto]) -> bool:
+def _same_photos(old: Sequence[ListedPhoto], new: Sequence[ListedPhoto]) -> bool:
     """In any order: by their pins or their bytes if all of those are at hand, and else one by one."""
     before, after = (sorted(digest for each in photos for digest in _digests(each)) for photos in (old, new))
     if all(before) and all(after):
@@ -123,7 +125,7 @@ def _same_photos(old: Sequence[GoodPhoto], new: Sequence[GoodPhoto]) -> bool:
     )
 
 
-def _digests(photo: GoodPhoto) -> list[str]:
+def _digests(photo: ListedPhoto) -> list[str]:
     """Of the photo, or of each in a folder. It is empty for one that is neither pinned nor at hand."""
     path = photo.path()
     if photo.sha256 or not path.exists():

@@ -21,6 +21,7 @@ class Check(StrEnum):
     NO_DEFAULT = "no-default"
     UNMARKED = "unmarked"
     NO_GOOD_PHOTOS = "no-good-photos"
+    NO_BAD_PHOTOS = "no-bad-photos"
     STALE_PIN = "stale-pin"
     UNDECIDED = "undecided"
 

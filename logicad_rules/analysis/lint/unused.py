@@ -117,15 +117,21 @@ def unmarked(file: RuleFile) -> Iterator[Finding]:
 def photo_flaws(theory: Theory) -> Iterator[Finding]:
     """Only photos that lie beside the rule file are held against their pins."""
     file = theory.file
-    for clause in () if file.good else theory.clauses:
-        if compared := [
-            e for e in clause.entries if is_measure(file, e) and MEASURES[e.predicate].needs_good
-        ]:
-            message = f"`{compared[0]}` compares with the good photos, and the file names none"
-            hint = 'the rule stays `unknown` on every photo; add `good "FOLDER"`'
-            yield Finding(Check.NO_GOOD_PHOTOS, message, clause.rule.span, hint)
-            break
-    for photo in (*file.references, *file.good):
+    compared = [
+        (entry, MEASURES[entry.predicate], clause.rule.span)
+        for clause in theory.clauses
+        for entry in clause.entries
+        if is_measure(file, entry)
+    ]
+    for check, label, lacking in (
+        (Check.NO_GOOD_PHOTOS, "good", [each for each in compared if each[1].needs_good and not file.good]),
+        (Check.NO_BAD_PHOTOS, "bad", [each for each in compared if each[1].needs_bad and not file.bad]),
+    ):
+        for entry, _, span in lacking[:1]:
+            message = f"`{entry}` compares with the {label} photos, and the file names none"
+            hint = f'the rule stays `unknown` on every photo; add `{label} "FOLDER"`'
+            yield Finding(check, message, span, hint)
+    for photo in (*file.references, *file.good, *file.bad):
         if photo.sha256 and photo.path().is_file() and not sha256_of(photo.path()).startswith(photo.sha256):
             message = f"`{photo.photo}` is not the photo that this `sha256` pins"
             yield Finding(

@@ -8,12 +8,15 @@ from statistics import NormalDist
 import cv2
 import numpy as np
 
+from logicad_perception.appearance.known_defects import KnownDefects
 from logicad_perception.appearance.memory_bank import MemoryBank
 from logicad_perception.appearance.signatures import Example, Signatures
 from logicad_perception.arrays import Floats, Labels, Mask, patches, shrink
 from logicad_perception.measures.detections import Detection, Detections, Instances
 from logicad_perception.settings import PATCH, SETTINGS
 from logicad_rules.sources import FOREIGN
+
+_MAPS = ("unlike", "missing", "known_defect")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,7 @@ class Appearance:
     signatures: tuple[Signatures, ...]
     usual: Mask
     odd: float
+    defects: KnownDefects | None = None
 
     @classmethod
     def of(cls, photos: Sequence[str], bank: MemoryBank, good: Sequence[Detections]) -> "Appearance":
@@ -50,8 +54,13 @@ class Appearance:
         return cls(tuple(photos), bank, tuple(signatures), np.array(usual, bool) & bank.rigid, float(odd))
 
     def maps(self, features: Floats, on_photo: Mask | None, held_out: int) -> Floats:
-        """Beyond the photo's border there are only its outermost pixels, drawn out."""
-        maps = self.bank.maps(features, held_out)
+        """The `_MAPS`, the last only if there are bad photos."""
+        blend = self.bank.blend(features, held_out)
+        scores = [*self.bank.scores(blend, held_out)]
+        scores += [self.bank.smoothed(self.defects.scores(blend))] if self.defects else []
+        maps = np.zeros((len(scores), *self.bank.shown.shape), np.float32)
+        maps[:, self.bank.shown] = scores
+        # Beyond the photo's border there are only its outermost pixels, drawn out.
         return maps if on_photo is None else maps * patches(on_photo, PATCH).any((2, 3))
 
     def compare(self, detections: Detections, maps: Floats, held_out: int) -> Detections:
@@ -81,8 +90,8 @@ class Appearance:
         rest = self.bank.shown.copy()
         for territory in territories.values():
             rest &= ~territory
-        named = {"unlike": lambda: maps[0], "missing": lambda: maps[1], "rest": lambda: rest}
-        return replace(detections, regions=regions, maps=named)
+        named = {"rest": rest, **dict(zip(_MAPS, maps, strict=False))}
+        return replace(detections, regions=regions, maps={name: each.view for name, each in named.items()})
 
     def _territories(self, detections: Detections) -> dict[Detection, Mask]:
         """Each instance's patches: its own, and the free ones nearby where its part belongs."""

@@ -7,11 +7,29 @@ to match it. Something is `missing` where a patch that every good photo has find
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from logicad_perception.arrays import Floats, Mask
 from logicad_perception.settings import SETTINGS
+
+
+class Blend(NamedTuple):
+    """A picture's patches as standardised `rows`, and the neighbours in the bank that rebuild each one.
+
+    `distances` are squared: of each patch from its locally linear reconstruction, and of what is missing.
+    """
+
+    rows: Floats
+    places: Floats
+    pictures: Floats
+    weights: Floats
+    distances: Floats
+
+    def residuals(self, own: Floats, bank: Floats) -> Floats:
+        """What is left of the picture's `own` values, given those of the `bank`'s patches × pictures."""
+        return np.asarray(own - (self.weights[:, None] @ bank[self.places, self.pictures])[:, 0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,19 +66,29 @@ class MemoryBank:
         for index, owner in enumerate(owners):
             places, others, _ = plain._neighbours(plain.features[:, index], owner)
             differences.append(own[index] - own[others[:, 0], places[:, 0]])
-        noise = np.concatenate(differences)
-        variances, axes = np.linalg.eigh(noise.T @ noise / len(noise))
-        whitening = axes / np.sqrt(variances.clip(0) + SETTINGS.whitening_floor * variances.mean() + 1e-9)
+        whitening = whitening_of(np.concatenate(differences))
         bank = projected(whitening @ _principal(rows @ whitening))
-        distances = [bank._distances(bank.features[:, index], owner) for index, owner in enumerate(owners)]
+        distances = [bank.blend(*each).distances for each in zip(pictures, owners, strict=True)]
         return replace(bank, distances=np.array(distances))
 
-    def maps(self, features: Floats, held_out: int = -1) -> Floats:
-        """`unlike` and `missing` on the grid of patches. At their worst, good photos have about 1."""
-        query = _standardised(features, self.mean, self.deviation) @ self.projection
-        maps = np.zeros((2, *self.shown.shape), np.float32)
-        maps[:, self.shown] = self._relative(self._distances(query, held_out), held_out) / self._typical
-        return maps
+    def blend(self, features: Floats, held_out: int = -1) -> Blend:
+        rows = _standardised(features, self.mean, self.deviation)
+        query = rows @ self.projection
+        places, pictures, missing = self._neighbours(query, held_out)
+        offsets = self.features[places, pictures] - query[:, None]
+        gram = offsets @ offsets.swapaxes(1, 2)
+        ridge = SETTINGS.blend_ridge * np.einsum("ijj->i", gram) / gram.shape[1] + 1e-9
+        weights = np.linalg.inv(gram + ridge[:, None, None] * np.eye(gram.shape[1])).sum(2)
+        weights = (weights / weights.sum(1, keepdims=True)).astype(np.float32)
+        unlike = np.einsum("ij,ijk,ik->i", weights, gram, weights)
+        return Blend(rows, places, pictures, weights, np.array([unlike, missing]).clip(0))
+
+    def scores(self, blend: Blend, held_out: int = -1) -> Floats:
+        """`unlike` and `missing` of each patch. At their worst, good photos have about 1."""
+        return np.asarray(self._relative(blend.distances, held_out) / self._typical)
+
+    def smoothed(self, scores: Floats) -> Floats:
+        return np.asarray(scores @ self._blurs[1])
 
     def worst(self) -> Floats:
         """How unlike the other photos each picture is, at its worst patch."""
@@ -79,20 +107,9 @@ class MemoryBank:
     def _relative(self, distances: Floats, held_out: int) -> Floats:
         """Relative to how much each place varies among good products, and smoothed."""
         usual = self.distances[self.owners != held_out].mean(0)
-        share, (wide, narrow) = SETTINGS.local_share, self._blurs
-        return np.asarray(
-            distances / (share * usual @ wide + (1 - share) * usual.mean(1)[:, None] + 1e-9) @ narrow
-        )
-
-    def _distances(self, query: Floats, held_out: int) -> Floats:
-        """Squared, for each patch: from its locally linear reconstruction, and of what is missing there."""
-        places, pictures, missing = self._neighbours(query, held_out)
-        offsets = self.features[places, pictures] - query[:, None]
-        gram = offsets @ offsets.swapaxes(1, 2)
-        ridge = SETTINGS.blend_ridge * np.einsum("ijj->i", gram) / gram.shape[1] + 1e-9
-        weights = np.linalg.inv(gram + ridge[:, None, None] * np.eye(gram.shape[1])).sum(2)
-        weights /= weights.sum(1, keepdims=True)
-        return np.array([np.einsum("ij,ijk,ik->i", weights, gram, weights), missing], np.float32).clip(0)
+        share = SETTINGS.local_share
+        expected = share * usual @ self._blurs[0] + (1 - share) * usual.mean(1)[:, None]
+        return self.smoothed(distances / (expected + 1e-9))
 
     def _neighbours(self, query: Floats, held_out: int) -> tuple[Floats, Floats, Floats]:
         """The places and pictures of each patch's nearest neighbours, and what is missing at each place."""
@@ -136,6 +153,12 @@ class MemoryBank:
         squares = np.square(places[:, None] - places).sum(2)
         kernels = (np.exp(-squares / 2 / sigma**2) * (squares < 16) for sigma in (1, SETTINGS.map_blur))
         return [(kernel / kernel.sum(0)).astype(np.float32) for kernel in kernels]
+
+
+def whitening_of(noise: Floats) -> Floats:
+    """The map that evens out the directions in which these rows scatter."""
+    variances, axes = np.linalg.eigh(noise.T @ noise / len(noise))
+    return np.asarray(axes / np.sqrt(variances.clip(0) + SETTINGS.whitening_floor * variances.mean() + 1e-9))
 
 
 def _standardised(rows: Floats, mean: Floats, deviation: Floats) -> Floats:

@@ -1,7 +1,5 @@
 """Teaching once for each content, and remembering which photo each set of marks belongs to."""
 
-import hashlib
-import json
 from contextlib import nullcontext, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -12,11 +10,11 @@ from logicad_perception.parts.predict.backbone import has_gpu
 from logicad_perception.parts.pretrained import BACKBONE, SEGMENTER
 from logicad_perception.parts.references import References, boxes_of, changed_photo
 from logicad_perception.settings import SETTINGS
-from logicad_rules.sources import VERSION, cache_folder, needing, save
+from logicad_rules.sources import VERSION, cache_folder, digest, needing, save
 
 
 def model_key(references: References, *, int8: bool) -> str:
-    return _hash(
+    return digest(
         [VERSION, asdict(SETTINGS), SEGMENTER.revision, BACKBONE.revision, int8, references.content()]
     )
 
@@ -58,8 +56,4 @@ def _first_taught_on(photo: MarkedPhoto) -> str | None:
 
 def _record(photo: MarkedPhoto) -> Path:
     """It goes by the photo's name and its marks, so that it holds for a copy of their folder too."""
-    return model_path(_hash([photo.name, boxes_of(photo)])).with_suffix(".sha256")
-
-
-def _hash(content: object) -> str:
-    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+    return model_path(digest([photo.name, boxes_of(photo)])).with_suffix(".sha256")

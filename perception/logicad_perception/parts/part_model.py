@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from logicad_perception.appearance.comparison import Appearance
+from logicad_perception.appearance.known_defects import KnownDefects
 from logicad_perception.appearance.locating import Locator
 from logicad_perception.appearance.memory_bank import MemoryBank
 from logicad_perception.appearance.signatures import Signatures
@@ -58,7 +59,7 @@ _RECORDS: dict[str, type] = {
     kind.__name__: kind
     for kind in (
         *(PartModel, Canvas, Backdrop, Quality, Classifier, Head, ShapePrior, Shape, Kinds, Coreset, EdgeMap),
-        *(Product, Locator, Template, Affine, Appearance, MemoryBank, Signatures),
+        *(Product, Locator, Template, Affine, Appearance, MemoryBank, KnownDefects, Signatures),
     )
 }
 

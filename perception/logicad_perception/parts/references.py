@@ -1,7 +1,7 @@
 """What teaching starts from: the marked photos, and all else that its outcome depends on."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from logicad_perception.image import bit_depth, load_photo
 from logicad_perception.measures.observed import MarkedPhoto
 from logicad_perception.measures.view import View
 from logicad_perception.parts.canvas import shape_fault
-from logicad_perception.parts.good_photos import GoodFile, good_files, sha256_of
+from logicad_perception.parts.listed_photos import PhotoFile, listed_files, sha256_of
 from logicad_perception.parts.marks_file import marks_of
 from logicad_rules import LoadError, LogicadError, Rules
 from logicad_rules.sources import PIN_DIGITS, Box, Diagnostic, Mark, Part, Reference, RuleFile
@@ -31,8 +31,9 @@ class References:
     photos: tuple[MarkedPhoto, ...]
     parts: tuple[Part, ...]
     view: View
-    good: tuple[GoodFile, ...] = ()
+    good: tuple[PhotoFile, ...] = ()
     zones: tuple[Box, ...] = ()
+    bad: tuple[PhotoFile, ...] = ()
 
     @classmethod
     def read(cls, rules: Rules, folder: Path | None) -> "References":
@@ -43,13 +44,10 @@ class References:
         photos = tuple(
             read_marked(each, file, folder) for each in file.references if each.marks or each.marks_file
         )
-        good, zones = (
-            good_files(file, folder),
-            tuple(each.box for each in file.zones.values() if not each.cell_of),
-        )
-        references = cls(
-            photos, parts, View.of(file, photos[0] if photos else None), good, zones if good else ()
-        )
+        references = cls(photos, parts, View.of(file, photos[0] if photos else None))
+        if good := listed_files(file, "good", folder):
+            zones = tuple(each.box for each in file.zones.values() if not each.cell_of)
+            references = replace(references, good=good, zones=zones, bad=listed_files(file, "bad", folder))
         if len(references.classes) > _MOST_CLASSES:
             raise LogicadError(f"the references mark over {_MOST_CLASSES} parts and kinds")
         if len(photos) > _MOST_REFERENCES or sum(len(photo.marks) for photo in photos) > _MOST_MARKS:
@@ -76,6 +74,7 @@ class References:
             "clips": [self.view.inspect, self.view.ignore, self.zones],
             "bits": (self.photos or self.good)[0].bits,
             "good": [each.pin for each in self.good],
+            "bad": [each.pin for each in self.bad],
         }
 
     def _mistakes(self, file: RuleFile) -> Iterator[Diagnostic]:

@@ -43,6 +43,21 @@ def missing_rest(reading: Reading) -> float | None:
     return _peak_of_rest("missing", reading)
 
 
+_DEFECT = "how much {0} looks like a known defect", "", "{0} has a defect like one on the bad photos"
+
+
+@_score("part or zone", words=Words(*_DEFECT), needs_bad=True)
+def known_defect(reading: Reading, subject: Instances | PlacedZone) -> float | None:
+    return _peak("known_defect", reading, subject)
+
+
+@_score(
+    defined=Defined.ALWAYS, words=Words(*(each.format("the product") for each in _DEFECT)), needs_bad=True
+)
+def known_defect_rest(reading: Reading) -> float | None:
+    return _peak_of_rest("known_defect", reading)
+
+
 @_score("part", words=Words("how far {0} is off its colour", "", "{0} has the wrong colour"))
 def discolour(reading: Reading, part: Instances) -> float | None:
     values = [_scalar("discolour", each) for each in part]
@@ -86,4 +101,4 @@ def _peak(name: str, reading: Reading, subject: Instances | PlacedZone) -> float
 def _peak_of_rest(name: str, reading: Reading) -> float | None:
     """It is 0 where the parts leave no rest."""
     maps = reading.detections.maps
-    return reading.peak(name, maps["rest"]()) or 0 if "rest" in maps else None
+    return reading.peak(name, maps["rest"]()) or 0 if name in maps else None

@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 from PIL import Image
 
+from logicad_perception.appearance.comparison import Appearance
 from logicad_perception.arrays import Floats, Mask
 from logicad_perception.measures.detections import Detection, Detections
 from logicad_perception.measures.shapes import Shape
@@ -39,6 +40,11 @@ class PartDetector:
         """It compares with all the good photos but that one, as it would if that photo were new."""
         other, photos = copy(self), self.model.appearance.photos if self.model.appearance else ()
         other._held_out = next((index for index, pin in enumerate(photos) if sha256.startswith(pin)), -1)
+        return other
+
+    def with_appearance(self, appearance: Appearance) -> "PartDetector":
+        other = copy(self)
+        other.model = replace(self.model, appearance=appearance)
         return other
 
     def detect(self, photo: Image.Image) -> Detections:

@@ -1,10 +1,12 @@
 """From the good photos on the canvas to how the product should look."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from logicad_perception.appearance.comparison import Appearance
+from logicad_perception.appearance.known_defects import KnownDefects
 from logicad_perception.appearance.memory_bank import MemoryBank
 from logicad_perception.arrays import Floats, Mask
 from logicad_perception.augmentation import relit
@@ -21,6 +23,7 @@ def fit_appearance(
     shown: Mask,
     backbone: Backbone,
     detector: PartDetector,
+    bad: Sequence[Crop],
 ) -> Appearance:
     """Each photo comes under its hash. While there is room, the bank gets a copy in other light too."""
     crops, rigid = list(good.values()), detector.model.canvas.product is not None
@@ -32,4 +35,17 @@ def fit_appearance(
 
     features = [*features, *in_order(encode, range(len(crops), len(owners)), 2)]
     found = list(in_order(lambda each: detector.detect_in(*each), zip(crops, features, strict=False), 2))
-    return Appearance.of(list(good), MemoryBank.of(features, owners, shown, rigid=rigid), found)
+    appearance = Appearance.of(list(good), MemoryBank.of(features, owners, shown, rigid=rigid), found)
+    comparing = detector.with_appearance(appearance)
+
+    def with_oddness(crop: Crop) -> tuple[Floats, Floats] | None:
+        own = backbone.features(crop.pixels, shown)
+        found = comparing.detect_in(crop, own)
+        # Such a photo is rejected anyway, and shows no one defect.
+        if found.flaw:
+            return None
+        weights = np.where(found.maps["rest"](), SETTINGS.rest_oddness, 1)
+        return own, (found.maps["unlike"]() * weights)[shown]
+
+    odd = list(filter(None, in_order(with_oddness, bad, 2)))
+    return replace(appearance, defects=KnownDefects.of(appearance.bank, features, odd)) if odd else appearance

@@ -16,7 +16,7 @@ from logicad_perception.measures.thickness import thickest
 from logicad_perception.measures.view import View
 from logicad_perception.measures.zones import corners
 from logicad_perception.parts.canvas import Canvas, Product, seen_share
-from logicad_perception.parts.good_photos import most_telling
+from logicad_perception.parts.listed_photos import most_telling
 from logicad_perception.parts.references import References
 from logicad_perception.settings import PATCH, SETTINGS
 from logicad_rules.sources import Box

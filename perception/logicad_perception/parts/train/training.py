@@ -8,7 +8,7 @@ from PIL.Image import Image
 
 from logicad_perception.arrays import Mask
 from logicad_perception.parts.canvas import Canvas, shape_fault
-from logicad_perception.parts.good_photos import GoodFile, most_telling
+from logicad_perception.parts.listed_photos import PhotoFile, most_telling
 from logicad_perception.parts.part_model import Classifier, PartModel
 from logicad_perception.parts.predict.backbone import DEEP, Backbone
 from logicad_perception.parts.predict.backdrop import Backdrop, inspected_patches
@@ -33,19 +33,20 @@ from logicad_rules.sources import in_order
 
 
 def train(references: References, key: str, *, int8: bool) -> PartModel:
-    files = most_telling(references.good)
-    good = dict(zip(files, in_order(GoodFile.load, files, 2), strict=True))
-    for file, photo in good.items():
-        if fault := shape_fault(photo.size, (references.photos or [good[files[0]]])[0].size):
-            raise LogicadError(f"the good photo `{file.path}` {fault}")
+    files = [*most_telling(references.good), *most_telling(references.bad)]
+    listed = dict(zip(files, in_order(PhotoFile.load, files, 2), strict=True))
+    for file, photo in listed.items():
+        if fault := shape_fault(photo.size, (references.photos or [listed[files[0]]])[0].size):
+            raise LogicadError(f"the {file.label} photo `{file.path}` {fault}")
+    good = {file: photo for file, photo in listed.items() if file.label == "good"}
     canvas, photos = annotate(references, list(good.values()))
     try:
-        return _train(references, key, canvas, photos, good, int8=int8)
+        return _train(references, key, canvas, photos, listed, int8=int8)
     except NotLearned:
         finer, photos = annotate(references, list(good.values()), fine=True)
         if finer.scale < 1.1 * canvas.scale:
             raise
-        return _train(references, key, finer, photos, good, int8=int8)
+        return _train(references, key, finer, photos, listed, int8=int8)
 
 
 def _train(
@@ -53,7 +54,7 @@ def _train(
     key: str,
     canvas: Canvas,
     photos: list[AnnotatedPhoto],
-    good: Mapping[GoodFile, Image],
+    listed: Mapping[PhotoFile, Image],
     *,
     int8: bool,
 ) -> PartModel:
@@ -65,11 +66,11 @@ def _train(
     # Appearance compares the same patches on every photo.
     backdrop = (
         Backdrop(np.empty(0))
-        if good
+        if listed
         else Backdrop.of((each.pixels, each.class_map * inspected) for each in photos)
     )
-    crops = dict(zip(good, in_order(canvas.crop, good.values(), 2), strict=True))
-    crops = {file: crop for file, crop in crops.items() if not crop.flaw}
+    cropped = dict(zip(listed, in_order(canvas.crop, listed.values(), 2), strict=True))
+    crops = {file: crop for file, crop in cropped.items() if file.label == "good" and not crop.flaw}
     shown = inspected_patches(inspected)
     features = list(in_order(lambda crop: backbone.features(crop.pixels, shown), crops.values(), 2))
     everything = [*(each.crop for each in photos), *crops.values()]
@@ -92,7 +93,8 @@ def _train(
         return model
     LOG.info("learning how the good photos look")
     pins = {file.pin: crop for file, crop in crops.items()}
-    return replace(model, appearance=fit_appearance(pins, features, shown, backbone, detector))
+    bad = [crop for file, crop in cropped.items() if file.label == "bad"]
+    return replace(model, appearance=fit_appearance(pins, features, shown, backbone, detector, bad))
 
 
 def _fit_classifier(

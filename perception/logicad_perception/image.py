@@ -154,6 +154,7 @@ def _pixels(opened: Image.Image, bits: int | None) -> Image.Image:
     is_padding = opened.format in _PADDED and image.mode == "RGBA" and not image.getchannel("A").getbbox()
     if image.has_transparency_data and not is_padding:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    image = image.convert("RGB")
+    if image is opened or image.mode != "RGB":
+        image = image.convert("RGB")
     image.info.clear()
     return image

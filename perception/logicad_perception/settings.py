@@ -79,6 +79,7 @@ class Settings:
 
     # Foreign objects, in cosine distances to the memory bank.
     coreset: int = 1600
+    usual_sample: int = 7  # one patch in so many tells the usual distance well enough
     least_usual: float = 0.15  # the usual distance is the photo's median, as other light moves all patches
     other_product: float = 0.39  # a median that no light explains
     odd_excess: float = 0.14  # beyond the usual, a patch is foreign if the head thinks so too
@@ -104,6 +105,7 @@ class Settings:
     # Locating. Fits are correlations; those below are counted down from the good photos' worst.
     coarse_area: int = 26**2  # pixels of the product in the search, which is over every place and angle
     fine_area: int = 48**2  # in the alignment; with more, a thread or a weave pulls it aside
+    highest_frequency: float = 0.25  # of the search, in cycles a pixel
     template_margin: float = 0.12  # of the product's size; the emptiness around it is part of its shape
     faint_share: float = 0.7  # of the mean gradient; weaker edges count less
     similar_fit: float = 0.55  # with the reference, and

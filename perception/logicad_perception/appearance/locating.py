@@ -15,6 +15,8 @@ from logicad_perception.measures.frame import Affine
 from logicad_perception.measures.zones import wrap
 from logicad_perception.settings import SETTINGS
 
+_HIGHEST = SETTINGS.highest_frequency
+
 
 @dataclass(frozen=True, eq=False)
 class Locator:
@@ -105,7 +107,17 @@ class _Search:
         angles = np.linspace(-180, 180, 4 * int(np.clip(radius / 1.7, 10, 24)), endpoint=False)
         self._angles = [each for each in angles if np.abs(wrap(locator.seen[:, 2] - each, 360)).min() <= turn]
         turned = np.array([coarse.turned(each, self._radius) for each in self._angles])
-        self._spectra = np.fft.rfft2(turned, self._shape).conj()
+        # Edges are smooth, so the upper half of their frequencies costs most of the time and tells little.
+        rows, columns = (np.fft.fftfreq(self._shape[0]), np.fft.rfftfreq(self._shape[1]))
+        self._kept = np.flatnonzero((np.abs(rows) <= _HIGHEST)[:, None] & (columns <= _HIGHEST))
+        self._spectra = self._spectrum(turned).conj()
+        self._down, self._across = (
+            np.exp(2j * np.pi * np.outer(np.arange(span), each[np.abs(each) <= _HIGHEST])).astype(
+                np.complex64
+            )
+            for span, each in zip(self._span, (rows, columns), strict=True)
+        )
+        self._across[:, 0] /= 2
 
     def best(self, photo: Sequence[Thumbnail]) -> Match:
         peaks = self._peaks(photo[0])
@@ -118,9 +130,10 @@ class _Search:
 
     def _peaks(self, photo: Thumbnail) -> list[Affine]:
         cut = self._to_photo.then(photo.from_photo).cut(photo.pixels, self._shape)
-        spectrum = np.fft.rfft2(np.moveaxis(edges_of(cut, self._coarse.faint), 2, 0))
-        fits = np.fft.irfft2((self._spectra * spectrum).sum(1), self._shape)
-        fits = fits[:, : self._span[0], : self._span[1]].reshape(len(fits), -1)
+        products = (self._spectra * self._spectrum(edges_of(cut, self._coarse.faint))).sum(1)
+        # The inverse transform, for the places in the span alone.
+        rows = self._down @ products.reshape(len(products), self._down.shape[1], -1)
+        fits = (rows.reshape(-1, rows.shape[2]) @ self._across.T).real.reshape(len(rows), -1)
         best = fits.max(1)
         is_peak = (best >= np.roll(best, 1)) & (best >= np.roll(best, -1))
         is_peak &= best >= best.max() - 0.3 * abs(best.max())
@@ -129,6 +142,9 @@ class _Search:
             y, x = np.add(divmod(fits[index].argmax(), self._span[1]), self._radius + 0.5)
             poses.append(Affine.of(1, self._angles[index], self._to_photo((x, y))))
         return poses
+
+    def _spectrum(self, planes: Floats) -> Floats:
+        return np.fft.rfft2(planes, self._shape).reshape(*planes.shape[:-2], -1).take(self._kept, -1)
 
 
 def thumbnails(photo: Image.Image, size: tuple[int, int], steps: Sequence[float]) -> list[Thumbnail]:

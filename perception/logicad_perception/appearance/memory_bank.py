@@ -113,24 +113,26 @@ class MemoryBank:
 
     def _neighbours(self, query: Floats, held_out: int) -> tuple[Floats, Floats, Floats]:
         """The places and pictures of each patch's nearest neighbours, and what is missing at each place."""
-        bank, (window, opposite), lengths = self.features, self._window, np.square(query).sum(1)
-        # Both ways round, as patches × patches in their reach × pictures, and less the query's length.
+        bank, (window, opposite) = self._lifted, self._window
+        lifted = np.c_[-2 * query, np.einsum("ij,ij->i", query, query), np.ones(len(query), np.float32)]
+        # Squared distances both ways round, as patches in reach × patches × pictures.
         if self.rigid:
-            to_query = (-2 * query)[window] @ bank.swapaxes(1, 2) + self._lengths[:, None]
-            to_bank = to_query[window, opposite]
+            to_query = (lifted[window] @ bank.swapaxes(1, 2)).swapaxes(0, 1)
+            to_bank = to_query[opposite.T, window.T]
         else:
-            products = (-2 * query) @ bank.reshape(-1, bank.shape[2]).T
-            to_bank = products.reshape(len(query), *bank.shape[:2]) + self._lengths
-            to_query = to_bank.swapaxes(0, 1)
+            to_query = (lifted @ bank.reshape(-1, bank.shape[2]).T).reshape(len(query), *bank.shape[:2])
+            to_bank = to_query.swapaxes(0, 1)
         kept = np.flatnonzero(self.owners != held_out)
-        missing = (to_query + lengths[window][..., None]).min(1)[:, kept].min(1)
-        pictures = kept[np.argsort(to_bank.min(1)[:, kept], 1)[:, : SETTINGS.neighbours]]
+        missing = to_query.min(0)[:, kept].min(1)
+        pictures = kept[np.argsort(to_bank.min(0)[:, kept], 1)[:, : SETTINGS.neighbours]]
         patches = np.arange(len(query))[:, None]
-        return window[patches, to_bank[patches, :, pictures].argmin(2)], pictures, missing
+        return window[patches, to_bank[:, patches, pictures].argmin(0)], pictures, missing
 
     @cached_property
-    def _lengths(self) -> Floats:
-        return np.asarray(np.square(self.features).sum(2))
+    def _lifted(self) -> Floats:
+        """With 1 and its squared length after each patch, so that one product gives squared distances."""
+        lengths = np.square(self.features).sum(2, keepdims=True)
+        return np.concatenate([self.features, np.ones_like(lengths), lengths], 2)
 
     @cached_property
     def _window(self) -> tuple[Floats, Floats]:

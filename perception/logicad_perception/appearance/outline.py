@@ -30,8 +30,8 @@ def with_unmarked(marked: Floats, views: Sequence[tuple[Thumbnail, Affine]], fai
     first = views[0][0]
     shape, to_reference = first.pixels.shape[:2], first.from_photo.inverse
     cuts = (to_reference.then(pose).then(each.from_photo).cut(each.pixels, shape) for each, pose in views)
-    mean = sum(edges_of(each, faint)[..., :6] for each in cuts) / len(views)
-    steady: Mask = (np.linalg.norm(mean, axis=2) > SETTINGS.steady_edge).astype(np.uint8)
+    mean = sum(edges_of(each, faint)[:6] for each in cuts) / len(views)
+    steady: Mask = (np.linalg.norm(mean, axis=0) > SETTINGS.steady_edge).astype(np.uint8)
     grown: Mask = cv2.fillConvexPoly(
         np.zeros(shape, np.uint8), first.from_photo(marked).astype(np.int32), (1,)
     )

@@ -53,15 +53,15 @@ class Template:
                 moved.then(pose).then(each.from_photo).cut(each.pixels, mask.shape) for each, pose in views
             ]
 
-        strength = np.mean([np.linalg.norm(_gradients(each)[mask], axis=1) for each in cuts(np.zeros(3))])
+        strength = np.mean([np.linalg.norm(_gradients(each)[:, mask], axis=0) for each in cuts(np.zeros(3))])
         faint = max(4, SETTINGS.faint_share * float(strength))
 
         def mean(motion: Floats) -> Floats:
-            return np.asarray(np.mean([edges_of(each, faint) for each in cuts(motion)], 0) * mask[..., None])
+            return np.asarray(np.mean([edges_of(each, faint) for each in cuts(motion)], 0) * mask)
 
         edges = mean(np.zeros(3))
         slopes = [(mean(0.7 * motion) - mean(-0.7 * motion)) / 1.4 for motion in np.eye(3)]
-        solver = np.linalg.pinv(np.reshape([edges, *slopes], (4, -1)).T)
+        solver = np.linalg.pinv(np.reshape([edges, *slopes], (4, -1)).T).astype(np.float32)
         return cls(to_product, mask, faint, edges / np.linalg.norm(edges), solver)
 
     def align(self, photo: Thumbnail, pose: Affine, steps: int) -> Match:
@@ -70,7 +70,7 @@ class Template:
         for _ in range(steps):
             cut = self.to_product.then(pose).then(photo.from_photo).cut(photo.pixels, self.mask.shape)
             edges = edges_of(cut, self.faint)
-            fit = float(np.vdot(self.edges, edges) / np.linalg.norm(edges[self.mask]))
+            fit = float(np.vdot(self.edges, edges) / np.linalg.norm(edges * self.mask))
             best = max(best, Match(fit, pose), key=lambda match: match.fit)
             gain, *error = self.solver @ edges.ravel()
             motion = np.clip(np.negative(error) / max(gain, 0.1), -1, 1)
@@ -80,10 +80,10 @@ class Template:
         return best
 
     def turned(self, degrees: float, radius: int) -> Floats:
-        """Its channels, turned about the product's origin, which comes to lie at `radius`, `radius`."""
+        """Its planes, turned about the product's origin, which comes to lie at `radius`, `radius`."""
         turn = Affine.of(self.to_product.scale, -degrees)
         cut = Affine.of(1, 0, (-radius - 0.5,) * 2).then(turn).then(self.to_product.inverse)
-        planes = np.array([cut.cut(each, (2 * radius + 1,) * 2) for each in np.moveaxis(self.edges, 2, 0)])
+        planes = np.array([cut.cut(each, (2 * radius + 1,) * 2) for each in self.edges])
         # The gradients turn along with their places.
         vectors = np.tensordot(Affine.of(1, degrees).matrix[:, :2], [planes[:3], planes[3:6]], 1)
         return np.concatenate([*vectors, planes[6:]], dtype=np.float32)
@@ -95,21 +95,21 @@ def pixel_side(outline: Floats, area: int) -> float:
 
 
 def edges_of(pixels: Pixels, faint: float) -> Floats:
-    """Seven channels: the direction of the gradients of CIELAB's three, and how busy the neighbourhood is.
+    """Seven planes: the direction of the gradients of CIELAB's three, and how busy the neighbourhood is.
 
-    All edges well above `faint` count alike, so light hardly matters. The last channel knows a thread or a
+    All edges well above `faint` count alike, so light hardly matters. The last plane knows a thread or a
     print whatever its phase.
     """
     gradients = _gradients(pixels)
-    squares = np.einsum("ijk,ijk->ij", gradients, gradients)
-    length = np.sqrt(squares + faint**2)
-    busy = cv2.GaussianBlur(np.sqrt(squares) / length, (0, 0), 1.2)
-    return np.dstack([gradients / length[..., None], 2 * (busy - 0.55)])
+    squares = np.einsum("kij,kij->ij", gradients, gradients)
+    scale = 1 / np.sqrt(squares + faint**2)
+    busy = cv2.GaussianBlur(np.sqrt(squares) * scale, (0, 0), 1.2)
+    return np.concatenate([gradients * scale, [2 * (busy - 0.55)]])
 
 
 def _gradients(pixels: Pixels) -> Floats:
-    smooth = cv2.GaussianBlur(cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab).astype(np.float32), (0, 0), 0.8)
-    return np.dstack([cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)])
+    smooth = cv2.GaussianBlur(cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab).astype(np.float32), (7, 7), 0.8)
+    return np.array([*cv2.split(cv2.Sobel(smooth, -1, 1, 0)), *cv2.split(cv2.Sobel(smooth, -1, 0, 1))])
 
 
 def _moved(motion: Floats, mask: Mask) -> Affine:

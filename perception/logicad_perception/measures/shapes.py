@@ -15,6 +15,7 @@ _RECTANGULAR = 0.86
 ELONGATED = 1.2
 # So many points place a side's line as well as all of them do.
 _LINE_POINTS = 100
+_LINE_STEPS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,20 +137,31 @@ class Shape:
     def _lean(self, angle: float) -> float:
         """How far the four sides lean from `angle`. One stray pixel can turn the smallest rectangle."""
         middle, sides, _ = self._rectangle
-        points = (self.outline - middle) @ axes(angle).T / (np.maximum(sides, 1) / 2)
-        slopes, weights = [], []
-        for along, across, sense in ((0, 1, 1), (1, 0, -1)):
-            for side in (-1, 1):
-                edge = points[(np.abs(points[:, along]) < 0.85) & (points[:, across] * side > 0.5)]
-                if len(edge) > 4:
-                    scaled = (edge * sides / 2)[:: 1 + len(edge) // _LINE_POINTS, [along, across]].astype(
-                        np.float32
-                    )
-                    run, rise, *_ = cv2.fitLine(scaled, cv2.DIST_HUBER, 0.5, 0.01, 0.001).ravel()
-                    scatter = np.var(scaled @ (-rise, run))
-                    slopes.append(sense * ((math.degrees(math.atan2(rise, run)) + 90) % 180 - 90))
-                    weights.append(sides[along] ** 3 / (scatter + 0.25))
-        return float(np.average(slopes, weights=weights)) if slopes else 0.0
+        outline = self.outline[:: 1 + len(self.outline) // (4 * _LINE_POINTS)]
+        points = (outline - middle) @ axes(angle).T / (np.maximum(sides, 1) / 2)
+        # Each side's points as how far along it and how far across they lie, a row for each side.
+        along, across = points.T[[0, 0, 1, 1]], points.T[[1, 1, 0, 0]]
+        on_side = (np.abs(along) < 0.85) & (across * [[-1], [1], [-1], [1]] > 0.5)
+        kept, lengths = on_side.sum(1) > 4, np.maximum(sides, 1)[[0, 0, 1, 1], None]
+        if not kept.any():
+            return 0
+        slopes, scatter = _lines(
+            (along * lengths / 2)[kept], (across * lengths[::-1] / 2)[kept], on_side[kept]
+        )
+        leans = np.degrees(np.arctan(slopes)) * np.array([1, 1, -1, -1])[kept]
+        return float(np.average(leans, weights=lengths[kept, 0] ** 3 / (scatter + 0.25)))
+
+
+def _lines(x: Floats, y: Floats, used: Mask) -> tuple[Floats, Floats]:
+    """For each row, the slope of Huber's line through its `used` points, and their variance about it."""
+    weights = used / used.sum(1, keepdims=True)
+    for _ in range(_LINE_STEPS):
+        run, rise = (each - (weights * each).sum(1, keepdims=True) for each in (x, y))
+        slopes = (weights * run * rise).sum(1) / ((weights * run * run).sum(1) + 1e-9)
+        errors = rise - slopes[:, None] * run
+        weights = used / np.maximum(np.abs(errors), 0.5)
+        weights /= weights.sum(1, keepdims=True)
+    return slopes, np.var(errors, 1, where=used)
 
 
 def axes(angle: float) -> Floats:

@@ -117,8 +117,7 @@ class PartDetector:
         impostors = [shape for own in instances for shape in own.impostors]
         foreign, flaw = list[Shape](), found.flaw
         if odd.any():
-            distances = np.zeros(shown.shape, np.float32)
-            distances[shown] = classifier.coreset.distances(features)
+            distances = classifier.coreset.distances_near(odd, features, shown)
             foreign = [*filter(is_odd, find_foreign(distances, shown, in_view, probabilities[-1], impostors))]
             if not flaw and is_other_product(distances, shown, in_view):
                 flaw = "the photo is unlike the references"

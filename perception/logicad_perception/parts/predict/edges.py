@@ -4,6 +4,8 @@ The head says what is where. The colours on both sides of an edge, as this very 
 say exactly where the edge runs. No colour is taken from the references, so other light does not move an edge.
 """
 
+from functools import cache
+
 import cv2
 import numpy as np
 
@@ -14,49 +16,60 @@ _PAIRS = np.triu_indices(4)
 
 
 def label_pixels(pixels: Pixels, probabilities: Floats) -> Labels:
-    likeliest = probabilities.argmax(0).astype(np.uint8)
+    likeliest = _likeliest(probabilities)
     labels: Labels = cv2.resize(likeliest, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST)
     around = np.ones((3, 3), np.uint8)
     unsure = (probabilities.max(0) < SETTINGS.sure_probability) | (
         cv2.morphologyEx(likeliest, cv2.MORPH_GRADIENT, around) > 0
     )
-    open_ = np.asarray(patches(unsure, CELLS).any((2, 3)))
-    if not open_.any():
+    if not unsure.any():
         return labels
-    near = cv2.dilate(open_.astype(np.uint8), around).astype(bool)
+    near = cv2.dilate(patches(unsure, CELLS).any((2, 3)).astype(np.uint8), around).astype(bool)
+    padded = np.pad(probabilities, ((0, 0), (1, 1), (1, 1)), mode="edge")
 
     # The colours are gathered from every fourth pixel each way, which is plenty.
     side = PATCH // 4
     samples = _products(patches(pixels[2::4, 2::4], side)[near])
-    forms, offsets = _colours(samples, _spread(probabilities, near, side), near)
+    forms, offsets = _colours(samples, _spread(padded, near, CELLS, side), near)
 
-    scores = _fit(forms[open_], offsets[open_], _products(patches(pixels, PATCH)[open_]))
-    scores += np.log(_spread(probabilities, open_, PATCH) + 1e-4)
-    patches(labels, PATCH)[open_] = scores.argmax(1).reshape(-1, PATCH, PATCH)
+    side, patch = PATCH // CELLS, tuple(np.floor_divide(np.nonzero(unsure), CELLS))
+    scores = _fit(forms[patch], offsets[patch], _products(patches(pixels, side)[unsure]))
+    scores += np.log(_spread(padded, unsure, 1, side) + 1e-4)
+    patches(labels, side)[unsure] = _likeliest(scores.swapaxes(0, 1)).reshape(-1, side, side)
     # A printed line or a glint fits neither side, and would cut the part that it lies on.
     return cv2.medianBlur(labels, 5)
 
 
-def _spread(probabilities: Floats, chosen: Floats, side: int) -> Floats:
-    """Chosen patches × labels × pixels: the probabilities, interpolated to `side` pixels a patch."""
-    padded = np.pad(probabilities, ((0, 0), (1, 1), (1, 1)), mode="edge")
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (CELLS + 2, CELLS + 2), (1, 2))
-    cells = windows[:, ::CELLS, ::CELLS][:, chosen].swapaxes(0, 1)
-    places = (np.arange(side) + 0.5) * CELLS / side + 0.5
-    tent = np.maximum(1 - np.abs(places - np.arange(CELLS + 2)[:, None]), 0).astype(np.float32)
-    spread: Floats = cells.reshape(-1, (CELLS + 2) ** 2) @ np.kron(tent, tent)
-    return spread.reshape(*cells.shape[:2], -1)
+def _likeliest(scores: Floats) -> Labels:
+    """`argmax` over the first axis, which NumPy's own takes one pixel at a time."""
+    labels = np.arange(len(scores), dtype=np.uint8)[:, None, None]
+    return np.asarray(((scores == scores.max(0)) * labels).max(0))
+
+
+def _spread(padded: Floats, chosen: Floats, cells: int, side: int) -> Floats:
+    """Chosen squares of so many `cells` × labels × pixels: the probabilities, at `side` pixels a square."""
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (cells + 2, cells + 2), (1, 2))
+    squares = windows[:, ::cells, ::cells][:, chosen].swapaxes(0, 1)
+    spread: Floats = squares.reshape(-1, (cells + 2) ** 2) @ _bilinear(cells, side)
+    return spread.reshape(*squares.shape[:2], -1)
+
+
+@cache
+def _bilinear(cells: int, side: int) -> Floats:
+    places = (np.arange(side) + 0.5) * cells / side + 0.5
+    tent = np.maximum(1 - np.abs(places - np.arange(cells + 2)[:, None]), 0).astype(np.float32)
+    return np.kron(tent, tent)
 
 
 def _products(squares: Pixels) -> Floats:
-    """Patches × 10 × pixels: the products of red, green, blue and 1 with each other."""
-    colours = np.ones((len(squares), 4, squares.shape[1] * squares.shape[2]), np.float32)
-    colours[:, :3] = squares.reshape(len(squares), -1, 3).swapaxes(1, 2)
-    colours[:, :3] /= 255
-    products = np.empty((len(colours), 10, colours.shape[2]), np.float32)
+    """Squares × 10 × pixels: the products of red, green, blue and 1 with each other."""
+    colours = np.ones((4, len(squares), squares.shape[1] * squares.shape[2]), np.float32)
+    colours[:3] = cv2.split(squares.reshape(len(squares), -1, 3))
+    colours[:3] /= 255
+    products = np.empty((10, *colours.shape[1:]), np.float32)
     for index, (first, second) in enumerate(zip(*_PAIRS, strict=True)):
-        np.multiply(colours[:, first], colours[:, second], out=products[:, index])
-    return products
+        np.multiply(colours[first], colours[second], out=products[index])
+    return products.swapaxes(0, 1)
 
 
 def _colours(samples: Floats, belief: Floats, near: Floats) -> tuple[Floats, Floats]:

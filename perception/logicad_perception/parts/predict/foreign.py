@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from logicad_perception.arrays import Floats, Mask, patches
+from logicad_perception.arrays import Floats, Mask, shrink
 from logicad_perception.measures.shapes import Shape, regions
 from logicad_perception.parts.predict.head import cells_of
 from logicad_perception.settings import CELLS, PATCH, SETTINGS
@@ -34,6 +34,16 @@ class Coreset:
         nearest: Floats = (features @ self.features.T).max(1)
         return 1 - nearest
 
+    def distances_near(self, odd: Mask, features: Floats, shown: Mask) -> Floats:
+        """On the grid. Away from the `odd` patches, a sample tells the usual distance and stands for all."""
+        sampled = np.zeros(shown.shape, bool)
+        sampled[shown] = np.arange(len(features)) % SETTINGS.usual_sample == 0
+        wanted = shown & (sampled | cv2.dilate(odd.astype(np.uint8), np.ones((3, 3), np.uint8)).view(bool))
+        distances = np.zeros(shown.shape, np.float32)
+        distances[wanted] = self.distances(features[wanted[shown]])
+        distances[shown & ~wanted] = np.median(distances[sampled])
+        return distances
+
 
 def is_other_product(distances: Floats, shown: Mask, in_view: Mask) -> bool:
     return _usual(distances, _judged(shown, in_view)) > SETTINGS.other_product
@@ -43,7 +53,7 @@ def find_foreign(
     distances: Floats, shown: Mask, in_view: Mask, anomalous: Floats, impostors: Sequence[Shape]
 ) -> list[Shape]:
     """`distances` are of the patches that are `shown`. `anomalous` is the head's verdict on each cell."""
-    judged, cells = _judged(shown, in_view), patches(in_view, PATCH // CELLS).all((2, 3)).astype(np.uint8)
+    judged, cells = _judged(shown, in_view), shrink(in_view * np.uint8(255), PATCH // CELLS) // 255
     # What the edge of the view cuts may be scenery that the references just miss. Only its distance counts.
     inner = cv2.erode(np.pad(cells, 1), np.ones((3, 3), np.uint8))[1:-1, 1:-1] > 0
     excess = np.where(judged, distances - _usual(distances, judged), 0)
@@ -66,7 +76,7 @@ def find_foreign(
 
 
 def _judged(shown: Mask, in_view: Mask) -> Mask:
-    return np.asarray(shown & (patches(in_view, PATCH).mean((2, 3)) > 0.7))
+    return np.asarray(shown & (shrink(in_view * np.uint8(255), PATCH) > 0.7 * 255))
 
 
 def _usual(distances: Floats, judged: Mask) -> float:

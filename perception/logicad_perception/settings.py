@@ -21,8 +21,9 @@ class Settings:
     blocks: int = 6  # of twelve; later ones know better what a thing is and worse where it ends
     middle_block: int = 4  # its features and the last one's together show surface defects best
     largest_weight: int = 63  # with eight bits, sums of two products overflow on processors without VNNI
-    # These meet outliers. In integers they would cause three quarters of the features' error.
-    float_layers: tuple[str, ...] = ("0.attention.output.dense", "0.mlp.fc1", "0.mlp.fc2", "2.mlp.fc2")
+    calibration_pictures: int = 3  # more leave the error of the rounding as it is
+    usual_neurons: float = 0.9  # of a layer; the others are scaled down to the highest of these
+    outlying_neuron: float = 3.5  # times that; a layer with none so high loses little without the scaling
     backdrop_tolerance: int = 14  # grey levels of noise and shading within a plain patch
 
     # From boxes to masks.

@@ -49,13 +49,16 @@ def survey(photos: Mapping[str, Image.Image]) -> list[Shot]:
     window = find_window(list(photos.values()))
     sides = np.subtract(window[2:], window[:2]) * next(iter(photos.values())).size
     columns, rows = np.round(sides * (THRESHOLDS.patches / sides.prod()) ** 0.5).clip(1).astype(int).tolist()
-    backbone = Backbone(export_backbone((rows, columns), int8=True))
+    size, shown = (columns * PATCH, rows * PATCH), np.ones((rows, columns), bool)
+    boxes = {name: np.reshape(window, (2, 2)) * photo.size for name, photo in photos.items()}
+    cuts = {
+        name: photos[name].resize(size, box=(*box[0], *box[1]), reducing_gap=2) for name, box in boxes.items()
+    }
+    backbone = Backbone(export_backbone([*map(np.asarray, cuts.values())], shown, int8=True))
 
     def shot(name: str) -> Shot:
-        first, last = np.reshape(window, (2, 2)) * photos[name].size
-        cut = photos[name].resize((columns * PATCH, rows * PATCH), box=(*first, *last), reducing_gap=2)
-        pixels, edges = np.asarray(cut), edges_of(np.asarray(cut.reduce(2)))
-        features = backbone.features(pixels, np.ones((rows, columns), bool))[DEEP]
+        (first, last), pixels = boxes[name], np.asarray(cuts[name])
+        edges, features = edges_of(np.asarray(cuts[name].reduce(2))), backbone.features(pixels, shown)[DEEP]
         return Shot(name, pixels, edges, features, Affine.of((last - first) / edges.shape[::-1], 0, first))
 
     return list(in_order(shot, photos, 2))

@@ -54,6 +54,10 @@ class Backbone:
 
         A row holds the features after a middle block, which know more of surfaces, and then the `DEEP` ones.
         """
-        inputs = {"patches": patches(shrink(pixels, 2), PATCH // 2)[shown], "places": np.flatnonzero(shown)}
         # The first token stands for the whole picture.
-        return np.hstack([unit(block[0, 1:]) for block in self._session.run(None, inputs)])
+        return np.hstack([unit(block[1:]) for block in self.outputs(pixels, shown)])
+
+    def outputs(self, pixels: Pixels, shown: Mask) -> list[Floats]:
+        """Each of the graph's, with a row for each token."""
+        inputs = {"patches": patches(shrink(pixels, 2), PATCH // 2)[shown], "places": np.flatnonzero(shown)}
+        return [each[0] for each in self._session.run(None, inputs)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PIL.Image import Image
@@ -59,9 +60,6 @@ def _train(
     int8: bool,
 ) -> PartModel:
     LOG.info("training the parts")
-    # Fitting magnifies small differences, so a model that will run in floats is taught in integers too.
-    graph = export_backbone(canvas.grid, int8=True)
-    backbone = Backbone(graph)
     inspected = canvas.inspected(references.view)
     # Appearance compares the same patches on every photo.
     backdrop = (
@@ -72,8 +70,11 @@ def _train(
     cropped = dict(zip(listed, in_order(canvas.crop, listed.values(), 2), strict=True))
     crops = {file: crop for file, crop in cropped.items() if file.label == "good" and not crop.flaw}
     shown = inspected_patches(inspected)
-    features = list(in_order(lambda crop: backbone.features(crop.pixels, shown), crops.values(), 2))
     everything = [*(each.crop for each in photos), *crops.values()]
+    # Fitting magnifies small differences, so a model that will run in floats is taught in integers too.
+    export = partial(export_backbone, [each.pixels for each in everything], shown)
+    backbone = Backbone(graph := export(int8=True))
+    features = list(in_order(lambda crop: backbone.features(crop.pixels, shown), crops.values(), 2))
     classifier = None
     if photos:
         unmarked = GoodFeatures([each[DEEP] for each in features], shown, rigid=canvas.product is not None)
@@ -81,7 +82,7 @@ def _train(
     model = PartModel(
         key,
         tuple((each.name, each.sha256()) for each in ((SEGMENTER, BACKBONE) if photos else (BACKBONE,))),
-        np.frombuffer(graph if int8 else export_backbone(canvas.grid, int8=False), np.uint8),
+        np.frombuffer(graph if int8 else export(int8=False), np.uint8),
         canvas,
         backdrop,
         Quality.worst([Quality.of(each.pixels, inspected) for each in everything], len(photos)),

@@ -26,7 +26,7 @@ APPEARANCE_MEASURES = frozenset(
 # good photos too, and dust lies around the parts, so those two scores get more. A known defect is a second
 # chance of a false reject, and must be a smaller one.
 _DEVIATIONS = 2.5
-_LENIENCE, _LENIENCE_OF_REST = {"unlike": 0, "missing": 1.5, "known_defect": 0.5}, 2
+_LENIENCE, _LENIENCE_OF_REST = {"unlike": 0, "missing": 1.5, "known_defect": 0.5}, 3
 # Twenty photos tell a deviation only roughly, so the one that products tend to have gets a share in it.
 _USUAL_DEVIATION, _USUAL_SHARE = 0.15, 0.35
 # A part that has been calmer than the others need not stay so. Its limit rises towards theirs, up to this.

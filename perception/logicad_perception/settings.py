@@ -22,8 +22,7 @@ class Settings:
     middle_block: int = 4  # its features and the last one's together show surface defects best
     largest_weight: int = 63  # with eight bits, sums of two products overflow on processors without VNNI
     calibration_pictures: int = 3  # more leave the error of the rounding as it is
-    usual_neurons: float = 0.9  # of a layer; the others are scaled down to the highest of these
-    outlying_neuron: float = 3.5  # times that; a layer with none so high loses little without the scaling
+    usual_channels: float = 0.9  # of a layer's inputs; the others are scaled down to the highest of these
     backdrop_tolerance: int = 14  # grey levels of noise and shading within a plain patch
 
     # From boxes to masks.
@@ -136,12 +135,12 @@ class Settings:
     most_pairs: int = 3_000_000  # of patches to compare for a product of no one shape
     least_deviation: float = 1e-4  # of a feature; the rounding to integers alone gives more
     dimensions: int = 128  # more would fit the noise of these photos, and flatter cross-validation
-    whitening_floor: float = 0.5  # of the mean variance; it keeps rare directions from being blown up
+    whitening_floor: float = 0.4  # of the mean variance; it keeps rare directions from being blown up
     neighbour_reach: int = 2  # patches by which a part may lie off its place
     neighbours: int = 6  # blended, they cover the shifts within a patch
     blend_ridge: float = 0.05  # keeps the blend from reaching far beyond them
     local_share: float = 0.8  # of the usual distance is that place's own, and the rest the product's
-    map_blur: float = 0.65  # patches; a defect shows in several, and the backbone's own outliers in one
+    map_blur: float = 0.6  # patches; a defect shows in several, and the backbone's own outliers in one
     usual_share: float = 0.8  # of the good photos have the part on a patch that is its usual place
     odd_deviations: float = (
         2  # above the good photos' median, a patch may be foreign or leave a count in doubt

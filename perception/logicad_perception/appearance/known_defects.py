@@ -45,7 +45,7 @@ class KnownDefects:
             directions.append(unit(np.square(oddness[oddest]) @ residuals))
         filters = (whitening @ np.transpose([*directions, np.mean(directions, 0)])).astype(np.float32)
 
-        floor = SETTINGS.least_residual * bank.distances[:, 0].mean(0) + 1e-9
+        floor = SETTINGS.least_residual * np.mean([each.lengths for each in good], 0) + 1e-9
         plain = cls(filters, rows @ filters, floor, np.zeros(1), np.ones(1), 1)
         matches = np.concatenate([plain._matches(each) for each in good])
         scaled = replace(plain, mean=matches.mean(0), deviation=matches.std(0) + 1e-9)
@@ -59,5 +59,5 @@ class KnownDefects:
 
     def _matches(self, blend: Blend) -> Floats:
         """Of the residual's direction alone, unless that is too short to have one."""
-        lengths = np.sqrt(np.maximum(blend.distances[0], self.floor))
+        lengths = np.sqrt(np.maximum(blend.lengths, self.floor))
         return np.asarray(blend.residuals(blend.rows @ self.filters, self.responses) / lengths[:, None])

@@ -18,13 +18,14 @@ from logicad_perception.settings import SETTINGS
 class Blend(NamedTuple):
     """A picture's patches as standardised `rows`, and the neighbours in the bank that rebuild each one.
 
-    `distances` are squared: of each patch from its locally linear reconstruction, and of what is missing.
+    `lengths` are those of what is left, and `distances` the two maps before they are scaled; all squared.
     """
 
     rows: Floats
     places: Floats
     pictures: Floats
     weights: Floats
+    lengths: Floats
     distances: Floats
 
     def residuals(self, own: Floats, bank: Floats) -> Floats:
@@ -80,8 +81,11 @@ class MemoryBank:
         ridge = SETTINGS.blend_ridge * np.einsum("ijj->i", gram) / gram.shape[1] + 1e-9
         weights = np.linalg.inv(gram + ridge[:, None, None] * np.eye(gram.shape[1])).sum(2)
         weights = (weights / weights.sum(1, keepdims=True)).astype(np.float32)
-        unlike = np.einsum("ij,ijk,ik->i", weights, gram, weights)
-        return Blend(rows, places, pictures, weights, np.array([unlike, missing]).clip(0))
+        residuals = (weights[:, None] @ offsets)[:, 0]
+        # A defect leaves like residuals in the patches around it, which add up where noise cancels out.
+        unlike = np.square(self.smoothed(residuals.T)).sum(0) / self._blurred_noise
+        distances = np.array([unlike, self.smoothed(missing.clip(0))])
+        return Blend(rows, places, pictures, weights, np.square(residuals).sum(1), distances)
 
     def scores(self, blend: Blend, held_out: int = -1) -> Floats:
         """`unlike` and `missing` of each patch. At their worst, good photos have about 1."""
@@ -105,11 +109,11 @@ class MemoryBank:
         return np.asarray(np.median(self._peaks, 0)[:, None] + 1e-9)
 
     def _relative(self, distances: Floats, held_out: int) -> Floats:
-        """Relative to how much each place varies among good products, and smoothed."""
+        """Relative to how much each place varies among good products."""
         usual = self.distances[self.owners != held_out].mean(0)
         share = SETTINGS.local_share
         expected = share * usual @ self._blurs[0] + (1 - share) * usual.mean(1)[:, None]
-        return self.smoothed(distances / (expected + 1e-9))
+        return np.asarray(distances / (expected + 1e-9))
 
     def _neighbours(self, query: Floats, held_out: int) -> tuple[Floats, Floats, Floats]:
         """The places and pictures of each patch's nearest neighbours, and what is missing at each place."""
@@ -117,10 +121,10 @@ class MemoryBank:
         lifted = np.c_[-2 * query, np.einsum("ij,ij->i", query, query), np.ones(len(query), np.float32)]
         # Squared distances both ways round, as patches in reach × patches × pictures.
         if self.rigid:
-            to_query = (lifted[window] @ bank.swapaxes(1, 2)).swapaxes(0, 1)
+            to_query = (lifted.take(window, 0) @ bank).swapaxes(0, 1)
             to_bank = to_query[opposite.T, window.T]
         else:
-            to_query = (lifted @ bank.reshape(-1, bank.shape[2]).T).reshape(len(query), *bank.shape[:2])
+            to_query = (lifted @ bank.reshape(len(bank), -1)).reshape(len(query), *bank.shape[1:])
             to_bank = to_query.swapaxes(0, 1)
         kept = np.flatnonzero(self.owners != held_out)
         missing = to_query.min(0)[:, kept].min(1)
@@ -132,7 +136,9 @@ class MemoryBank:
     def _lifted(self) -> Floats:
         """With 1 and its squared length after each patch, so that one product gives squared distances."""
         lengths = np.square(self.features).sum(2, keepdims=True)
-        return np.concatenate([self.features, np.ones_like(lengths), lengths], 2)
+        lifted = np.concatenate([self.features, np.ones_like(lengths), lengths], 2)
+        # The product is quickest with its right side laid out as it is read.
+        return np.ascontiguousarray(lifted.transpose((0, 2, 1) if self.rigid else (2, 0, 1)))
 
     @cached_property
     def _window(self) -> tuple[Floats, Floats]:
@@ -148,6 +154,11 @@ class MemoryBank:
         window = window.reshape(count, -1)
         places = np.arange(window.shape[1])
         return np.where(window < 0, own, window), np.where(window < 0, len(places) // 2, places[::-1])
+
+    @cached_property
+    def _blurred_noise(self) -> Floats:
+        """The share of independent noise that smoothing leaves, which is larger at the border."""
+        return np.asarray(np.square(self._blurs[1]).sum(0))
 
     @cached_property
     def _blurs(self) -> list[Floats]:

@@ -193,4 +193,4 @@ def _outline(shape: Shape, to_photo: Affine) -> Polygon:
 
 
 def _polygon(points: Floats) -> Polygon:
-    return tuple((x, y) for x, y in points.astype(float).round(1).tolist())
+    return tuple(zip(*points.astype(float).round(1).T.tolist(), strict=True))

@@ -1,7 +1,9 @@
 """Frozen image features for each patch, from ONNX Runtime."""
 
 import os
-from functools import cache
+from collections import deque
+from functools import cache, partial
+from threading import get_ident
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -22,6 +24,8 @@ WIDTH = 384
 DEEP = np.s_[:, WIDTH:]
 
 _GPU = "CUDAExecutionProvider"
+# Half of the cores, if one of so many recent photos began before another was done.
+_SHARE, _RECENT = max(1, (os.cpu_count() or 1) // 2), 4
 
 
 @cache
@@ -38,16 +42,19 @@ def has_gpu() -> bool:
 
 
 class Backbone:
-    """Several threads may call it at once."""
+    """Several threads may call it at once.
+
+    A single photo gets all cores. Photos that overlap get a share each, as threads that have to take turns on
+    a core would keep each other waiting after every layer.
+    """
 
     def __init__(self, graph: bytes) -> None:
         # NumPy's products are small here. Its threads would only spin, on cores that the backbone needs.
         threadpool_limits(1, "blas")
-        options = onnxruntime.SessionOptions()
-        # Idle workers would spin on the cores that other threads need for decoding the next photo.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        providers = [_GPU] * has_gpu() + ["CPUExecutionProvider"]
-        self._session = onnxruntime.InferenceSession(graph, options, providers)
+        self._session = cache(partial(_session, graph))
+        self._running: set[int] = set()
+        self._overlaps = deque([False], _RECENT)
+        self._session(0)
 
     def features(self, pixels: Pixels, shown: Mask) -> Floats:
         """A row for each patch that is `shown`, in reading order. The others cost nothing.
@@ -60,4 +67,19 @@ class Backbone:
     def outputs(self, pixels: Pixels, shown: Mask) -> list[Floats]:
         """Each of the graph's, with a row for each token."""
         inputs = {"patches": patches(shrink(pixels, 2), PATCH // 2)[shown], "places": np.flatnonzero(shown)}
-        return [each[0] for each in self._session.run(None, inputs)]
+        self._overlaps.append(bool(self._running))
+        self._running.add(get_ident())
+        try:
+            session = self._session(_SHARE if True in self._overlaps and not has_gpu() else 0)
+            return [each[0] for each in session.run(None, inputs)]
+        finally:
+            self._running.remove(get_ident())
+
+
+def _session(graph: bytes, threads: int) -> onnxruntime.InferenceSession:
+    """With 0 `threads`, it takes every core."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    # Idle workers would spin on the cores that other threads need for decoding the next photo.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(graph, options, [_GPU] * has_gpu() + ["CPUExecutionProvider"])

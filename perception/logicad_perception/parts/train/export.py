@@ -75,7 +75,9 @@ class _Transformer:
         tokens = graph.add("Add", tokens, self._linear(attended, merge))
         hidden = self._normalised(tokens, [layer("mlp.fc1").after(*layer("norm2"))])
         contract = layer("mlp.fc2").before(weights["layer_scale2.lambda1"])
-        return graph.add("Add", tokens, self._activated(hidden[0], contract))
+        return graph.add(
+            "Add", tokens, self._evened(graph.add("Gelu", *hidden, domain="com.microsoft"), contract)
+        )
 
     def _normalised(self, tokens: str, layers: Sequence[Linear]) -> list[str]:
         """The outputs of layers that follow a normalisation, which can even out their inputs at no cost."""
@@ -90,14 +92,13 @@ class _Transformer:
         )
         return [self._linear(self.inputs[-1], each.after(scale, shift)) for each in layers]
 
-    def _activated(self, value: str, layer: Linear) -> str:
-        """The output of a layer that follows GELU. Evening out takes a pass here, so it must be worth one."""
-        self.inputs.append(value := self.graph.add("Gelu", value, domain="com.microsoft"))
+    def _evened(self, value: str, layer: Linear) -> str:
+        """The output of a layer whose largest inputs are scaled down first."""
+        self.inputs.append(value)
         if self._samples:
-            highest = next(self._samples).max(0)
-            scale = np.maximum(highest / np.quantile(highest, SETTINGS.usual_neurons), 1)
-            if scale.max() > SETTINGS.outlying_neuron:
-                value, layer = self.graph.add("Mul", value, 1 / scale), layer.after(scale, 0 * scale)
+            highest = np.abs(next(self._samples)).max(0)
+            scale = np.maximum(highest / np.quantile(highest, SETTINGS.usual_channels), 1)
+            value, layer = self.graph.add("Mul", value, 1 / scale), layer.after(scale, 0 * scale)
         return self._linear(value, layer)
 
     def _linear(self, value: str, layer: Linear) -> str:

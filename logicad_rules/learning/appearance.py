@@ -39,8 +39,8 @@ _LEAST_COLOUR, _LEAST_MISPRINT = 4.5, 0.15
 _STEADY_PRINT = 0.1
 # Nor has one that fills less of its rectangle, as its outline would pass for print, or is fewer pixels wide.
 _RECTANGULAR, _PRINT_SIDE = 0.85, 64
-# A photo is odd at this many times a limit.
-_ODD = 1.5
+# A photo is odd at this many times a limit. Scores have long tails, and the bank needs its rare good looks.
+_ODD, _ODD_SCORE = 1.5, 2
 # The product keeps its place or angle if so many deviations come to less than the most, which are a share of
 # the photo and degrees. It may always move by a share of its size, and turn a little.
 _POSE_DEVIATIONS, _MOST_SHIFT, _MOST_TURN, _LEAST_SHIFT, _LEAST_TURN = 6, 0.35, 45, 0.5, 20
@@ -93,7 +93,7 @@ def _limit(
         high = max(high, 2 * median(moved) - usual) if len(moved) > 2 else high
     seen = f"median {usual:.2f}, at most {max(values.values()):.2f}, n = {len(values)}"
     findings.add(heading, rounded(Range(term, high=high), high / 10), seen)
-    _name_odd(table, findings, term, {name: value / high / _ODD for name, value in values.items()})
+    _name_odd(table, findings, term, {name: value / high / _ODD_SCORE for name, value in values.items()})
 
 
 def _by_photo(table: Table, term: Measured) -> dict[str, float]:

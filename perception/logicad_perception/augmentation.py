@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from logicad_perception.arrays import Floats, Labels, Pixels
+from logicad_perception.settings import SETTINGS
 
 
 def lit(photo: Image.Image, factor: float) -> Image.Image:
@@ -69,10 +70,13 @@ def reshoot(pixels: Pixels, labels: Labels, random: Generator) -> tuple[Pixels, 
 def relit(pixels: Pixels, number: int) -> Pixels:
     """A good picture a little aside, in the light and with the noise that its number draws."""
     random, size = np.random.default_rng(number), pixels.shape[1::-1]
-    motion = _motion(size, random.normal(0, 0.9), 1, random.uniform(-11, 11, 2) / size)
+    motion = _motion(
+        size, random.normal(0, SETTINGS.copy_turn), 1, random.uniform(-1, 1, 2) * SETTINGS.copy_shift / size
+    )
     pixels = cv2.warpAffine(pixels, motion, size, borderMode=cv2.BORDER_REPLICATE)
-    gains = (0.75, 1.25, 0.87, 1.12)[number % 4] * np.exp(random.normal(0, 0.05) * np.array([1, 0, -1]))
-    noise = random.standard_normal(pixels.shape, np.float32) * random.uniform(0, 5)
+    cast = random.normal(0, SETTINGS.copy_cast) * np.array([1, 0, -1])
+    gains = SETTINGS.copy_gains[number % len(SETTINGS.copy_gains)] * np.exp(cast)
+    noise = random.standard_normal(pixels.shape, np.float32) * random.uniform(0, SETTINGS.copy_noise)
     return np.asarray((_exposed(pixels, gains) + noise).clip(0, 255), np.uint8)
 
 

@@ -12,7 +12,8 @@ class Settings:
     most_patches: int = 2000  # attention grows with the square of this
     # With good photos, which make up for coarser patches. The thinnest part raises the number up to a point.
     product_patches: int = 280  # more found no more defects
-    detailed_patches: int = 400  # beyond this, a patch may be up to 2.5 times as thick as that part
+    detailed_patches: int = 330
+    thickest_patch: float = 2.5  # times that part; only to keep under this does the number rise further
     loose_patches: int = 800  # at most, if the product is not located; comparing them all takes their square
     finest_patch: int = 7  # pixels of the photo; there is nothing to see in fewer
     aspect_tolerance: float = 0.01  # scaling a photo rounds its sides
@@ -68,6 +69,7 @@ class Settings:
     split_possible: float = 0.45
     convex_share: float = 0.95  # a region this convex has no neck, and may as well be one larger thing
     most_touching: int = 16  # more would take too long to lay out, and are counted by their area
+    most_templates: int = 5  # of the marked shapes, from the smallest to the largest
     template_area: int = 220  # pixels, which show a shape well enough and match quickly
     template_turn: int = 10  # degrees
 
@@ -133,6 +135,12 @@ class Settings:
     most_good: int = 48  # the search grows with them, and more add little
     most_pictures: int = 64  # with the copies in other light
     most_pairs: int = 3_000_000  # of patches to compare for a product of no one shape
+    # A copy in other light. It is moved too, since a part seldom lies on the patches as it did before.
+    copy_gains: tuple[float, ...] = (0.75, 1.25, 0.87, 1.12)
+    copy_cast: float = 0.05
+    copy_turn: float = 0.9  # degrees
+    copy_shift: int = 11  # pixels
+    copy_noise: float = 5  # grey levels
     least_deviation: float = 1e-4  # of a feature; the rounding to integers alone gives more
     dimensions: int = 128  # more would fit the noise of these photos, and flatter cross-validation
     whitening_floor: float = 0.4  # of the mean variance; it keeps rare directions from being blown up
@@ -161,6 +169,7 @@ class Settings:
     lightness_weight: float = 0.5  # shadows and glints change lightness more than hue
     print_area: int = 1200  # pixels, which show a line of text
     print_share: float = 0.9  # of the part's length and breadth, clear of its outline
+    print_slip: int = 2  # pixels by which it may lie off its part's centre
     print_shading: float = 5  # pixels; slower changes are light
     clear_turn: float = 0.08  # by which a turned print must fit better than an upright one
     least_print_fit: float = 0.6  # a print that fits worse every way is wrong, not turned

@@ -16,8 +16,7 @@ from logicad_perception.measures.frame import Affine
 from logicad_perception.measures.zones import wrap
 from logicad_perception.settings import SETTINGS
 
-# The pixels by which a print may lie off its part's centre.
-_SLIP = 2
+_SLIP = SETTINGS.print_slip
 
 
 class Example(NamedTuple):

@@ -26,7 +26,8 @@ def split(region: Shape, marked: Sequence[Shape]) -> list[list[Shape]]:
         return [_heap(region, round(area / largest * share)) for share in (1, 0.8, 1.25)]
 
     scale = min(1, math.sqrt(SETTINGS.template_area / smallest))
-    templates = [template for shape in marked for template in _turned(_shrunk(shape.mask, scale))]
+    spread = np.linspace(0, len(marked) - 1, min(len(marked), SETTINGS.most_templates)).round().astype(int)
+    templates = [template for index in spread for template in _turned(_shrunk(marked[index].mask, scale))]
     margin = max(max(template.shape) for template in templates) // 3 + 1
     small = _shrunk(region.filled, scale)
     room = np.pad(small, [(margin, max(margin, 3 * margin - side)) for side in small.shape])

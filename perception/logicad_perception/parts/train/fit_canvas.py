@@ -21,9 +21,6 @@ from logicad_perception.parts.references import References
 from logicad_perception.settings import PATCH, SETTINGS
 from logicad_rules.sources import Box
 
-# With good photos, a patch may be this many times as thick as the thinnest part.
-_THICKEST = 2.5
-
 
 def fit_canvas(
     references: References,
@@ -60,7 +57,7 @@ def fit_canvas(
     return _scaled(
         Canvas(width, height, PATCH / SETTINGS.finest_patch, product),
         references.view,
-        thinnest / (_THICKEST if fine else 1),
+        thinnest / (SETTINGS.thickest_patch if fine else 1),
     )
 
 
@@ -73,7 +70,7 @@ def _scaled(finest: Canvas, view: View, thinnest: float) -> Canvas:
         count, side = math.prod(finer.grid), PATCH / canvas.scale
         most = (
             (SETTINGS.most_patches if finest.product else SETTINGS.loose_patches)
-            if side > _THICKEST * thinnest
+            if side > SETTINGS.thickest_patch * thinnest
             else SETTINGS.detailed_patches
             if side > 1.25 * thinnest
             else SETTINGS.product_patches

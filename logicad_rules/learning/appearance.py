@@ -9,7 +9,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from statistics import fmean, median, quantiles
 
-from logicad_rules.language.declarations import Part
 from logicad_rules.learning.findings import Findings, Heading, spoken
 from logicad_rules.learning.samples import FEWEST, Table
 from logicad_rules.learning.spread import rounded
@@ -29,8 +28,9 @@ _DEVIATIONS = 2.5
 _LENIENCE, _LENIENCE_OF_REST = {"unlike": 0, "missing": 1.5, "known_defect": 0.5}, 3
 # Twenty photos tell a deviation only roughly, so the one that products tend to have gets a share in it.
 _USUAL_DEVIATION, _USUAL_SHARE = 0.15, 0.35
-# A part that has been calmer than the others need not stay so. Its limit rises towards theirs, up to this.
-_MOST_RAISED = 1.2
+# No limit is under what a good product's worst patch typically scores. A calm part may well have that patch,
+# and the more parts there are, the more chances a good product has to fail.
+_LEAST_SCORE, _LEAST_OF_PART = 1, 1.2
 # The deviations from a normal distribution's median to its last decile.
 _DECILE = 1.28
 # In ΔE and in correlation, what other light and a slip of the outline can do however steady the photos are.
@@ -49,7 +49,6 @@ _POSE_DEVIATIONS, _MOST_SHIFT, _MOST_TURN, _LEAST_SHIFT, _LEAST_TURN = 6, 0.35, 
 def find_appearance(table: Table, findings: Findings) -> None:
     limit = partial(_limit, table, findings)
     marked = [part for part in table.file.parts.values() if not part.selection]
-    least = {measure: _of_all_parts(table, marked, measure) for measure in _LENIENCE}
     for part in marked:
         name, what = part.name, spoken(part.name)
         there = (Range(of("area", name), 0.001),) if part.bulk else (Range(of("count", name), 1),)
@@ -60,11 +59,11 @@ def find_appearance(table: Table, findings: Findings) -> None:
             _colour,
         )
         for measure, heading in _headings(name, what, there).items():
-            limit(heading, of(measure, name), partial(_score, _LENIENCE[measure], least[measure]))
+            limit(heading, of(measure, name), partial(_score, _LENIENCE[measure], _LEAST_OF_PART))
     has_parts = bool(table.file.parts)
     for measure, heading in _headings("product", f"{'rest of the ' * has_parts}product", ()).items():
         more = _LENIENCE[measure] + _LENIENCE_OF_REST * has_parts
-        limit(heading, of(f"{measure}_rest"), partial(_score, more, 0))
+        limit(heading, of(f"{measure}_rest"), partial(_score, more, _LEAST_SCORE))
     _find_pose(table, findings)
 
 
@@ -114,20 +113,11 @@ def _name_odd(table: Table, findings: Findings, term: Measured, excess: Mapping[
 
 
 def _score(more: float, least: float, values: Sequence[float]) -> float:
-    """With `more` deviations. No limit is under 1, which a good product's worst patch typically scores."""
+    """With `more` deviations, which raise the `least` limit too."""
     usual = max(median(values), 0.01)
     own = math.log(max(_decile(values), usual) / usual) / _DECILE
     deviation = own + _USUAL_SHARE * (_USUAL_DEVIATION - own)
-    return max(usual * math.exp((_DEVIATIONS + more) * deviation), math.exp(more * _USUAL_DEVIATION), least)
-
-
-def _of_all_parts(table: Table, parts: Sequence[Part], measure: str) -> float:
-    """The limit on the score of each photo's worst part, as far as it raises the others'."""
-    if not parts or len(table.samples) < FEWEST:
-        return 0
-    worst = [max(of(measure, part.name).number(each.values) or 0 for part in parts) for each in table.samples]
-    more = _LENIENCE[measure]
-    return min(_score(more, 0, worst), _MOST_RAISED * math.exp(more * _USUAL_DEVIATION))
+    return max(usual * math.exp((_DEVIATIONS + more) * deviation), least * math.exp(more * _USUAL_DEVIATION))
 
 
 def _colour(values: Sequence[float]) -> float:

@@ -19,6 +19,9 @@ from logicad_rules.learning.samples import RISK, Table
 from logicad_rules.learning.spread import NOMINAL_RISK, Kind, rounded, seen
 from logicad_rules.learning.terms import ForAll, Measured, OneOf, Range, of
 
+# Appearance takes the larger share of the false rejects, and catches most slight changes of shape itself.
+_BESIDE_APPEARANCE = 0.2
+
 
 def find_limits(table: Table, findings: Findings) -> None:
     find_common_sizes(table, findings)
@@ -32,6 +35,7 @@ def find_limits(table: Table, findings: Findings) -> None:
         own = [*_by_part(each for each in own if each.signed), *(each for each in own if not each.signed)]
     else:
         places = list(places_in_photo(table))
+    left = _BESIDE_APPEARANCE if table.column("unlike_rest") else 1
     # Bonferroni: a group's limits share its risk. Zones are apart, so adding one widens no other limit.
     for share, quantities in (
         (RISK, [*totals, *places, *contacts(table)]),
@@ -39,7 +43,7 @@ def find_limits(table: Table, findings: Findings) -> None:
         (RISK / 4, [*amounts_in_zones(table), *shades(table)]),
     ):
         for quantity in quantities:
-            risk = min(NOMINAL_RISK, share / len(quantities))
+            risk = min(NOMINAL_RISK, share / len(quantities)) * left
             findings.conditions += _limits(table, quantity, risk)
             findings.name_odd(quantity.spread.reasons(f"`{quantity.term}`"))
     fixed = [str(each.term) for each in places if isinstance(each.term, Measured)]

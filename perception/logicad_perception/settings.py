@@ -153,6 +153,7 @@ class Settings:
     odd_deviations: float = (
         2  # above the good photos' median, a patch may be foreign or leave a count in doubt
     )
+    scenery_score: float = 0.8  # less than the worst patch of nearly any good photo
     shared_cover: float = 1 / 3  # of a patch, which then speaks of this part even if another has more of it
     least_cover: float = 0.03  # of a patch; a part's rim is the part's
 

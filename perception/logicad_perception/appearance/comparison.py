@@ -17,25 +17,28 @@ from logicad_perception.settings import PATCH, SETTINGS
 from logicad_rules.sources import FOREIGN
 
 _MAPS = ("unlike", "missing", "known_defect")
+_REACH = np.ones((2 * SETTINGS.neighbour_reach + 1,) * 2, np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
 class Appearance:
     """`photos` are the good ones' hashes. `usual` has, for each of the `signatures`, its part's patches.
 
-    From `odd` on, a patch is further from the bank than good photos get.
+    `never` are those far from wherever a good photo shows a part that keeps its place. From `odd` on, a
+    patch is further from the bank than good photos get.
     """
 
     photos: tuple[str, ...]
     bank: MemoryBank
     signatures: tuple[Signatures, ...]
     usual: Mask
+    never: Mask
     odd: float
     defects: KnownDefects | None = None
 
     @classmethod
     def of(cls, photos: Sequence[str], bank: MemoryBank, good: Sequence[Detections]) -> "Appearance":
-        signatures, usual = [], []
+        signatures, usual, never = [], [], []
         for part in (name for name in good[0].regions if name != FOREIGN):
             found = [_likeliest(each, part) for each in good]
             examples = [
@@ -49,9 +52,12 @@ class Appearance:
                 nothing = np.zeros(bank.shown.shape)
                 covered = [sum((_cover(each, bank.shown) for each in own), nothing) for own in found]
                 usual.append(np.quantile(covered, 1 - SETTINGS.usual_share, 0) > SETTINGS.least_cover)
+                near = cv2.dilate(np.any(covered, 0).astype(np.uint8), _REACH).view(bool)
+                never.append(~near & usual[-1].any() & bank.rigid)
         middle, high = np.quantile(np.log(bank.worst()), [0.5, NormalDist().cdf(1)])
         odd = np.exp(middle + SETTINGS.odd_deviations * (high - middle))
-        return cls(tuple(photos), bank, tuple(signatures), np.array(usual, bool) & bank.rigid, float(odd))
+        places = np.array(usual, bool) & bank.rigid, np.array(never, bool)
+        return cls(tuple(photos), bank, tuple(signatures), *places, float(odd))
 
     def maps(self, features: Floats, on_photo: Mask | None, held_out: int) -> Floats:
         """The `_MAPS`, the last only if there are bad photos."""
@@ -64,6 +70,7 @@ class Appearance:
         return maps if on_photo is None else maps * patches(on_photo, PATCH).any((2, 3))
 
     def compare(self, detections: Detections, maps: Floats, held_out: int) -> Detections:
+        detections = self._without_scenery(detections, maps[0])
         light, regions = cache(lambda: _light(detections)), dict(detections.regions)
         territories = self._territories(detections)
 
@@ -92,6 +99,18 @@ class Appearance:
             rest &= ~territory
         named = {"rest": rest, **dict(zip(_MAPS, maps, strict=False))}
         return replace(detections, regions=regions, maps={name: each.view for name, each in named.items()})
+
+    def _without_scenery(self, detections: Detections, unlike: Floats) -> Detections:
+        """What looks just as the good photos do, where none of them has that part, is not that part."""
+        regions = dict(detections.regions)
+        for own, never in zip(self.signatures, self.never, strict=True):
+            if (scenery := never & (unlike < SETTINGS.scenery_score)).any():
+                regions[own.part] = [
+                    readings
+                    for readings in regions[own.part]
+                    if not all(scenery[self._patches(one)].all() for reading in readings for one in reading)
+                ]
+        return replace(detections, regions=regions)
 
     def _territories(self, detections: Detections) -> dict[Detection, Mask]:
         """Each instance's patches: its own, and the free ones nearby where its part belongs."""

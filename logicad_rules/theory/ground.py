@@ -356,11 +356,14 @@ class Grounder:
         return value
 
     def _constant(self, name: Name, bindings: Bindings, sort: Sort | None) -> str:
-        if (member := bindings.get(normalise(name.text))) is None:
-            if (member := self._file.vocabulary.instance(name.text, sort)) is None:
-                return self._scope.constant(name, sort)
-            self._particulars += 1
+        bound = bindings.get(normalise(name.text))
+        member = bound or self._file.vocabulary.instance(name.text, sort)
+        if member is None:
+            return self._scope.constant(name, sort)
         constant = str(member)
+        # A set such as `{pin_1}` binds its variable to the name.
+        if not isinstance(bound, Instance) and self._file.instance(constant):
+            self._particulars += 1
         if sort and not self._is_in(sort, constant):
             raise wrong_sort(f"{name.text} = {constant}", name.span, sort)
         return constant

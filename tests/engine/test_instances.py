@@ -176,6 +176,9 @@ def test_where_an_inner_quantifier_has_no_instances_their_count_is_the_limit_mis
         "length(a) <= length(pin_2) + length(b)",
         "index(a) < length(b)",
         "exists c in pin: gap(c, a) <= gap(b, w)",
+        "forall c in {pin_1, nut_2}: length(a) + length(w) <= 2 * length(c)",
+        "forall c in {a, b}: length(c) <= 2 * length(a)",
+        "exists c in {a, b}: length(c) <= 2 * length(w)",
     ],
 )
 def test_a_case_from_a_template_is_what_writing_it_out_gives(body):
@@ -190,3 +193,10 @@ def test_a_case_from_a_template_is_what_writing_it_out_gives(body):
         alone = grounder()
         alone.ranged.update(shared.ranged)
         assert repr(shared.clause(*case, rule.span)) == repr(alone.clause(*case, rule.span))
+
+
+def test_a_variable_over_named_instances_keeps_its_instance_in_every_case():
+    rules = loads(
+        "part pin allow foreign rule r: forall q in {pin_1}: forall p in pin: p != q -> gap(p, q) >= 5"
+    )
+    assert rules.check("count(pin, 2); gap(pin_1, pin_2, 1)").violated == ("r",)

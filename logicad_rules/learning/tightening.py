@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from math import exp, hypot, inf, log
+from math import hypot, inf
 from typing import NamedTuple
 
 from logicad_rules.learning.findings import Condition, Heading, spoken
 from logicad_rules.learning.limits import headings
 from logicad_rules.learning.quantities import quantity
 from logicad_rules.learning.samples import Sample, Table
-from logicad_rules.learning.spread import Spread, rounded, seen, spread_of
+from logicad_rules.learning.spread import rounded, seen, spread_of
 from logicad_rules.learning.terms import Measured, Range, Term
 
 # All the tightenings together may add this much to the chance of a false reject.
@@ -24,9 +24,6 @@ EXTRA_MEASURES = ("area", "length", "breadth", "thinnest", "thickest", "brightne
 _SLACK = 0.01
 # A side lies at least this many times as far from the mean as the farthest good photo on it.
 _BEYOND = 1.2
-
-# These scatter log-normally.
-_SCORES = ("unlike", "missing", "unlike_rest", "missing_rest")
 
 # One side of a limit: its rule, its term, and -1 for the low side or 1 for the high one.
 Side = tuple[Heading, Term, int]
@@ -111,10 +108,13 @@ def tightened(table: Table, conditions: Sequence[Condition], sides: Mapping[Side
 
 
 def _can_be_tightened(table: Table, term: Measured) -> bool:
-    """Counts and the areas of stray regions are far from normal, and a product's place is no defect."""
+    """Counts and the areas of stray regions are far from normal, and a product's place is no defect.
+
+    What a bad photo looks like is a known defect, whose rule costs fewer good products than a lower score.
+    """
     if term.measure == "area":
         return table.file.part_of(term.arguments[0]) in (part.name for part in table.parts)
-    return not term.measure.startswith(("count", "product_"))
+    return not term.measure.startswith(("count", "product_", "unlike", "missing", "known_defect"))
 
 
 def _open_limits(table: Table, bad: Sequence[Sample]) -> Iterator[tuple[Heading, Range]]:
@@ -139,20 +139,9 @@ def _tightest(table: Table, heading: Heading, limit: Range, sign: int, share: fl
     spread = spread_of(replace(table, samples=guarded), term, [], slack, by_kinds=False)
     if not spread or limit.low == limit.high:
         return None
-    scaled: Callable[[float], float] = float
-    unscaled, now = scaled, limit.high if sign > 0 else limit.low
-    if measure.measure in _SCORES:
-        if sign < 0 or min(values) <= 0:
-            return None
-        scaled, unscaled = log, exp
-        spread = Spread({None: {name: log(x) for name, x in spread.groups[None].items()}}, None, 0, {})
     mean = spread.means[None]
-    reach = sign * (scaled(now) - mean)
+    reach = sign * ((limit.high if sign > 0 else limit.low) - mean)
     risk = min(0.5, share + (spread.risk(None, reach) if reach < inf else 0))
-    farthest = max((far for value in values if (far := sign * (scaled(value) - mean)) <= reach), default=0)
+    farthest = max((far for value in values if (far := sign * (value - mean)) <= reach), default=0)
     reach = min(reach, max(hypot(spread.scatter(None, risk), spread.slack), spread.noise, _BEYOND * farthest))
-    return (
-        _Room(unscaled(mean), abs(unscaled(mean + sign * reach) - unscaled(mean)), values)
-        if reach > 0
-        else None
-    )
+    return _Room(mean, reach, values) if reach > 0 else None

@@ -37,7 +37,7 @@ _PICTURE_ENDING = ".marks.png"
 
 @dataclass(frozen=True)
 class Start:
-    """A rule file with marks and a `good:` list but no rule, a picture of the marks, and notes for the user.
+    """A rule file with marks and lists of photos but no rule, a picture of the marks, and notes for the user.
 
     `complete` is false if some photo could not be read.
     """
@@ -64,7 +64,7 @@ def start(
 ) -> Start:
     """Finds the product and its parts in good `photos`, or folders of them, for a rule file at `path`.
 
-    `bad` ones are left out. Nothing is written. The marks have been taught, so `learn` finds them cached.
+    `bad` ones are listed apart. Nothing is written. The marks have been taught, so `learn` finds them cached.
     """
     require_writable(path, blank := loads("product new", path))
     chosen = choose_photos(blank.file, photos, bad, (), references)
@@ -74,6 +74,7 @@ def start(
             f"{counted(len(good), 'good photo')} cannot show what recurs: give {FEWEST} different ones at "
             "least, and better 20; or mark the parts of one in a rule file"
         )
+    flawed = {each.path: each.sha256 for each in chosen.bad}
     bits, folder = depth_of(good), references or path.parent
     # Hashes draw them at random, where every second photo might miss a kind.
     sample = sorted(sorted(good, key=good.__getitem__)[: THRESHOLDS.most_photos])
@@ -81,7 +82,7 @@ def start(
 
     def text_of(marking: Marking) -> str:
         lines = _lines(marking, folder, images[marking.shots[0].name].size)
-        return with_photos(Source(path, "\n".join(lines)), good, {}, folder)
+        return with_photos(Source(path, "\n".join(lines)), good, {}, folder, flawed)
 
     marking, notes = discover(images), list(chosen.notes)
     if namer and marking.parts:

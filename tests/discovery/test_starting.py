@@ -102,7 +102,8 @@ def test_without_a_steady_part_appearance_alone_judges(started):
 
 def test_bad_photos_and_an_earlier_picture_are_not_among_the_good(started, folder):
     started()[1].save_picture(folder / "product.logic")
-    assert len(started(bad=[folder / "9.png"])[0].good) == 9
+    file, _ = started(bad=[folder / "9.png"])
+    assert (len(file.good), [each.photo for each in file.bad]) == (9, ["good photos/9.png"])
 
 
 @pytest.mark.slow

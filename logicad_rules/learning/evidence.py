@@ -56,8 +56,9 @@ def gather(rules: Rules, photos: Photos, source: PartSource, *, force: bool) -> 
     photos.bad += [marked[each] for each in doubted]
     _trust(photos, [photo for photo in marked.values() if photo not in photos.bad])
 
-    taught_with = list(photos.good)
+    taught_with = list(photos.good), flawed
     listed, samples = taught_and_measured()
+    flawed = [each for each in flawed if each in samples]
     if samples.keys().isdisjoint(given):
         raise LogicadError("; ".join(["no good photo is usable", *photos.notes[:1]]))
     on_references = {each: samples[photo] for each, photo in marked.items() if photo in samples}
@@ -78,7 +79,7 @@ def gather(rules: Rules, photos: Photos, source: PartSource, *, force: bool) -> 
     photos.notes += ["if a photo that is left out is good, give it with `good=`"] * bool(odd) + notes
     photos.good = [photo for photo in photos.good if photo.name not in odd]
     # What was left out must leave no trace in what is taught.
-    if photos.good != taught_with:
+    if (photos.good, flawed) != taught_with:
         listed, samples = taught_and_measured()
         table = replace(table, samples=_good(photos, samples))
     return Evidence(

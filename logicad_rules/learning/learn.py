@@ -68,6 +68,12 @@ def learn(
             f"`{rules.file.path}` was learned from {before} photos that it does not list: give them again "
             "along with the new ones, or give `force=` to learn from so few"
         )
+    overruled = [name for name, photo in chosen.bad_examples.items() if photo in chosen.good]
+    if overruled and not force:
+        raise LogicadError(
+            f"nothing was written, as these bad examples are given as good: {listing(overruled)}; "
+            "if they are good after all, give `force=`"
+        )
     evidence = gather(rules, chosen, PartSource(references, detector, detections), force=force)
     return write(evidence, chosen, references or rules.file.path.parent, force=force)
 

@@ -117,7 +117,7 @@ def test_nothing_is_lost_and_unusable_photos_are_named(cli, folder):
     assert (folder / "out.logic.1.bak").read_text() == "mine"
 
 
-def test_nothing_is_written_if_a_bad_example_would_pass(cli, folder):
+def test_a_bad_photo_is_taken_back_only_by_force(cli, folder):
     draw(20, (40, 40)).save(bad := folder / "two.png")
     draw(21).save(same := folder / "same.png")
     options = (*with_labels(folder), "-o", out := folder / "out.logic")
@@ -126,10 +126,21 @@ def test_nothing_is_written_if_a_bad_example_would_pass(cli, folder):
     before = out.read_text()
     run = cli("learn", out, "--good", bad, *options)
     assert (run.code, out.read_text()) == (2, before)
-    assert "would now pass: `bad_two`" in run.err and "`--force`" in run.err
+    assert "given as good: `bad_two`" in run.err and "`--force`" in run.err
     run = cli("learn", out, "--good", bad, "--force", *options)
     assert run.out.startswith("loosened `pin_count`: count(pin) in 2 .. 3, which was = 3")
     assert [each.name for each in load(out).file.examples] == ["good_two"]
+    assert [each.photo for each in load(out).file.bad] == ["same.png"]
+
+
+def test_a_bad_photo_that_cannot_be_measured_is_named_and_not_listed(cli, folder):
+    draw(20, (40, 40)).save(bad := folder / "two.png")
+    options = (*with_labels(folder), "-o", out := folder / "out.logic")
+    draw(21).save(unlabelled := folder / "unlabelled.png")
+    run = cli("learn", folder / "pins.logic", folder / "good", "--bad", bad, unlabelled, *options)
+    assert (run.code, "unlabelled.png" in run.err) == (2, True)
+    assert [each.photo for each in load(out).file.bad] == ["two.png"]
+    assert cli("learn", out, *options).code == 0
 
 
 def test_the_commands_read_yolo_files(cli, folder):

@@ -36,9 +36,12 @@ from logicad_rules.sources import in_order
 def train(references: References, key: str, *, int8: bool) -> PartModel:
     files = [*most_telling(references.good), *most_telling(references.bad)]
     listed = dict(zip(files, in_order(PhotoFile.load, files, 2), strict=True))
-    for file, photo in listed.items():
-        if fault := shape_fault(photo.size, (references.photos or [listed[files[0]]])[0].size):
-            raise LogicadError(f"the {file.label} photo `{file.path}` {fault}")
+    for file in files:
+        if fault := shape_fault(listed[file].size, (references.photos or [listed[files[0]]])[0].size):
+            if file.label == "good":
+                raise LogicadError(f"the good photo `{file.path}` {fault}")
+            # It can never pass, and shows no one defect.
+            del listed[file]
     good = {file: photo for file, photo in listed.items() if file.label == "good"}
     canvas, photos = annotate(references, list(good.values()))
     try:

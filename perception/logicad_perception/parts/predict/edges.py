@@ -24,7 +24,7 @@ def label_pixels(pixels: Pixels, probabilities: Floats) -> Labels:
     )
     if not unsure.any():
         return labels
-    near = cv2.dilate(patches(unsure, CELLS).any((2, 3)).astype(np.uint8), around).astype(bool)
+    near = cv2.dilate(np.asarray(patches(unsure, CELLS).any((2, 3)), np.uint8), around).astype(bool)
     padded = np.pad(probabilities, ((0, 0), (1, 1), (1, 1)), mode="edge")
 
     # The colours are gathered from every fourth pixel each way, which is plenty.

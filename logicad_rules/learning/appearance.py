@@ -25,7 +25,7 @@ APPEARANCE_MEASURES = frozenset(
 # good photos too, and dust lies around the parts, so those two scores get more. A known defect is a second
 # chance of a false reject, and must be a smaller one.
 _DEVIATIONS = 2.5
-_LENIENCE, _LENIENCE_OF_REST = {"unlike": 0, "missing": 1.5, "known_defect": 0.5}, 3
+_LENIENCE, _LENIENCE_OF_REST = {"unlike": 0, "missing": 1.5, "known_defect": 0.7}, 3
 # Twenty photos tell a deviation only roughly, so the one that products tend to have gets a share in it.
 _USUAL_DEVIATION, _USUAL_SHARE = 0.15, 0.35
 # No limit is under what a good product's worst patch typically scores. A calm part may well have that patch,

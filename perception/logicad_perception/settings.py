@@ -158,7 +158,7 @@ class Settings:
     least_cover: float = 0.03  # of a patch; a part's rim is the part's
 
     # Known defects.
-    defect_patches: int = 6  # of a bad photo, the oddest, which are taken to show its defect
+    defect_patches: int = 12  # of a bad photo, the oddest, which are taken to show its defect
     rest_oddness: float = 0.7  # what is odd between the parts counts less there, as it is often dust
     least_residual: float = 0.5  # of the usual, squared; a shorter one points anywhere
 

@@ -156,8 +156,7 @@ def _sides(
     document: Document, table: Table, conditions: Sequence[Condition], bad: Sequence[Sample], rules: Rules
 ) -> dict[Side, float]:
     passing = [each for each in bad if _passes(rules, each)]
-    caught = [each for each in bad if each not in passing]
-    return choose_sides(table, conditions, passing, caught, lambda each: bool(document.rules_of([each])))
+    return choose_sides(table, conditions, passing, lambda each: bool(document.rules_of([each])))
 
 
 def _require_no_new_escape(old: Rules, new: Rules, photos: Mapping[str, Sample]) -> None:

@@ -17,8 +17,6 @@ from logicad_rules.learning.terms import Measured, Range, Term
 _BUDGET = 0.01
 # A limit that exists is tightened unless a new one tells the bad photo apart this many times better.
 _EXISTING_PREFERENCE = 1.25
-# A photo this many times as far out as a limit is plainly caught, and is no reason to move that.
-_PLAINLY = 2
 # The measures of one part or zone that can get a limit for a bad photo's sake.
 EXTRA_MEASURES = ("area", "length", "breadth", "thinnest", "thickest", "brightness", "saturation", "hue")
 _SLACK = 0.01
@@ -41,13 +39,11 @@ def choose_sides(
     table: Table,
     conditions: Sequence[Condition],
     passing: Sequence[Sample],
-    caught: Sequence[Sample],
     is_written: Callable[[Condition], bool],
 ) -> dict[Side, float]:
-    """The side that best tells each bad photo from the good ones, with its share of the budget.
+    """The side that best tells each `passing` bad photo from the good ones, with its share of the budget.
 
-    A photo that is only just caught shows where others like it would pass, so it counts too. A side that the
-    user has decided on would not be written, and is passed over.
+    A side that the user has decided on would not be written, and is passed over.
     """
     existing = [
         (heading, formula)
@@ -58,21 +54,19 @@ def choose_sides(
     new = [each for each in _open_limits(table, passing) if each[1].term not in limited]
     share = _BUDGET / max(2, len(passing))
     votes: Counter[Side] = Counter()
-    for sample in (*passing, *caught):
+    for sample in passing:
         scores = {
             (heading, limit.term, sign): beyond * (_EXISTING_PREFERENCE if limit.term in limited else 1)
-            for heading, limit in (existing + new if sample in passing else existing)
+            for heading, limit in existing + new
             for sign in (-1, 1)
             if (beyond := _beyond(table, heading, limit, sign, share, sample)) > 1
             and is_written(
                 Condition(heading, Range(limit.term, high=1) if sign > 0 else Range(limit.term, 1), "")
             )
         }
-        if scores and (sample in passing or max(scores.values()) < _PLAINLY * _EXISTING_PREFERENCE):
-            votes[max(scores, key=lambda side: scores[side])] += sample in passing
-    # A photo that passes gets all of the share that it was judged by. What is left goes to the others.
-    spare = _BUDGET - share * votes.total()
-    return {side: share * number + spare / len(votes) for side, number in votes.items()}
+        if scores:
+            votes[max(scores, key=lambda side: scores[side])] += 1
+    return {side: share * number for side, number in votes.items()}
 
 
 def _beyond(table: Table, heading: Heading, limit: Range, sign: int, share: float, sample: Sample) -> float:

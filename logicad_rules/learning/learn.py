@@ -10,7 +10,6 @@ from logicad_rules import LoadError, LogicadError, Rules, Verdict, loads
 from logicad_rules.errors import needing
 from logicad_rules.language.diagnostics import listing
 from logicad_rules.language.words import normalise
-from logicad_rules.learning.appearance import KNOWN_DEFECTS
 from logicad_rules.learning.changes import changes
 from logicad_rules.learning.document import Document, free_name
 from logicad_rules.learning.findings import Condition, counted
@@ -19,6 +18,7 @@ from logicad_rules.learning.samples import FEWEST, Sample, Table
 from logicad_rules.learning.terms import Range
 
 with needing("learning rules", "vision"):
+    from logicad_rules.learning.appearance import KNOWN_DEFECTS
     from logicad_rules.learning.evidence import Evidence, gather
     from logicad_rules.learning.instances import MOST_PLACED
     from logicad_rules.learning.learner import find

@@ -82,7 +82,7 @@ def test_a_worker_with_other_rules_stops_the_batch(address, kit):
 def test_an_input_that_kills_every_worker_is_an_error_and_spoils_no_other(address, kit):
     # As a photo that crashes its decoder would. The class is local, so it travels with the task.
     class Deadly:
-        def __iter__(self):
+        def __len__(self):
             os._exit(1)
 
     cluster = Cluster(address, Inspector(load(kit)), print)

@@ -14,7 +14,7 @@ from logicad_rules.learning.changes import changes
 from logicad_rules.learning.document import Document, free_name
 from logicad_rules.learning.findings import Condition, counted
 from logicad_rules.learning.paths import quoted_path
-from logicad_rules.learning.samples import FEWEST, Sample, Table
+from logicad_rules.learning.samples import FEWEST, Sample
 from logicad_rules.learning.terms import Range
 
 with needing("learning rules", "vision"):
@@ -24,7 +24,7 @@ with needing("learning rules", "vision"):
     from logicad_rules.learning.learner import find
     from logicad_rules.learning.measuring import PartSource
     from logicad_rules.learning.photos import Photo, Photos, choose_photos
-    from logicad_rules.learning.tightening import Side, choose_sides, tightened
+    from logicad_rules.learning.tightening import choose_sides, tightened
     from logicad_rules.learning.validation import cross_validate, false_rejects, judge, rejections
 
 
@@ -95,9 +95,16 @@ def write(evidence: Evidence, photos: Photos, folder: Path, *, force: bool) -> L
     def draft(conditions: Sequence[Condition]) -> Rules:
         return load(document.draft(document.rules_of(conditions)))
 
+    def passing_limits(conditions: Sequence[Condition]) -> list[Sample]:
+        """The bad photos that only their own match as a known defect could reject."""
+        if not bad:
+            return []
+        limits = draft([each for each in conditions if not _is_of_known_defect(each)])
+        return [each for each in bad.values() if _passes(limits, each)]
+
     findings = find(table)
-    general = [each for each in findings.conditions if not _is_of_known_defect(each)]
-    sides = _sides(document, table, general, list(bad.values()), draft(general))
+    passing = passing_limits(findings.conditions)
+    sides = choose_sides(table, findings.conditions, passing, lambda each: bool(document.rules_of([each])))
     conditions = tightened(table, findings.conditions, sides)
     rules, trial = document.rules_of(conditions), draft(conditions)
     replaced = [
@@ -128,8 +135,7 @@ def write(evidence: Evidence, photos: Photos, folder: Path, *, force: bool) -> L
     escapes = [each.name for each in bad.values() if _passes(new, each)]
     notes = [f"{summary}; {rate}", *photos.notes, *findings.notes]
     notes += [*rejections(new, table.samples, document.user_rules.names), *replaced]
-    plain = draft([each for each in conditions if not _is_of_known_defect(each)])
-    faint = [each.name for each in bad.values() if each.name not in escapes and _passes(plain, each)]
+    faint = [each.name for each in passing_limits(conditions) if each.name not in escapes]
     marking = "add such a photo as a `reference`, with a box around its defect as a new `bulk` part"
     if faint:
         notes.append(
@@ -150,13 +156,6 @@ def _is_of_known_defect(condition: Condition) -> bool:
     """A bad photo always matches itself, which says nothing of where others like it would lie."""
     formula = condition.formula
     return isinstance(formula, Range) and formula.term.operands[0].measure in KNOWN_DEFECTS
-
-
-def _sides(
-    document: Document, table: Table, conditions: Sequence[Condition], bad: Sequence[Sample], rules: Rules
-) -> dict[Side, float]:
-    passing = [each for each in bad if _passes(rules, each)]
-    return choose_sides(table, conditions, passing, lambda each: bool(document.rules_of([each])))
 
 
 def _require_no_new_escape(old: Rules, new: Rules, photos: Mapping[str, Sample]) -> None:

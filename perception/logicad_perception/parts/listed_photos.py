@@ -34,8 +34,10 @@ class PhotoFile:
 
 def listed_files(file: RuleFile, label: Literal["good", "bad"], folder: Path | None) -> tuple[PhotoFile, ...]:
     """A copy counts once."""
+    if not (entries := file.good if label == "good" else file.bad):
+        return ()
     bits, found = bit_depth(file, folder), dict[str, PhotoFile]()
-    for listed in file.good if label == "good" else file.bad:
+    for listed in entries:
         if not (paths := photos_at(listed.path(folder))):
             hint = f"name a folder of {label} photos"
             raise LoadError([Diagnostic(f"`{listed.photo}` holds no photo", listed.span, hint)])
